@@ -1,0 +1,47 @@
+/** Every failure that skillkeep expects. `code` is stable; `hint` names the next step. */
+export class SkillkeepError extends Error {
+  override readonly name: string = 'SkillkeepError';
+  readonly code: string;
+  readonly hint: string;
+
+  constructor(code: string, message: string, hint: string, options?: ErrorOptions) {
+    super(withoutCredentials(message), options);
+    this.code = code;
+    this.hint = withoutCredentials(hint);
+  }
+}
+
+/** Drops `user:password@` from every HTTP URL in the text, and the password from any other URL. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(https?:\/\/)[^\s/]*@/gi, '$1').replace(/(:\/\/[^\s/:@]*):[^\s/]*@/g, '$1@');
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return typeof error === 'object' && error !== null && codes.includes(String(Reflect.get(error, 'code')));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const FREE_SPACE = ['disk-full', 'Free some disk space and run the command again.'] as const;
+const NO_ACCESS = ['no-access', 'Check the owner and permissions of that path.'] as const;
+const SYSTEM_FAULTS: Record<string, readonly [code: string, hint: string]> = {
+  ENOSPC: FREE_SPACE,
+  EDQUOT: FREE_SPACE,
+  EACCES: NO_ACCESS,
+  EPERM: NO_ACCESS,
+  EROFS: NO_ACCESS,
+};
+
+/** Gives any thrown value a code and a hint. */
+export function asSkillkeepError(error: unknown): SkillkeepError {
+  if (error instanceof SkillkeepError) return error;
+  const wrap = (code: string, hint: string): SkillkeepError =>
+    new SkillkeepError(code, messageOf(error), hint, { cause: error });
+  if (error instanceof Error && error.name === 'AbortError') return wrap('aborted', 'Nothing was changed.');
+  if (error instanceof Error && 'syscall' in error && 'code' in error) {
+    return wrap(...(SYSTEM_FAULTS[String(error.code)] ?? ['system-error', 'Check that path and try again.']));
+  }
+  return wrap('unexpected', 'This is a fault in skillkeep. Please report it, with the command that you ran.');
+}
