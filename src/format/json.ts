@@ -1,0 +1,19 @@
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { SkillkeepError } from '../core/errors.js';
+import { countLines } from './fences.js';
+
+/** Reads JSON as people type it, with comments and trailing commas. Throws `code`, naming the line. */
+export function parseJson(text: string, path: string, code: string, hint: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The strict parser is much the faster; the lenient one also says where a fault is.
+  }
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return value;
+  const line = countLines(text.slice(0, first.offset));
+  const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw new SkillkeepError(code, `${path}:${line} is not valid JSON: ${fault.toLowerCase()}.`, hint);
+}

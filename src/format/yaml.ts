@@ -1,0 +1,46 @@
+import { CORE_SCHEMA, load, mergeTag, YAMLException } from 'js-yaml';
+import { messageOf } from '../core/errors.js';
+
+export type YamlResult =
+  | { readonly value: unknown; readonly fault?: undefined }
+  | { readonly value?: undefined; readonly fault: string; readonly lineOffset: number };
+
+// Without merge keys, a restriction that arrives through `<<` would be dropped.
+const OPTIONS = { schema: CORE_SCHEMA.withTags(mergeTag), maxAliases: 200 };
+const MOST_EXPANDED_SIZE = 1_000_000;
+
+export function readYaml(source: string): YamlResult {
+  try {
+    const value = load(source, OPTIONS);
+    const mayHoldAliases = source.includes('&') && source.includes('*');
+    if (mayHoldAliases && expandsTooFar(value)) return { fault: 'its aliases expand too far', lineOffset: 0 };
+    return { value };
+  } catch (error) {
+    if (!(error instanceof YAMLException)) return { fault: messageOf(error), lineOffset: 0 };
+    return { fault: error.reason, lineOffset: error.mark?.line ?? 0 };
+  }
+}
+
+/** A few aliases can stand for billions of values, or for themselves. */
+function expandsTooFar(root: unknown): boolean {
+  const pending = [root];
+  for (let size = 0; size < MOST_EXPANDED_SIZE; size++) {
+    if (pending.length === 0) return false;
+    const value = pending.pop();
+    if (typeof value === 'string') size += value.length;
+    if (typeof value !== 'object' || value === null) continue;
+    for (const [key, child] of Object.entries(value)) {
+      size += key.length;
+      pending.push(child);
+    }
+  }
+  return true;
+}
+
+/** Text as a one-line YAML scalar that every parser reads back unchanged. */
+export function quoteYaml(text: string): string {
+  return JSON.stringify(text).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
