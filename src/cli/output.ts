@@ -1,0 +1,65 @@
+import { homedir } from 'node:os';
+import { join, relative } from 'node:path';
+import type { Diagnostic, Severity } from '../core/diagnostic.js';
+import type { SkillkeepError } from '../core/errors.js';
+import { isInside } from '../disk/paths.js';
+import { paint, printable, type Style, write } from './terminal.js';
+
+const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', info: 'dim' };
+
+/** Data, to stdout. */
+export function print(lines: string | readonly string[]): void {
+  write(
+    'stdout',
+    [lines]
+      .flat()
+      .map((line) => `${line}\n`)
+      .join(''),
+  );
+}
+
+/** Everything that is not data, to stderr. */
+export function tell(lines: string | readonly string[]): void {
+  write(
+    'stderr',
+    [lines]
+      .flat()
+      .map((line) => `${line}\n`)
+      .join(''),
+  );
+}
+
+export function printJson(value: unknown): void {
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped));
+}
+
+/** A path as the user would type it from here. */
+export function shortPath(path: string): string {
+  if (isInside(process.cwd(), path)) return printable(relative(process.cwd(), path) || '.');
+  return printable(isInside(homedir(), path) ? join('~', relative(homedir(), path)) : path);
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function tellDiagnostics(diagnostics: readonly Diagnostic[]): void {
+  tell(
+    diagnostics.flatMap(({ severity, message, path, line, hint }) => {
+      const place = path && !message.includes(path) ? `${shortPath(path)}${line ? `:${line}` : ''}: ` : '';
+      return [
+        `${paint(SEVERITY_STYLES[severity], `${severity}:`, 'stderr')} ${place}${printable(message)}`,
+        ...hintLines(hint),
+      ];
+    }),
+  );
+}
+
+export function tellError({ message, hint }: SkillkeepError): void {
+  tell([`${paint('red', 'error:', 'stderr')} ${printable(message)}`, ...hintLines(hint)]);
+}
+
+function hintLines(hint: string | undefined): string[] {
+  return hint ? [`  ${paint('cyan', 'hint:', 'stderr')} ${printable(hint)}`] : [];
+}

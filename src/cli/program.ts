@@ -1,0 +1,50 @@
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../core/build.js';
+import { asSkillkeepError } from '../core/errors.js';
+import { usageError } from './command.js';
+import { COMMANDS, type CommandEntry } from './command-table.js';
+import { printJson, tellError } from './output.js';
+import { printable, write } from './terminal.js';
+
+/** The parser, with the options of those commands that `isNeeded` picks; the others are not even loaded. */
+export async function buildProgram(isNeeded: (entry: CommandEntry) => boolean): Promise<Command> {
+  const program = new Command('skillkeep')
+    .description('Agent Skills that you can pin, review and enforce.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => write('stdout', text),
+      writeErr: (text) => write('stderr', printable(text)),
+      outputError: () => {},
+    });
+  for (const entry of COMMANDS) {
+    const command = program.command(entry.name).summary(entry.summary).description(entry.summary);
+    command.helpGroup(`${entry.group}:`).aliases(entry.aliases ?? []);
+    if (isNeeded(entry)) (await entry.load()).define(command);
+  }
+  return program;
+}
+
+export async function run(args: readonly string[]): Promise<void> {
+  const typed = (args[0] === 'help' ? args[1] : args[0]) ?? '';
+  const chosen = COMMANDS.find(({ name, aliases }) => name === typed || aliases?.includes(typed));
+  try {
+    const program = await buildProgram((entry) => entry === chosen);
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+    const error = asSkillkeepError(thrown instanceof CommanderError ? asUsageError(thrown, chosen) : thrown);
+    const { code, message, hint } = error;
+    if (args.includes('--json')) printJson({ error: { code, message, hint } });
+    else tellError(error);
+    if (code === 'unexpected' && error.cause instanceof Error)
+      write('stderr', printable(`${error.cause.stack}\n`));
+    process.exitCode = code === 'usage' ? 2 : 1;
+  }
+}
+
+function asUsageError({ code, message }: CommanderError, chosen: CommandEntry | undefined): Error {
+  const fault = code === 'commander.help' ? 'a subcommand is missing' : message.replace(/^error: /, '');
+  return usageError(fault.replace('\n', ' '), `See "skillkeep ${chosen ? `${chosen.name} ` : ''}--help".`);
+}

@@ -1,0 +1,55 @@
+import { eastAsianWidth } from 'get-east-asian-width';
+import { oneLine, paint, type Style, widthOf } from './terminal.js';
+
+/** Text from anywhere: the table makes it safe to print. */
+export type Cell = string | { readonly text: string; readonly style?: Style; readonly right?: boolean };
+
+const GAP = '  ';
+
+/** Aligns rows in columns. On a terminal, the last column is cut to fit. */
+export function table(rows: readonly (readonly Cell[])[], indent = ''): string[] {
+  const cells = rows.map((row) =>
+    row.map((cell) =>
+      typeof cell === 'string' ? { text: oneLine(cell) } : { ...cell, text: oneLine(cell.text) },
+    ),
+  );
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, { text }] of row.slice(0, -1).entries()) {
+      widths[column] = Math.max(widths[column] ?? 0, columnsOf(text));
+    }
+  }
+  const room = widthOf('stdout') - indent.length - widths.reduce((sum, width) => sum + width + GAP.length, 0);
+  return cells.map((row) => {
+    const shown = row.map(({ text, style, right }, column) => {
+      const isLast = column === row.length - 1;
+      const padding = isLast ? '' : ' '.repeat((widths[column] ?? 0) - columnsOf(text));
+      const fitted = isLast ? cutTo(Math.max(room, 12), text) : text;
+      const painted = style ? paint(style, fitted) : fitted;
+      return right ? padding + painted : painted + padding;
+    });
+    return (indent + shown.join(GAP)).trimEnd();
+  });
+}
+
+export function heading(...titles: string[]): Cell[] {
+  return titles.map((text) => ({ text, style: 'bold' }));
+}
+
+export function cutTo(columns: number, text: string): string {
+  if (columns >= text.length * 2 || columnsOf(text) <= columns) return text;
+  let kept = '';
+  let used = 1;
+  for (const char of text) {
+    used += columnsOf(char);
+    if (used > columns) break;
+    kept += char;
+  }
+  return `${kept}…`;
+}
+
+function columnsOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  const visible = [...text.replace(/[\p{M}\p{Cf}]/gu, '')];
+  return visible.reduce((sum, char) => sum + eastAsianWidth(char.codePointAt(0) ?? 0), 0);
+}

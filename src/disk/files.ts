@@ -1,0 +1,80 @@
+import fs, { type Dirent, type Stats } from 'node:fs';
+import { dirname } from 'node:path';
+import { hasCode, SkillkeepError } from '../core/errors.js';
+import { checkLimit } from '../core/limits.js';
+import { decodeText } from '../core/text.js';
+
+/** Runs a read, and gives undefined when its path does not exist. */
+export function ifExists<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** Describes the path itself, not what a link points to. */
+export function entryAt(path: string): Stats | undefined {
+  return ifExists(() => fs.lstatSync(path, { throwIfNoEntry: false }));
+}
+
+export function folderEntries(folder: string): Dirent[] {
+  return ifExists(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** Reading a pipe or a device could wait, or go on, for ever. */
+export function requireFile(path: string, stats: Stats): void {
+  if (stats.isFile()) return;
+  throw new SkillkeepError(
+    'not-a-file',
+    `${path} is not an ordinary file.`,
+    'Remove it, or put a file there.',
+  );
+}
+
+export function readTextIfExists(path: string): string | undefined {
+  const stats = ifExists(() => fs.statSync(path, { throwIfNoEntry: false }));
+  if (!stats) return undefined;
+  requireFile(path, stats);
+  return ifExists(() => decodeText(fs.readFileSync(path)));
+}
+
+/** Reads a SKILL.md, subagent or command file, within the limit for those. */
+export function readDefinition(path: string): string {
+  const stats = fs.statSync(path);
+  requireFile(path, stats);
+  checkLimit('definitionBytes', stats.size, path);
+  return decodeText(fs.readFileSync(path));
+}
+
+/** A file name that no other process picks. */
+export function uniqueName(): string {
+  return `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
+}
+
+/** Readers see the old content or the new, never part of either. */
+export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
+  const draft = `${path}.${uniqueName()}.tmp`;
+  fs.mkdirSync(dirname(path), { recursive: true });
+  try {
+    fs.writeFileSync(draft, content, { flag: 'wx', mode });
+    fs.renameSync(draft, path);
+  } catch (error) {
+    fs.rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Deletes a file, a link or a whole folder. It never follows a link. */
+export function removePath(path: string): void {
+  fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch (error) {
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY')) throw error;
+  }
+}

@@ -1,0 +1,84 @@
+import { createHash, hash } from 'node:crypto';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { checkLimit } from '../core/limits.js';
+import { decodeText } from '../core/text.js';
+
+export type FileKind = 'file' | 'executable' | 'link';
+
+export interface TreeFile {
+  /** From the tree's root, with `/`. */
+  readonly path: string;
+  readonly kind: FileKind;
+  readonly size: number;
+  /** The bytes (for a link, its target), or the path of a file on disk that holds them. */
+  readonly content: Buffer | string;
+}
+
+/** The files of one skill. Folders are implied by the paths. */
+export type Tree = readonly TreeFile[];
+
+const CHUNK_BYTES = 1024 * 1024;
+const digests = new WeakMap<TreeFile, string>();
+
+export function fileOf(path: string, content: Buffer | string, kind: FileKind = 'file'): TreeFile {
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+  return { path, kind, size: bytes.length, content: bytes };
+}
+
+export function bytesOf({ content }: TreeFile): Buffer {
+  return typeof content === 'string' ? readFileSync(content) : content;
+}
+
+/** The text of a SKILL.md or subagent file, within the limit for those. */
+export function definitionText(file: TreeFile): string {
+  checkLimit('definitionBytes', file.size, file.path);
+  return decodeText(bytesOf(file));
+}
+
+export function sha256(content: string | Uint8Array): string {
+  return hash('sha256', content);
+}
+
+/** The SHA-256 of a file's bytes, in hex. */
+export function digestOf(file: TreeFile): string {
+  let digest = digests.get(file);
+  if (digest === undefined) {
+    const isLarge = typeof file.content === 'string' && file.size > CHUNK_BYTES;
+    digest = isLarge ? digestInChunks(String(file.content)) : sha256(bytesOf(file));
+    digests.set(file, digest);
+  }
+  return digest;
+}
+
+function digestInChunks(path: string): string {
+  const digest = createHash('sha256');
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const descriptor = openSync(path, 'r');
+  try {
+    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
+      digest.update(chunk.subarray(0, size));
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return digest.digest('hex');
+}
+
+/** The lockfile's `hash`: SHA-256 over the byte-sorted lines `path TAB sha256 LF`. */
+export function hashTree(tree: Tree): string {
+  const lines = tree.map((file) => Buffer.from(`${file.path}\t${digestOf(file)}\n`));
+  return `sha256:${sha256(Buffer.concat(lines.sort(Buffer.compare)))}`;
+}
+
+export function executablesOf(tree: Tree): string[] {
+  return tree.flatMap(({ path, kind }) => (kind === 'executable' ? [path] : [])).sort();
+}
+
+/** The tree with exactly these files executable. */
+export function withExecutables(tree: Tree, executables: readonly string[]): Tree {
+  const wanted = new Set(executables);
+  return tree.map((file) => {
+    const kind = wanted.has(file.path) ? 'executable' : 'file';
+    return file.kind === 'link' || file.kind === kind ? file : { ...file, kind };
+  });
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { foldersUpward, landingPath } from '../disk/paths.js';
+
+export const LOCKFILE_NAME = 'skillkeep.lock';
+export const SETTINGS_NAME = 'skillkeep.json';
+
+/** The skills that ship in the package. Sources and bundles both sit two folders down. */
+export const BUNDLED_DIR: string = join(import.meta.dirname, '..', '..', 'skills');
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface PlaceOptions {
+  /** The working folder. Default: the process's. */
+  readonly cwd?: string;
+  /** The user's home. Default: the system's. */
+  readonly home?: string;
+  /** Read for `SKILLKEEP_HOME` and the like, and passed to git. Default: the process's. */
+  readonly env?: Environment;
+}
+
+/** Where things are for one run, with links resolved. */
+export interface Places {
+  readonly cwd: string;
+  readonly home: string;
+  readonly env: Environment;
+  /** `$SKILLKEEP_HOME`. */
+  readonly stateDir: string;
+  readonly cacheDir: string;
+  /** The nearest folder with a lockfile or settings, else the repository's root, else `cwd`. Never home. */
+  readonly projectRoot?: string;
+  /** From `cwd` up to the repository's root, or outside a repository up to the project's. */
+  readonly projectFolders: readonly string[];
+}
+
+export function findPlaces(options: PlaceOptions = {}): Places {
+  const env = options.env ?? process.env;
+  const cwd = landingPath(resolve(options.cwd ?? '.'));
+  const home = landingPath(resolve(options.home ?? (options.env?.HOME || homedir())));
+  const stateDir = landingPath(resolve(env.SKILLKEEP_HOME || join(home, '.skillkeep')));
+  const above: string[] = [];
+  let repositoryRoot: string | undefined;
+  for (const folder of foldersUpward(cwd)) {
+    if (folder === home) break;
+    if (folder !== stateDir) above.push(folder);
+    if (!existsSync(join(folder, '.git'))) continue;
+    repositoryRoot = folder;
+    break;
+  }
+  const isMarked = (folder: string): boolean =>
+    existsSync(join(folder, LOCKFILE_NAME)) || existsSync(join(folder, SETTINGS_NAME));
+  const projectRoot = above.find(isMarked) ?? repositoryRoot ?? above[0];
+  const projectFolders = above.slice(0, above.indexOf(repositoryRoot ?? projectRoot ?? '') + 1);
+  return { cwd, home, env, stateDir, cacheDir: join(stateDir, 'cache'), projectRoot, projectFolders };
+}

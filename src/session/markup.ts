@@ -1,0 +1,23 @@
+const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** Every tag that skillkeep puts in a prompt. */
+const OUR_TAGS = ['available_skills', 'skill_resources', 'skill'];
+
+// White space and invisible characters do not stop a model from reading a tag as one.
+const HIDDEN = String.raw`\p{Cf}{0,64}`;
+const GAP = String.raw`[\s\p{Cf}]*`;
+const NAMES = OUR_TAGS.map((tag) => [...tag].join(HIDDEN)).join('|');
+const OUR_TAG_OPENING = new RegExp(`[<＜](?=${GAP}(?:/${GAP})?(?:${NAMES})(?![\\w-]))`, 'giu');
+
+export function escapeText(text: string): string {
+  return text.replace(/[&<>]/g, (char) => ENTITIES[char] ?? char);
+}
+
+export function escapeAttribute(text: string): string {
+  return text.replace(/[&<>"\p{Cc}]/gu, (char) => ENTITIES[char] ?? `&#${char.charCodeAt(0)};`);
+}
+
+/** Disarms our own tags and nothing else, so that code in a body reads as it was written. */
+export function escapeBody(text: string): string {
+  return text.replace(OUR_TAG_OPENING, '&lt;');
+}

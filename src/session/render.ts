@@ -1,0 +1,88 @@
+import type { LoadedSkill } from '../catalog/types.js';
+import { SkillkeepError } from '../core/errors.js';
+import type { SkillMetadata } from '../format/skill.js';
+import { escapeAttribute, escapeBody, escapeText } from './markup.js';
+import { withoutRepeatedTrigger } from './trigger.js';
+
+type Listed = Pick<SkillMetadata, 'name' | 'description' | 'whenToUse'>;
+type Shown = Pick<LoadedSkill, 'name'> & Partial<Pick<LoadedSkill, 'body' | 'path' | 'dir' | 'resources'>>;
+
+const MOST_RESOURCES_LISTED = 100;
+
+const CATALOG_GUIDANCE =
+  'Each skill below holds instructions for one kind of task. If one fits the task at hand, call the `skill` ' +
+  'tool with its name before you answer, and follow it even where your training suggests otherwise. ' +
+  'If no skill fits, carry on without one.';
+
+const PROMOTION_LEAD =
+  'A file that you just worked on has brought more skills into play. You can load them now:';
+
+// A model that is only told of a skill tends to copy nearby code instead, which cannot show what to leave out.
+const PROMOTION_GUIDANCE =
+  'If one fits your next step, call the `skill` tool before you take that step. What it says outranks both ' +
+  'your training and the style that nearby code suggests. If none fits, carry on without one.';
+
+/**
+ * The listing for a system prompt, in the caller's order, or `''` for no skills. It starts with a blank
+ * line, so that it can be appended to any prompt. Paths are left out: they cost tokens in every request
+ * and are of no use until a skill is loaded.
+ */
+export function renderCatalog(skills: readonly Listed[]): string {
+  if (skills.length === 0) return '';
+  return `\n\n${CATALOG_GUIDANCE}\n\n${listing(skills.map(catalogEntry))}`;
+}
+
+/** Announces skills that a touched file has brought into play, each with when to use it. */
+export function renderPromotion(skills: readonly Listed[]): string {
+  if (skills.length === 0) return '';
+  return `${PROMOTION_LEAD}\n\n${listing(skills.map(promotionEntry))}\n\n${PROMOTION_GUIDANCE}`;
+}
+
+/** One skill's instructions, with its folder and the names of its other files. */
+export function renderSkill({ name, body, path, dir, resources = [] }: Shown): string {
+  if (body === undefined) {
+    throw new SkillkeepError(
+      'not-loaded',
+      `The skill "${name}" has no body.`,
+      'Pass what catalog.load() gives.',
+    );
+  }
+  const location = path === undefined ? '' : ` location="${escapeAttribute(path)}"`;
+  const parts = [
+    ...(dir === undefined
+      ? []
+      : [`Relative paths in this skill start from its folder, ${escapeAttribute(dir)}`]),
+    escapeBody(body),
+    ...(resources.length === 0 ? [] : [resourceListing(resources)]),
+  ];
+  return `<skill name="${escapeAttribute(name)}"${location}>\n${parts.join('\n\n')}\n</skill>\n`;
+}
+
+/** One skill's share of `renderCatalog`. */
+export function catalogEntry({ name, description }: Listed): string {
+  return entry(name, description, '');
+}
+
+function promotionEntry(skill: Listed): string {
+  if (!skill.whenToUse) return catalogEntry(skill);
+  const { description, whenToUse } = withoutRepeatedTrigger(skill.description.trim(), skill.whenToUse.trim());
+  return entry(skill.name, description, element('when-to-use', whenToUse));
+}
+
+function entry(name: string, description: string, more: string): string {
+  return `  <skill>\n${element('name', name)}${element('description', description)}${more}  </skill>\n`;
+}
+
+function element(tag: string, text: string): string {
+  return `    <${tag}>${escapeText(text.trim())}</${tag}>\n`;
+}
+
+function listing(entries: readonly string[]): string {
+  return `<available_skills>\n${entries.join('')}</available_skills>`;
+}
+
+function resourceListing(resources: readonly string[]): string {
+  const lines = resources.slice(0, MOST_RESOURCES_LISTED).map(escapeAttribute);
+  if (resources.length > lines.length) lines.push(`(and ${resources.length - lines.length} more)`);
+  return `<skill_resources>\n${lines.join('\n')}\n</skill_resources>`;
+}
