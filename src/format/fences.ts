@@ -8,7 +8,7 @@ export interface Fenced {
 }
 
 const OPENING = /^[ \t]*---[ \t]*\n/;
-const CLOSING = /(?:^|\n)(?:---|\.\.\.)[^\S\n]*(?:\n|$)/;
+const CLOSING = /(?:^|\n)(?:-{3,}|\.\.\.)[^\S\n]*(?:\n|$)/;
 
 export function cutAtFences(text: string): Fenced | 'no-opening' | 'no-closing' {
   const plain = withPlainLineEnds(text);
