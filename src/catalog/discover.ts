@@ -60,9 +60,10 @@ export async function discover(
     if (options.roots && !entryAt(root.path)) diagnostics.push(missingRoot(root));
     const files = scanner.scan(root);
     const readings = await readAll(root.path, files, options.cache === false ? undefined : places.cacheDir);
-    for (const [index, { path, dir }] of files.entries()) {
+    for (const [index, { path, dir, stamp }] of files.entries()) {
       const { metadata, diagnostics: findings = [] } = readings[index] ?? {};
-      if (metadata) admit(new DiskHolding({ ...metadata, scope, path, dir, untrusted }, root), findings);
+      if (metadata)
+        admit(new DiskHolding({ ...metadata, scope, path, dir, untrusted }, root, stamp), findings);
       else diagnostics.push(...findings);
     }
   }

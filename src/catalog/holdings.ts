@@ -23,24 +23,34 @@ export interface MemorySkill {
 /** A skill's listing together with the way to its contents, which are on disk or in memory. */
 export interface Holding {
   readonly skill: CatalogSkill;
+  /** Changes when the SKILL.md does; undefined when that cannot be told. */
+  readonly stamp?: string;
+  /** The SKILL.md as it is now. */
+  readText(): string;
   load(): Promise<LoadedSkill>;
   readResource(path: string): Uint8Array;
 }
 
 export class DiskHolding implements Holding {
   readonly skill: CatalogSkill & { readonly dir: string };
+  readonly stamp?: string;
   readonly #root: Root;
 
-  constructor(skill: CatalogSkill & { readonly dir: string }, root: Root) {
+  constructor(skill: CatalogSkill & { readonly dir: string }, root: Root, stamp: string | undefined) {
     this.skill = skill;
+    this.stamp = stamp;
     this.#root = root;
+  }
+
+  readText(): string {
+    checkStillInPlace(this.#root, this.skill.dir, this.skill.path);
+    return readDefinition(this.skill.path);
   }
 
   async load(): Promise<LoadedSkill> {
     const { name, scope, path, dir, untrusted } = this.skill;
     const { parseSkill } = await import('../format/parse-skill.js');
-    checkStillInPlace(this.#root, dir, path);
-    const skill = stillLoads(name, parseSkill(readDefinition(path), { path, expectedName: basename(dir) }));
+    const skill = stillLoads(name, parseSkill(this.readText(), { path, expectedName: basename(dir) }));
     return { ...skill, name, scope, path, dir, untrusted, resources: listResources(dir) };
   }
 
@@ -70,6 +80,7 @@ export function holdInMemory({ body, ...metadata }: Skill, supplied: MemorySkill
   files.set(SKILL_FILE, supplied.text);
   return {
     skill,
+    readText: () => supplied.text,
     load: async () => ({ ...skill, body, resources }),
     readResource(path: string): Uint8Array {
       const content = files.get(posix.normalize(path));

@@ -1,4 +1,4 @@
-import { derivedCache, fileStamp } from '../disk/derived-cache.js';
+import { derivedCache } from '../disk/derived-cache.js';
 import type { Reading } from './read-metadata.js';
 import type { SkillFile } from './scan.js';
 
@@ -22,7 +22,7 @@ export async function readAll(
   let parser: typeof import('./read-metadata.js') | undefined;
   for (const file of files) {
     const path = file.path.slice(rootPath.length);
-    const stamp = fileStamp(file.stats);
+    const { stamp } = file;
     const row = known.get(path);
     let reading = row && row[1] === stamp ? row[2] : undefined;
     if (!reading) {

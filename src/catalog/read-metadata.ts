@@ -16,9 +16,9 @@ export interface Reading {
 const head = Buffer.allocUnsafe(8192);
 
 /** Reads a skill's frontmatter, and its body only if the frontmatter does not end in the first block. */
-export function readMetadata({ path, folderName, stats }: SkillFile): Reading {
+export function readMetadata({ path, folderName, size }: SkillFile): Reading {
   try {
-    checkLimit('definitionBytes', stats.size, path);
+    checkLimit('definitionBytes', size, path);
     const start = readUpToSecondFence(path);
     const reading = start === undefined ? undefined : parse(start, path, folderName);
     return reading?.metadata ? reading : parse(readDefinition(path), path, folderName);

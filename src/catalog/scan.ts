@@ -1,9 +1,10 @@
-import { type Dirent, realpathSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, realpathSync, statSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError } from '../core/errors.js';
 import { checkLimit } from '../core/limits.js';
 import { byName } from '../core/order.js';
+import { fileStamp } from '../disk/derived-cache.js';
 import { entryAt, folderEntries, ifExists, requireFile } from '../disk/files.js';
 import { isLitter } from '../disk/litter.js';
 import { isInside } from '../disk/paths.js';
@@ -14,7 +15,8 @@ export interface SkillFile {
   readonly path: string;
   readonly dir: string;
   readonly folderName: string;
-  readonly stats: Stats;
+  readonly size: number;
+  readonly stamp: string | undefined;
 }
 
 /** Some clients allow `group/name/SKILL.md`; the bound keeps a stray link from walking a whole disk. */
@@ -99,7 +101,7 @@ function describe(root: Root, dir: string, realDir: string, name: string): Skill
     stats = statSync(target);
   }
   requireFile(path, stats);
-  return { path, dir, folderName: basename(dir), stats };
+  return { path, dir, folderName: basename(dir), size: stats.size, stamp: fileStamp(stats) };
 }
 
 /** Checks again, at the time of a load, what `scan` checked of a SKILL.md and the links to it. */

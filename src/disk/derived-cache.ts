@@ -9,8 +9,12 @@ export interface DerivedCache<Data> {
   write(data: Data): void;
 }
 
+export function cachePath(cacheDir: string, bucket: string, key: string, extension: string): string {
+  return join(cacheDir, bucket, `${shortDigest(key)}.${extension}`);
+}
+
 export function derivedCache<Data>(cacheDir: string, bucket: string, key: string): DerivedCache<Data> {
-  const path = join(cacheDir, bucket, `${shortDigest(key)}.json`);
+  const path = cachePath(cacheDir, bucket, key, 'json');
   return {
     read(): Data | undefined {
       try {
