@@ -12,6 +12,8 @@ export interface TreeFile {
   readonly size: number;
   /** The bytes (for a link, its target), or the path of a file on disk that holds them. */
   readonly content: Buffer | string;
+  /** Permissions to keep, for a file of the user's own. */
+  readonly mode?: number;
 }
 
 /** The files of one skill. Folders are implied by the paths. */

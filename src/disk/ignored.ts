@@ -1,0 +1,49 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { ifExists, readTextIfExists } from './files.js';
+import { foldersUpward, portableRelative } from './paths.js';
+
+export type IsIgnored = (path: string, isFolder?: boolean) => boolean;
+
+/**
+ * Says which paths below `folder` its repository's .gitignore files leave out. A rule that covers the folder
+ * itself, such as `.agents/skills/`, says nothing about which of its files are the user's own, and is passed over.
+ */
+export function ignoredBelow(folder: string): IsIgnored {
+  const above = [...foldersUpward(folder)];
+  const outer = above
+    .slice(1, above.findIndex((parent) => existsSync(join(parent, '.git'))) + 1)
+    .map((parent) => {
+      const prefix = `${portableRelative(parent, folder)}/`;
+      const covers = (line: string): boolean => rulesOf([line]).ignores(`${prefix}SKILL.md`);
+      return { prefix, rules: rulesOf(linesIn(parent).filter((line) => !covers(line))) };
+    });
+  const inner = new Map<string, Ignore>();
+  const rulesIn = (below: string): Ignore => {
+    const rules = inner.get(below) ?? rulesOf(linesIn(join(folder, below)));
+    inner.set(below, rules);
+    return rules;
+  };
+  return (path, isFolder = false) => {
+    const parts = path.split('/');
+    const end = isFolder ? '/' : '';
+    const tests = [
+      ...parts
+        .map((_, depth) => rulesIn(parts.slice(0, depth).join('/')).test(parts.slice(depth).join('/') + end))
+        .reverse(),
+      ...outer.map(({ prefix, rules }) => rules.test(prefix + path + end)),
+    ];
+    // The nearest file with an opinion decides.
+    return tests.find(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+  };
+}
+
+function linesIn(folder: string): string[] {
+  const path = join(folder, '.gitignore');
+  return ifExists(() => statSync(path))?.isFile() ? (readTextIfExists(path)?.split(/\r?\n/) ?? []) : [];
+}
+
+function rulesOf(lines: readonly string[]): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(lines);
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { hasCode } from '../core/errors.js';
+import { removePath } from './files.js';
+import { bytesOf, type Tree, type TreeFile } from './tree.js';
+
+const LARGE_FILE_BYTES = 1024 * 1024;
+const NO_LINKS = ['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS'];
+
+/** Writes a tree that `checkTree` has passed into a folder that does not exist yet. */
+export function writeTree(folder: string, tree: Tree): void {
+  fs.mkdirSync(folder);
+  const made = new Set([folder]);
+  for (const file of tree) {
+    const place = `${folder}/${file.path}`;
+    const parent = dirname(place);
+    if (!made.has(parent)) fs.mkdirSync(parent, { recursive: true });
+    made.add(parent);
+    writeFile(place, file);
+  }
+}
+
+function writeFile(place: string, file: TreeFile): void {
+  // Like git, keep a link's target as a file where there are no links. The hash is the same.
+  if (file.kind === 'link' && tryToLink(bytesOf(file).toString(), place)) return;
+  const isExecutable = file.kind === 'executable';
+  if (typeof file.content === 'string' && file.size > LARGE_FILE_BYTES) {
+    fs.copyFileSync(file.content, place, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+    fs.chmodSync(place, isExecutable ? 0o755 : 0o644);
+  } else {
+    fs.writeFileSync(place, bytesOf(file), { flag: 'wx', mode: file.mode ?? (isExecutable ? 0o777 : 0o666) });
+  }
+}
+
+/** False where the system, or the user's account, cannot make links. */
+export function tryToLink(target: string, place: string, type?: 'dir'): boolean {
+  try {
+    fs.symlinkSync(target, place, type);
+    return true;
+  } catch (error) {
+    if (hasCode(error, ...NO_LINKS)) return false;
+    throw error;
+  }
+}
+
+/** Copies a file, a link or a folder as it is, with its modes. */
+export function copyPath(from: string, to: string): void {
+  fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
+}
+
+/** Where `movePath` keeps something for a moment, beside its place. */
+export function transitPath(path: string): string {
+  return join(dirname(path), `.${basename(path)}.skillkeep-transit`);
+}
+
+/** A rename. Between file systems it copies, and still shows either all of the thing or none. */
+export function movePath(from: string, to: string): void {
+  if (tryToRename(from, to)) return;
+  const arriving = transitPath(to);
+  removePath(arriving);
+  try {
+    copyPath(from, arriving);
+    fs.renameSync(arriving, to);
+  } finally {
+    removePath(arriving);
+  }
+  // An overlay file system refuses even this rename for a folder of a lower layer.
+  removePath(tryToRename(from, transitPath(from)) ? transitPath(from) : from);
+}
+
+function tryToRename(from: string, to: string): boolean {
+  try {
+    fs.renameSync(from, to);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EXDEV')) return false;
+    throw error;
+  }
+}

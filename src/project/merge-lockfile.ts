@@ -1,0 +1,62 @@
+import { SkillkeepError } from '../core/errors.js';
+import { formatEntry, LOCKFILE_VERSION, type LockEntry, type Lockfile } from './lockfile.js';
+import { newerLockfile, parseLockfile } from './parse-lockfile.js';
+
+export interface ConflictSides {
+  readonly ours: string;
+  readonly theirs: string;
+  readonly base?: string;
+}
+
+/** Each side's text as the markers give it. The base is known only when every conflict shows one. */
+export function sidesFromMarkers(content: string): ConflictSides {
+  const texts = { ours: '', base: '', theirs: '' };
+  const counts = { '<': 0, '|': 0, '=': 0, '>': 0 };
+  const sideAfter = { '<': 'ours', '|': 'base', '=': 'theirs', '>': undefined } as const;
+  let current: keyof typeof texts | undefined;
+  for (const line of content.split(/(?<=\n)/)) {
+    const marker = /^([<|=>])\1{6}(?:\s|$)/.exec(line)?.[1] as keyof typeof counts | undefined;
+    if (marker) {
+      counts[marker]++;
+      current = sideAfter[marker];
+    } else {
+      for (const side of current ? [current] : (['ours', 'base', 'theirs'] as const)) texts[side] += line;
+    }
+  }
+  return { ...texts, base: counts['|'] === counts['<'] ? texts.base : undefined };
+}
+
+/** Merges entry by entry. Without a base, an entry that only one side has is kept. */
+export function mergeLockfiles(sides: ConflictSides, path: string): Lockfile {
+  const [ours, theirs] = [parseLockfile(sides.ours, path), parseLockfile(sides.theirs, path)];
+  const base = sides.base === undefined ? undefined : parseLockfile(sides.base, path);
+  const version = Math.max(ours.version, theirs.version);
+  if (version > LOCKFILE_VERSION) throw newerLockfile(version);
+  const disputed: string[] = [];
+  const merge = (section: 'entries' | 'subagents'): Lockfile['entries'] => {
+    const [mine, yours, old] = [ours, theirs, base].map(
+      (side) => new Map(Object.entries(side?.[section] ?? {})),
+    );
+    const merged: [string, LockEntry][] = [];
+    for (const name of new Set([...Object.keys(ours[section]), ...Object.keys(theirs[section])])) {
+      const [a, b, before] = [mine?.get(name), yours?.get(name), old?.get(name)];
+      if (!isSame(a, b) && !isSame(a, before) && !isSame(b, before)) disputed.push(name);
+      const kept = isSame(a, before) && !isSame(a, b) ? b : a;
+      if (kept) merged.push([name, kept]);
+    }
+    return Object.fromEntries(merged);
+  };
+  const lockfile = { version, entries: merge('entries'), subagents: merge('subagents'), diagnostics: [] };
+  if (disputed.length === 0) return lockfile;
+  throw new SkillkeepError(
+    'lockfile-conflict',
+    `Both sides of the merge changed ${disputed.join(', ')} in ${path}, which was left untouched.`,
+    'Keep one side of those entries, then run "skillkeep install" again.',
+  );
+}
+
+/** Two people who add the same thing differ only in when they did. */
+function isSame(a: LockEntry | undefined, b: LockEntry | undefined): boolean {
+  const [first, second] = [a, b].map((entry) => entry && formatEntry({ ...entry, installed_at: '' }));
+  return first === second;
+}
