@@ -1,0 +1,110 @@
+import pLimit from 'p-limit';
+import type { Diagnostic } from '../core/diagnostic.js';
+import { hasCode, SkillkeepError } from '../core/errors.js';
+import type { Origin } from '../project/lockfile.js';
+import type { Places } from '../project/places.js';
+import { projectScope, type Scope, userScope } from '../project/scope.js';
+import { readSettings } from '../project/settings.js';
+import { checkAllowed } from './allowed.js';
+import { Scratch } from './scratch.js';
+import type { Locator, NetworkOptions, Snapshot, Source, SourceContext } from './source.js';
+
+const git = (): Promise<{ source: Source }> => import('./git/git.js');
+const local = (): Promise<{ source: Source }> => import('./local.js');
+
+const SOURCES = new Map<string, () => Promise<{ source: Source }>>([
+  ['git', git],
+  ['github', git],
+  ['official', git],
+  ['local', local],
+  ['link', local],
+  ['bundled', local],
+  ['url', () => import('./url.js')],
+  ['well-known', () => import('./well-known.js')],
+  ['npm', () => import('./npm.js')],
+]);
+
+const MOST_TRANSFERS_AT_ONCE = 8;
+
+/** One run's access to sources: each is fetched once, several at a time, and only if settings allow it. */
+export class Fetcher implements SourceContext {
+  readonly places: Places;
+  readonly root: string;
+  readonly scratch: Scratch;
+  readonly diagnostics: Diagnostic[] = [];
+  readonly fetch?: typeof fetch;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (activity: string) => void;
+  readonly inTurn: SourceContext['inTurn'] = pLimit(MOST_TRANSFERS_AT_ONCE);
+  readonly #allowed = new Map<string, readonly string[]>();
+  readonly #done = new Map<string, Promise<unknown>>();
+
+  constructor(places: Places, scope: Scope, { fetch, signal, onProgress }: NetworkOptions) {
+    this.places = places;
+    this.root = scope.root;
+    this.scratch = new Scratch(places.cacheDir);
+    this.fetch = fetch;
+    this.signal = signal;
+    this.onProgress = onProgress;
+    for (const ruling of [userScope(places), scope.name === 'project' ? projectScope(places) : undefined]) {
+      const { allowedSources } = readSettings(ruling);
+      if (ruling && allowedSources) this.#allowed.set(ruling.settingsPath, allowedSources);
+    }
+  }
+
+  once<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
+    if (!this.#done.has(key)) this.#done.set(key, work());
+    return this.#done.get(key) as Promise<Value>;
+  }
+
+  checkAllowed(origin: Origin): void {
+    checkAllowed(origin, this.#allowed);
+  }
+
+  async open(locator: Locator): Promise<Snapshot> {
+    if (locator.source_type === 'site-or-git') return this.#openSiteOrGit(locator);
+    return (await this.#sourceOf(locator)).open(locator, this);
+  }
+
+  /** The locator for the newest version: pinned, if the source can tell without a download. */
+  async newest({ commit, digest, version, url, ...unpinned }: Locator): Promise<Locator> {
+    return (await this.#sourceOf(unpinned)).peek?.(unpinned, this) ?? unpinned;
+  }
+
+  async #openSiteOrGit(locator: Locator): Promise<Snapshot> {
+    try {
+      return await this.open({ ...locator, source_type: 'well-known' });
+    } catch (siteError) {
+      if (!hasCode(siteError, 'no-index', 'unauthorized', 'source-unreachable')) throw siteError;
+      return this.open({ ...locator, source_type: 'git' }).catch((gitError: unknown) => {
+        const isSite =
+          new URL(locator.source).pathname === '/' && hasCode(gitError, 'source-unreachable', 'git-missing');
+        throw isSite ? siteError : gitError;
+      });
+    }
+  }
+
+  async #sourceOf(locator: Locator): Promise<Source> {
+    const load = SOURCES.get(locator.source_type);
+    if (!load) {
+      const message = `"${locator.source_type}" is not a kind of source that this skillkeep knows.`;
+      throw new SkillkeepError('invalid-source', message, 'Update skillkeep.');
+    }
+    this.checkAllowed(locator);
+    this.signal?.throwIfAborted();
+    return (await load()).source;
+  }
+}
+
+export async function withFetcher<Result>(
+  { places, scope }: { readonly places: Places; readonly scope: Scope },
+  options: NetworkOptions,
+  work: (fetcher: Fetcher) => Promise<Result>,
+): Promise<Result> {
+  const fetcher = new Fetcher(places, scope, options);
+  try {
+    return await work(fetcher);
+  } finally {
+    fetcher.scratch.close();
+  }
+}

@@ -1,0 +1,137 @@
+import { SkillkeepError } from '../../core/errors.js';
+import type { FileKind, TreeFile } from '../../disk/tree.js';
+import { originOf } from '../../project/lockfile.js';
+import type { ListedFile, Locator, Snapshot, Source, SourceContext } from '../source.js';
+import { damagedCache } from './objects.js';
+import { isPlainRef, resolveRef } from './refs.js';
+import { remoteUrl } from './remote-url.js';
+import { Repository } from './repository.js';
+
+interface Blob extends ListedFile {
+  readonly id: string;
+}
+
+type Listing = Pick<Snapshot, 'files' | 'omitted'>;
+
+const KINDS: Readonly<Record<string, FileKind>> = { '100755': 'executable', '120000': 'link' };
+
+export const source: Source = {
+  async open(locator: Locator, context: SourceContext): Promise<Snapshot> {
+    const repository = await repositoryOf(locator, context);
+    const { source, ref, ref_type, commit, refAndPath } = locator;
+    const key = JSON.stringify(['commit', source, ref, ref_type, commit, refAndPath]);
+    const held = await context.once(key, () => hold(repository, locator, context));
+    const { source_type, path = held.path } = locator;
+    return snapshotAt(
+      repository,
+      { ...held, source_type, path: refAndPath || locator.path ? path : undefined },
+      context,
+    );
+  },
+
+  async peek(locator: Locator, context: SourceContext): Promise<Locator> {
+    const repository = await repositoryOf(locator, context);
+    return resolveRef(locator, await repository.refs(), repository.url);
+  },
+};
+
+export function repositoryOf(locator: Locator, context: SourceContext): Promise<Repository> {
+  const url = remoteUrl(locator, context.root);
+  return context.once(`repository ${url}`, async () => new Repository(url, locator.secretUrl, context));
+}
+
+/** Opens a commit that the cache holds. */
+export async function snapshotAt(
+  repository: Repository,
+  pinned: Locator,
+  context: SourceContext,
+): Promise<Snapshot> {
+  const { url, objects } = repository;
+  const listing = await context.once(`tree ${url} ${pinned.commit}`, () =>
+    list(repository, pinned.commit ?? ''),
+  );
+  return {
+    ...listing,
+    origin: originOf(pinned),
+    rootName: /([^/:]+?)(?:\.git)?\/?$/.exec(url)?.[1] ?? '',
+    async read(file: ListedFile): Promise<TreeFile> {
+      const { id, path, kind, size } = file as Blob;
+      const object = await objects.read(id);
+      if (!object) throw damagedCache();
+      return { path, kind, size, content: object.content };
+    },
+  };
+}
+
+/** Makes the cache hold the commit that the locator means, asking the remote for as little as will do. */
+async function hold(repository: Repository, locator: Locator, context: SourceContext): Promise<Locator> {
+  const isPlain = isPlainRef(locator);
+  let branch: string | undefined;
+  if (!repository.exists && isPlain) {
+    await context.once(`clone ${repository.url}`, async () => {
+      branch = await repository.clone(locator.ref);
+    });
+  }
+  const tip = branch !== undefined && !locator.commit ? await repository.commitAt('HEAD') : undefined;
+  if (tip && (branch || locator.ref)) {
+    return { ...locator, ref: branch || locator.ref, ref_type: branch ? 'branch' : 'tag', commit: tip };
+  }
+  const isFullId = /^[0-9a-f]{40}$/.test(locator.ref ?? '');
+  let wanted: Locator = isFullId ? { ...locator, ref_type: 'commit' } : locator;
+  if (!locator.commit && !isFullId)
+    wanted = await resolveRef(locator, await repository.refs(), repository.url);
+  const commit = await fetchCommit(repository, wanted, locator.commit !== undefined, context);
+  return { ...wanted, commit, ...(wanted.ref_type === 'commit' && { ref: commit }) };
+}
+
+async function fetchCommit(
+  repository: Repository,
+  { commit, ref, ref_type, version }: Locator,
+  isLocked: boolean,
+  context: SourceContext,
+): Promise<string> {
+  const id = commit ?? ref ?? '';
+  const name = ref_type === 'range' ? version : ref_type === 'commit' ? undefined : ref;
+  const attempts = [
+    async () => {},
+    async () => repository.exists || context.once(`first ${repository.url}`, () => repository.clone(name)),
+    async () => repository.exists || context.once(`any ${repository.url}`, () => repository.clone(undefined)),
+    async () => {
+      const fullName = name ? `refs/${ref_type === 'branch' ? 'heads' : 'tags'}/${name}` : 'HEAD';
+      await context.once(`fetch ${repository.url} ${fullName}`, () => repository.fetchOne(fullName));
+    },
+    () => repository.fetchAll(),
+  ];
+  for (const attempt of attempts) {
+    await attempt();
+    const held = await repository.commitAt(id);
+    if (held) return held;
+  }
+  // Hosts also serve the commits of unmerged pull requests, so a bare id is the last resort, and is reported.
+  if (isLocked && (await repository.fetchOne(id))) {
+    const message = `The locked commit ${id.slice(0, 12)} is on no branch or tag of ${repository.url} any more.`;
+    const hint = 'If its history was not rewritten, review the change that put this commit in the lockfile.';
+    context.diagnostics.push({ code: 'commit-off-branch', severity: 'warning', message, path: '', hint });
+    return id;
+  }
+  const message = `No branch or tag of ${repository.url} holds the commit ${id}.`;
+  throw new SkillkeepError(
+    'unknown-commit',
+    message,
+    'Run "skillkeep update", or add it again at another ref.',
+  );
+}
+
+async function list(repository: Repository, commit: string): Promise<Listing> {
+  const { ok, stdout } = await repository.local('ls-tree', '-r', '-z', '--long', commit);
+  if (!ok) throw damagedCache();
+  const files: Blob[] = [];
+  const omitted = new Map<string, string>();
+  for (const [, mode = '', id = '', size, path = ''] of stdout.matchAll(
+    /(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/gy,
+  )) {
+    if (mode === '160000') omitted.set(path, 'it is a submodule');
+    else files.push({ path, id, kind: KINDS[mode] ?? 'file', size: Number(size) });
+  }
+  return { files, omitted };
+}

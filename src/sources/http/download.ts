@@ -1,0 +1,54 @@
+import { posix } from 'node:path';
+import { SkillkeepError } from '../../core/errors.js';
+import { checkLimit } from '../../core/limits.js';
+import type { TreeFile } from '../../disk/tree.js';
+import type { SourceContext } from '../source.js';
+import { publicUrl, stalled, stallMs } from '../urls.js';
+import { request, unreachable } from './request.js';
+
+export interface Download {
+  /** In the scratch folder. Its `path` is the last part of the URL that was asked for. */
+  readonly file: TreeFile;
+  readonly finalUrl: URL;
+}
+
+/** Streams a URL to a file, once in a run, within the limits on size and on time without progress. */
+export function download(url: URL, context: SourceContext): Promise<Download> {
+  return context.once(`download ${url.href}`, () => context.inTurn(() => transfer(url, context)));
+}
+
+async function transfer(url: URL, context: SourceContext): Promise<Download> {
+  const shown = publicUrl(url);
+  const stopper = new AbortController();
+  const signal = AbortSignal.any([stopper.signal, ...(context.signal ? [context.signal] : [])]);
+  const timer = setTimeout(
+    () => stopper.abort(stalled(shown, context.places.env)),
+    stallMs(context.places.env),
+  );
+  let size = 0;
+  async function* counted(response: Response): AsyncGenerator<Uint8Array> {
+    try {
+      for await (const chunk of response.body ?? []) {
+        size += chunk.length;
+        checkLimit('downloadBytes', size, shown);
+        timer.refresh();
+        context.onProgress?.(`Fetching ${shown}: ${Math.round(size / 1024)} KiB`);
+        yield chunk;
+      }
+    } catch (error) {
+      throw error instanceof SkillkeepError ? error : unreachable(url, new Error('the reply was cut short'));
+    }
+  }
+  try {
+    context.onProgress?.(`Fetching ${shown}`);
+    const { response, url: finalUrl } = await request(url, signal, context);
+    checkLimit('downloadBytes', Number(response.headers.get('content-length')), shown);
+    const content = await context.scratch.keep(counted(response), Number.POSITIVE_INFINITY);
+    return { file: { path: posix.basename(url.pathname), kind: 'file', size, content }, finalUrl };
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+    stopper.abort();
+  }
+}

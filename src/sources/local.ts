@@ -1,0 +1,61 @@
+import { statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { ifExists } from '../disk/files.js';
+import { ignoredBelow } from '../disk/ignored.js';
+import { isGitFolder } from '../disk/litter.js';
+import { isInside, landingPath, linkTarget } from '../disk/paths.js';
+import { describeFile, walkFiles } from '../disk/read-tree.js';
+import type { TreeFile } from '../disk/tree.js';
+import { isSkillFileName } from '../format/skill.js';
+import { type Origin, originOf } from '../project/lockfile.js';
+import { BUNDLED_DIR, LOCKFILE_NAME, SETTINGS_NAME } from '../project/places.js';
+import { noSuchPath } from './locator.js';
+import { type Locator, type Snapshot, type Source, type SourceContext, snapshotOf } from './source.js';
+
+/** Folders, files and archives on this machine, and the bundled skills. */
+export const source: Source = {
+  async open(locator: Locator, context: SourceContext): Promise<Snapshot> {
+    const place = locator.source_type === 'bundled' ? BUNDLED_DIR : resolve(context.root, locator.source);
+    const snapshot = await context.once(`local ${place}`, async () => {
+      const stats = ifExists(() => statSync(place));
+      if (!stats) throw noSuchPath(place);
+      if (stats.isDirectory())
+        return openFolder(
+          landingPath(place),
+          locator,
+          locator.source_type === 'bundled' ? undefined : context.root,
+        );
+      const { openFile } = await import('./unpack.js');
+      return openFile(describeFile(place, basename(place), stats), locator, context);
+    });
+    return { ...snapshot, origin: originOf(locator) };
+  },
+};
+
+/** `projectRoot` marks a working folder, whose ignored files are its owner's and not part of what it ships. */
+export function openFolder(folder: string, origin: Origin, projectRoot?: string): Snapshot {
+  const isIgnored = projectRoot === undefined ? undefined : ignoredBelow(folder);
+  const omitted = new Map<string, string>();
+  const files: TreeFile[] = [];
+  const skip = (path: string, isFolder: boolean): boolean => {
+    if (isGitFolder(path) || (folder === projectRoot && isOurs(folder, path))) return true;
+    if (isSkillFileName(path) || !isIgnored?.(path, isFolder)) return false;
+    omitted.set(path, 'git ignores it');
+    return true;
+  };
+  walkFiles(folder, skip, (path) => {
+    try {
+      files.push(describeFile(join(folder, path), path));
+    } catch {
+      omitted.set(path, 'it is not an ordinary file');
+    }
+  });
+  return snapshotOf(files, { origin, rootName: basename(folder), omitted });
+}
+
+/** A project that is itself a skill must not be installed inside its own copy. */
+function isOurs(root: string, path: string): boolean {
+  if (['.agents', LOCKFILE_NAME, SETTINGS_NAME].includes(path)) return true;
+  const target = linkTarget(join(root, path));
+  return target !== undefined && isInside(join(root, '.agents'), resolve(root, path, '..', target));
+}

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { hasCode } from '../core/errors.js';
+import { folderEntries, removePath, uniqueName } from '../disk/files.js';
+
+const MEMORY_BYTES = 24 * 1024 * 1024;
+const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
+
+/** The cache folder, and room for one run's downloads. */
+export class Scratch {
+  readonly #wantedCacheDir: string;
+  readonly #cleanUps: (() => void)[] = [];
+  #folders: { cache: string; own: string } | undefined;
+  #memoryLeft = MEMORY_BYTES;
+  #names = 0;
+
+  constructor(cacheDir: string) {
+    this.#wantedCacheDir = cacheDir;
+  }
+
+  /** With a home that cannot be written, it lasts for this run only. */
+  get cacheDir(): string {
+    return this.#make().cache;
+  }
+
+  /** A path that nothing is at yet, on the cache's file system. */
+  newPath(): string {
+    return join(this.#make().own, String(this.#names++));
+  }
+
+  /** Keeps a stream of `size` bytes: in memory while there is room, otherwise in a file. */
+  async keep(chunks: AsyncIterable<Uint8Array>, size: number): Promise<Buffer | string> {
+    if (this.claimMemory(size)) {
+      const parts: Uint8Array[] = [];
+      for await (const chunk of chunks) parts.push(chunk);
+      return Buffer.concat(parts);
+    }
+    const path = this.newPath();
+    const descriptor = fs.openSync(path, 'wx');
+    try {
+      for await (const chunk of chunks) fs.writeFileSync(descriptor, chunk);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    return path;
+  }
+
+  /** Whether this many more bytes may be held in memory. */
+  claimMemory(size: number): boolean {
+    if (size > this.#memoryLeft) return false;
+    this.#memoryLeft -= size;
+    return true;
+  }
+
+  onClose(cleanUp: () => void): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  close(): void {
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) cleanUp();
+  }
+
+  #make(): { cache: string; own: string } {
+    if (this.#folders) return this.#folders;
+    const shared = join(this.#wantedCacheDir, 'tmp');
+    let folders = { cache: this.#wantedCacheDir, own: join(shared, `${Date.now()}-${uniqueName()}`) };
+    try {
+      fs.mkdirSync(folders.own, { recursive: true, mode: 0o700 });
+      for (const { name } of folderEntries(shared))
+        if (isAbandonedScratch(name)) removePath(join(shared, name));
+    } catch (error) {
+      if (!hasCode(error, 'EACCES', 'EROFS', 'EPERM', 'ENOTDIR')) throw error;
+      const own = fs.mkdtempSync(join(tmpdir(), 'skillkeep-'));
+      folders = { cache: own, own };
+    }
+    this.onClose(() => removePath(folders.own));
+    this.#folders = folders;
+    return folders;
+  }
+}
+
+/** Left by a run that was killed. */
+export function isAbandonedScratch(name: string): boolean {
+  return !(Date.now() - Number.parseInt(name, 10) < ABANDONED_AFTER_MS);
+}
