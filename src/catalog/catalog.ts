@@ -6,7 +6,8 @@ import { findPlaces, type PlaceOptions, type Places } from '../project/places.js
 import { type DiscoveryOptions, discover } from './discover.js';
 import type { Holding } from './holdings.js';
 import { chooseRoots, type Root } from './roots.js';
-import type { Catalog, CatalogSkill, LoadedSkill } from './types.js';
+import type { Searcher } from './search/searcher.js';
+import type { Catalog, CatalogSkill, LoadedSkill, SearchHit, SearchOptions } from './types.js';
 
 export interface CatalogOptions extends DiscoveryOptions, PlaceOptions {}
 
@@ -26,6 +27,7 @@ class DiscoveredCatalog implements Catalog {
   readonly #places: Places;
   readonly #roots: readonly Root[];
   #holdings: ReadonlyMap<string, Holding> = new Map();
+  #searcher?: Searcher;
 
   constructor(options: CatalogOptions) {
     this.#options = options;
@@ -52,6 +54,13 @@ class DiscoveredCatalog implements Catalog {
 
   async readResource(name: string, path: string): Promise<Uint8Array> {
     return this.#holding(name).readResource(path);
+  }
+
+  async search(query: string, options?: SearchOptions): Promise<SearchHit[]> {
+    const { catalogSearcher } = await import('./search/catalog-searcher.js');
+    const cacheDir = this.#options.cache === false ? undefined : this.#places.cacheDir;
+    this.#searcher ??= catalogSearcher(this, (name) => this.#holding(name), cacheDir);
+    return this.#searcher.search(query, options);
   }
 
   #holding(name: string): Holding {

@@ -22,6 +22,36 @@ export interface LoadedSkill extends Skill, SkillPlace {
   readonly resources: readonly string[];
 }
 
+export interface SearchOptions {
+  /** The most hits to give. Default: 10. */
+  readonly limit?: number;
+  /** Searches only the skills that pass. */
+  readonly filter?: (skill: CatalogSkill) => boolean;
+  /** Also searches skills with `disable-model-invocation`. For results that a person reads, not a model. */
+  readonly includeHidden?: boolean;
+}
+
+/** A word of the query, and the most telling part of the skill that has it. */
+export interface SearchMatch {
+  readonly word: string;
+  /** `description` includes when-to-use. */
+  readonly field: 'name' | 'description' | 'body';
+  /** The word of a name that a misspelt or unfinished `word` was taken for. */
+  readonly readAs?: string;
+}
+
+export interface SearchHit {
+  readonly name: string;
+  readonly description: string;
+  /** Higher is better. It compares hits of one query only. */
+  readonly score: number;
+  /** Whether the match is strong enough to suggest the skill unasked. */
+  readonly fits: boolean;
+  /** Why it matched, the weightiest word first. */
+  readonly matches: readonly SearchMatch[];
+  readonly skill: CatalogSkill;
+}
+
 /** What a session needs of a catalog. A host with its own store can implement it. */
 export interface SkillStore {
   /** Sorted by name. A change replaces the array, so derived data can be keyed by its identity. */
@@ -31,9 +61,16 @@ export interface SkillStore {
   load(name: string): Promise<LoadedSkill>;
   /** Reads a file of the skill, and nothing outside its folder. */
   readResource(name: string, path: string): Promise<Uint8Array>;
+  /** Without it, the store is searched in memory, by loading each skill once. */
+  search?(query: string, options?: SearchOptions): Promise<SearchHit[]>;
 }
 
-export interface Catalog extends SkillStore {
+export interface SearchableStore extends SkillStore {
+  /** Ranks skills by name, description, when-to-use and body, best first. */
+  search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
+}
+
+export interface Catalog extends SearchableStore {
   readonly diagnostics: readonly Diagnostic[];
   /** The folders that were searched, whether or not they exist, in order of precedence. */
   readonly roots: readonly string[];

@@ -1,0 +1,60 @@
+import { BODY, lengthOf, NAME, type SearchIndex, textOf } from './postings.js';
+import type { Query } from './query.js';
+
+/** Two terms that stand side by side in the query, and how often each finalist has them so. */
+interface Phrase {
+  readonly stress: number;
+  readonly counts: Map<number, number>;
+  readonly inSummaryOf: Set<number>;
+}
+
+const PHRASE_WEIGHT = 0.75;
+const SUMMARY_WEIGHT = 0.5;
+/** A phrase says most of what it can the first time that it is met. */
+const REPEAT_EFFECT = 1 / 3;
+
+/**
+ * Scores each finalist for the query's pairs of neighbouring words. A pair is weighed by how few of the
+ * finalists have it, since it is their likeness that has to be resolved.
+ */
+export function phraseScores(
+  { sequence }: Query,
+  index: SearchIndex,
+  finalists: readonly number[],
+  halfwayCounts: Float32Array,
+): number[] {
+  const phrases = new Map<number, Phrase>();
+  const isInQuery = new Uint8Array(2 ** 16);
+  for (const [at, second] of sequence.entries()) {
+    const first = sequence[at - 1];
+    isInQuery[second.term & 0xffff] = 1;
+    if (!first || first === second) continue;
+    const stress = (first.stress + second.stress) / 2;
+    phrases.set(pairOf(first.term, second.term), { stress, counts: new Map(), inSummaryOf: new Set() });
+  }
+  for (const skill of phrases.size > 0 ? finalists : []) {
+    const text = textOf(index, skill, NAME, BODY);
+    const bodyStart = text.length - lengthOf(index, skill, BODY);
+    for (let at = 1; at < text.length; at++) {
+      const term = text[at] ?? 0;
+      const phrase = isInQuery[term] ? phrases.get(pairOf(text[at - 1] ?? 0, term)) : undefined;
+      phrase?.counts.set(skill, (phrase.counts.get(skill) ?? 0) + 1);
+      if (at < bodyStart) phrase?.inSummaryOf.add(skill);
+    }
+  }
+  return finalists.map((skill) => {
+    let score = 0;
+    for (const { stress, counts, inSummaryOf } of phrases.values()) {
+      const count = counts.get(skill);
+      if (!count) continue;
+      const inText = (PHRASE_WEIGHT * count) / (count + REPEAT_EFFECT * (halfwayCounts[skill] ?? 1));
+      const rarity = Math.log((finalists.length + 1) / counts.size);
+      score += stress * rarity * (inText + (inSummaryOf.has(skill) ? SUMMARY_WEIGHT : 0));
+    }
+    return score;
+  });
+}
+
+function pairOf(first: number, second: number): number {
+  return (first << 16) | (second & 0xffff);
+}

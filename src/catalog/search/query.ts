@@ -1,0 +1,80 @@
+import { countInDescription, countInName, postingsOf, type SearchIndex } from './postings.js';
+import type { Spelling } from './spelling.js';
+import { termOf, wordsOf } from './words.js';
+
+/** One distinct term of a query, with what the index says of it. */
+export interface QueryTerm {
+  readonly word: string;
+  readonly readAs?: string;
+  readonly term: number;
+  readonly postings: Int32Array;
+  /** How much the query stresses it. */
+  readonly stress: number;
+  /** Its inverse document frequency among whole skills, and among their names and descriptions. */
+  readonly rarity: number;
+  readonly rarityInSummaries: number;
+  /** From 0 to 1: a word that skills use to describe themselves names a topic, and others are filler. */
+  readonly topicality: number;
+}
+
+export interface Query {
+  readonly terms: readonly QueryTerm[];
+  /** The terms in the order typed, repeats included. */
+  readonly sequence: readonly QueryTerm[];
+}
+
+/** A pasted log or file says less than the request above it, and must not make a search slow. */
+const MOST_CHARACTERS = 8000;
+const MOST_RESPELLINGS = 8;
+const RESPELT_STRESS = 0.6;
+/** A word that so small a share of the skills has may be a typo in those too. */
+const TYPO_SHARE = 1 / 500;
+
+export function readQuery(text: string, index: SearchIndex, spelling: Spelling): Query {
+  const skillCount = index.versions.length;
+  const terms = new Map<number, QueryTerm>();
+  const sequence: QueryTerm[] = [];
+  const append = (word: string, position: number, readAs?: string): QueryTerm => {
+    const term = termOf(readAs ?? word);
+    const stress = stressAt(position) * (readAs ? RESPELT_STRESS : 1);
+    const known = terms.get(term) ?? { word, readAs, term, stress, ...statisticsOf(term, index) };
+    terms.set(term, known);
+    sequence.push(known);
+    return known;
+  };
+  let respellings = 0;
+  for (const [position, word] of wordsOf(text.slice(0, MOST_CHARACTERS)).entries()) {
+    const { postings } = append(word, position);
+    const isDoubtful = postings.length <= skillCount * TYPO_SHARE && !postings.some(isInSummary);
+    if (!isDoubtful || respellings++ >= MOST_RESPELLINGS) continue;
+    const meant = spelling.wordsMeantBy(word);
+    if (meant.length > 0) sequence.pop();
+    for (const readAs of meant) append(word, position, readAs);
+  }
+  return { terms: [...terms.values()], sequence };
+}
+
+export function isInSummary(posting: number): boolean {
+  return countInName(posting) + countInDescription(posting) > 0;
+}
+
+/** People say what they want first, and give the circumstances after. */
+function stressAt(position: number): number {
+  return 1 + 1 / (1 + position / 3);
+}
+
+function statisticsOf(
+  term: number,
+  index: SearchIndex,
+): Pick<QueryTerm, 'postings' | 'rarity' | 'rarityInSummaries' | 'topicality'> {
+  const postings = postingsOf(index, term);
+  let inSummaries = 0;
+  for (let at = 0; at < postings.length; at++) if (isInSummary(postings[at] ?? 0)) inSummaries++;
+  const rarityOf = (count: number): number => Math.log((index.versions.length + 1) / (count + 0.5));
+  return {
+    postings,
+    rarity: rarityOf(postings.length),
+    rarityInSummaries: rarityOf(inSummaries),
+    topicality: ((inSummaries + 0.5) / (postings.length + 2)) ** 0.2,
+  };
+}

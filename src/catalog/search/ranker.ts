@@ -1,0 +1,167 @@
+import type { SearchMatch } from '../types.js';
+import { phraseScores } from './phrases.js';
+import {
+  BODY,
+  countInBody,
+  countInDescription,
+  countInName,
+  DESCRIPTION,
+  lengthOf,
+  NAME,
+  type SearchIndex,
+  skillOf,
+} from './postings.js';
+import { type Query, type QueryTerm, readQuery } from './query.js';
+import { Spelling } from './spelling.js';
+
+export interface Ranked<Item> {
+  readonly item: Item;
+  readonly score: number;
+  readonly fits: boolean;
+  readonly matches: SearchMatch[];
+}
+
+/** A term of the query as one skill has it. */
+interface Evidence {
+  readonly term: QueryTerm;
+  readonly posting: number;
+  readonly score: number;
+}
+
+const NAME_WEIGHT = 0.5;
+const DESCRIPTION_WEIGHT = 0.6;
+/** BM25's `k1` and `b`. */
+const SATURATION = 1.5;
+const LENGTH_EFFECT = 0.75;
+/** How many of the best skills are looked at again, for phrases and whole names. */
+const FINALISTS = 30;
+/** The share of the best score that a skill gains when the query has every word of its name. */
+const WHOLE_NAME_BONUS = 0.1;
+
+/** Scores name, description and whole text by BM25, each on its own, and then compares the best closely. */
+export class Ranker<Item extends { readonly name: string }> {
+  readonly #items: readonly Item[];
+  readonly #index: SearchIndex;
+  readonly #spelling: Spelling;
+  /** For each field of each skill, the count at which a term earns half of what it can. */
+  readonly #halfway: readonly [name: Float32Array, description: Float32Array, body: Float32Array];
+
+  constructor(items: readonly Item[], index: SearchIndex) {
+    this.#items = items;
+    this.#index = index;
+    this.#spelling = new Spelling(items);
+    this.#halfway = [
+      halfwayCounts(index, NAME),
+      halfwayCounts(index, DESCRIPTION),
+      halfwayCounts(index, BODY),
+    ];
+  }
+
+  rank(text: string, limit: number, isWanted: (item: Item) => boolean): Ranked<Item>[] {
+    const query = readQuery(text, this.#index, this.#spelling);
+    const scores = this.#scoreWords(query);
+    const named = this.#namedBy(text);
+    if (named >= 0) scores[named] = 2 * scores.reduce((most, score) => Math.max(most, score), 1);
+    const best = bestOf(scores, Math.max(limit, FINALISTS), (skill) => isWanted(this.#items[skill] as Item));
+    const evidence = this.#gatherEvidence(query, best);
+    const phrases = phraseScores(query, this.#index, best.slice(0, FINALISTS), this.#halfway[BODY]);
+    const topScore = scores[best[0] ?? 0] ?? 0;
+    const ranked = best.map((skill, place): Ranked<Item> => {
+      const found = evidence.get(skill) ?? [];
+      const inName = found.filter(({ posting }) => countInName(posting)).length;
+      const nameShare = place < FINALISTS ? inName / (lengthOf(this.#index, skill, NAME) || 1) : 0;
+      const score =
+        (scores[skill] ?? 0) + (phrases[place] ?? 0) + WHOLE_NAME_BONUS * topScore * nameShare ** 2;
+      const matches = found.sort((a, b) => b.score - a.score).map(matchOf);
+      return {
+        item: this.#items[skill] as Item,
+        score,
+        fits: skill === named || fits(query, found),
+        matches,
+      };
+    });
+    return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
+  }
+
+  #scoreWords({ terms }: Query): Float64Array {
+    const scores = new Float64Array(this.#items.length);
+    for (const term of terms) {
+      for (let at = 0; at < term.postings.length; at++) {
+        const posting = term.postings[at] ?? 0;
+        scores[skillOf(posting)] = (scores[skillOf(posting)] ?? 0) + this.#score(term, posting);
+      }
+    }
+    return scores;
+  }
+
+  #score(term: QueryTerm, posting: number): number {
+    const skill = skillOf(posting);
+    const inName = countInName(posting);
+    const inDescription = countInDescription(posting);
+    const inAll = inName + inDescription + countInBody(posting);
+    let score = term.rarity * saturated(inAll, this.#halfway[BODY][skill]);
+    if (inName + inDescription > 0) {
+      score +=
+        term.rarityInSummaries *
+        (NAME_WEIGHT * saturated(inName, this.#halfway[NAME][skill]) +
+          DESCRIPTION_WEIGHT * saturated(inDescription, this.#halfway[DESCRIPTION][skill]));
+    }
+    return term.stress * term.topicality * score;
+  }
+
+  /** The skill whose name is the whole query, or -1. */
+  #namedBy(text: string): number {
+    const typed = text.trim();
+    const slug = /^[\w\s-]+$/.test(typed) ? typed.toLowerCase().replace(/[\s_]+/g, '-') : typed;
+    return this.#items.findIndex(({ name }) => name === slug || name === typed);
+  }
+
+  #gatherEvidence({ terms }: Query, skills: readonly number[]): Map<number, Evidence[]> {
+    const evidence = new Map(skills.map((skill) => [skill, [] as Evidence[]]));
+    const isGathered = new Uint8Array(this.#items.length);
+    for (const skill of skills) isGathered[skill] = 1;
+    for (const term of terms) {
+      for (let at = 0; at < term.postings.length; at++) {
+        const posting = term.postings[at] ?? 0;
+        if (!isGathered[skillOf(posting)]) continue;
+        evidence.get(skillOf(posting))?.push({ term, posting, score: this.#score(term, posting) });
+      }
+    }
+    return evidence;
+  }
+}
+
+function saturated(count: number, halfway = SATURATION): number {
+  return (count * (SATURATION + 1)) / (count + halfway);
+}
+
+function halfwayCounts(index: SearchIndex, field: number): Float32Array {
+  const lengths = new Float32Array(index.versions.length).map((_, skill) => lengthOf(index, skill, field));
+  const mean = lengths.reduce((sum, length) => sum + length, 0) / lengths.length || 1;
+  return lengths.map((length) => SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * length) / mean));
+}
+
+/** The numbers of the wanted skills that score highest, best first and, among equals, in their order. */
+function bestOf(scores: Float64Array, count: number, isWanted: (skill: number) => boolean): number[] {
+  const byScore = (a: number, b: number): number => (scores[b] ?? 0) - (scores[a] ?? 0);
+  let best: number[] = [];
+  let bar = 0;
+  for (let skill = 0; skill < scores.length; skill++) {
+    if ((scores[skill] ?? 0) <= bar || !isWanted(skill) || best.push(skill) < 2 * count) continue;
+    best = best.sort(byScore).slice(0, count);
+    bar = scores[best.at(-1) ?? 0] ?? 0;
+  }
+  return best.sort(byScore).slice(0, count);
+}
+
+function matchOf({ term: { word, readAs }, posting }: Evidence): SearchMatch {
+  const field = countInName(posting) ? 'name' : countInDescription(posting) ? 'description' : 'body';
+  return { word, field, ...(readAs && { readAs }) };
+}
+
+function fits(query: Query, found: readonly Evidence[]): boolean {
+  const weight = (term: QueryTerm): number => term.stress * term.rarityInSummaries;
+  const whole = query.terms.reduce((sum, term) => sum + weight(term), 0);
+  const inSummary = found.filter(({ posting }) => countInName(posting) + countInDescription(posting) > 0);
+  return inSummary.length > 1 && inSummary.reduce((sum, { term }) => sum + weight(term), 0) > 0.25 * whole;
+}

@@ -1,0 +1,75 @@
+import { stemmer } from 'stemmer';
+
+/** English words that say nothing of a task, with what an apostrophe leaves of "don't" or "we've". */
+const STOP_WORDS = new Set(
+  `a about above after again all also am an and any are as at be because been before being both but by can
+  could d did do does doesn doing don each for from had has have having he help her here him his how i if in
+  into is isn it its just let ll m me more most my need no nor not of on once only or other our ours please
+  re s she should so some such t than that the their them then there these they this those through to too
+  until us ve very want was we were what when where which while who whom why will with would you your`.split(
+    /\s+/,
+  ),
+);
+
+// Unicode classes are slow to compile and to run, so only pieces that are not plain ASCII meet them.
+const PIECE = /[cf](?:\+\+|#)(?![a-z0-9])|[a-z0-9\u00a1-\uffff]+/g;
+const PLAIN = /^[!-~]+$/;
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
+const RUN = String.raw`(\p{sc=Han}+)|(\p{sc=Hiragana}+)|([\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}]\p{M}*)+`;
+let runs: RegExp | undefined;
+
+/** Letters that Unicode does not take apart into a plain letter and an accent. */
+const PLAIN_LETTERS: Readonly<Record<string, string>> = {
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ı: 'i',
+};
+const LONGEST_STEMMED = 40;
+
+/** Cuts text at ASCII spaces and punctuation. Pieces repeat, so what `wordsOfPiece` gives can be kept. */
+export function piecesOf(text: string): string[] {
+  return text.toLowerCase().match(PIECE) ?? [];
+}
+
+/** The words of a piece, without accents. Scripts with no spaces give each pair of characters as a word. */
+export function wordsOfPiece(piece: string): string[] {
+  const words = PLAIN.test(piece) ? [piece] : splitByScript(withoutAccents(piece));
+  return words.filter((word) => !STOP_WORDS.has(word));
+}
+
+export function wordsOf(text: string): string[] {
+  return piecesOf(text).flatMap(wordsOfPiece);
+}
+
+/** What the index holds for a word: a 32-bit FNV-1a hash of its stem, so that it needs no dictionary. */
+export function termOf(word: string): number {
+  const stem = word.length > LONGEST_STEMMED ? word : stemmer(word);
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < stem.length; at++) hash = Math.imul(hash ^ stem.charCodeAt(at), 0x01000193);
+  return hash;
+}
+
+function withoutAccents(piece: string): string {
+  return piece
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|\u00ad/g, '')
+    .replace(/[ßæœøłđı]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
+    .normalize('NFC');
+}
+
+function splitByScript(text: string): string[] {
+  runs ??= new RegExp(RUN, 'gu');
+  return [...text.matchAll(runs)].flatMap(([run, han, hiragana, unspaced]) => {
+    if (!han && !hiragana && !unspaced) return run;
+    const characters = [...run];
+    // One Chinese character can be a word. Between other scripts, a little hiragana is grammar.
+    if (han) return characters.flatMap((char, at) => (at ? [characters[at - 1] + char, char] : char));
+    if (hiragana && run !== text && characters.length < 3) return [];
+    return characters.length === 1 ? run : characters.slice(1).map((char, at) => characters[at] + char);
+  });
+}
