@@ -7,7 +7,7 @@ interface Described {
 }
 
 /** A rival that scores this share of a skill's own score, for the skill's own words, is as good as it. */
-const LIKENESS = 0.75;
+const LIKENESS = 0.88;
 
 /** For each skill whose description search cannot tell from another's, that other skill. Names play no part. */
 export function findLookalikes<Skill extends Described>(skills: readonly Skill[]): Map<Skill, Skill> {
