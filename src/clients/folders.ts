@@ -7,7 +7,7 @@ const MOVABLE: Readonly<Record<string, string>> = {
   '.config': 'XDG_CONFIG_HOME',
 };
 
-interface UserPlace {
+export interface UserPlace {
   readonly home: string;
   readonly env: Readonly<Record<string, string | undefined>>;
 }

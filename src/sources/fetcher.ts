@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Diagnostic } from '../core/diagnostic.js';
+import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError } from '../core/errors.js';
 import type { Origin } from '../project/lockfile.js';
 import type { Places } from '../project/places.js';
@@ -55,6 +55,12 @@ export class Fetcher implements SourceContext {
   once<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
     if (!this.#done.has(key)) this.#done.set(key, work());
     return this.#done.get(key) as Promise<Value>;
+  }
+
+  /** Records a failure that does not stop the rest of the work. An abort does stop it. */
+  report(error: unknown, path: string): void {
+    this.signal?.throwIfAborted();
+    this.diagnostics.push(diagnosticFromError(error, path));
   }
 
   checkAllowed(origin: Origin): void {

@@ -12,6 +12,8 @@ export interface Locator extends Origin {
   readonly refAndPath?: string;
   /** From `owner/repo@skill` and the like. */
   readonly skill?: string;
+  /** What the marketplace that named this download says its digest is. */
+  readonly expectedDigest?: string;
 }
 
 export interface ListedFile {

@@ -1,7 +1,6 @@
-import { digestOf } from '../disk/tree.js';
 import { isSkillFileName } from '../format/skill.js';
 import { originOf } from '../project/lockfile.js';
-import { download } from './http/download.js';
+import { download, verifiedDigest } from './http/download.js';
 import type { Locator, Snapshot, Source, SourceContext } from './source.js';
 import { openFile } from './unpack.js';
 import { parseUrl } from './urls.js';
@@ -11,7 +10,7 @@ export const source: Source = {
   async open(locator: Locator, context: SourceContext): Promise<Snapshot> {
     const url = parseUrl(locator.secretUrl ?? locator.source);
     const { file } = await download(url, context);
-    const origin = originOf({ ...locator, digest: `sha256:${digestOf(file)}` });
+    const origin = originOf({ ...locator, digest: verifiedDigest(file, url, locator.expectedDigest) });
     const named = isSkillFileName(file.path) ? { ...file, path: url.pathname.split('/').at(-2) ?? '' } : file;
     return { ...(await context.once(`unpack ${url.href}`, () => openFile(named, origin, context))), origin };
   },

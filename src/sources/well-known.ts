@@ -4,11 +4,11 @@ import { hasCode, SkillkeepError } from '../core/errors.js';
 import { checkLimit } from '../core/limits.js';
 import { decodeText } from '../core/text.js';
 import { checkSizes, pathFault } from '../disk/safe-tree.js';
-import { bytesOf, digestOf, hashTree, type TreeFile } from '../disk/tree.js';
+import { bytesOf, hashTree, type TreeFile } from '../disk/tree.js';
 import { parseJson } from '../format/json.js';
 import { checkShape } from '../format/shape.js';
 import { originOf } from '../project/lockfile.js';
-import { download } from './http/download.js';
+import { download, verifiedDigest } from './http/download.js';
 import { type Locator, type Snapshot, type Source, type SourceContext, snapshotOf } from './source.js';
 import { openFile } from './unpack.js';
 import { isLoopback, parseUrl, publicUrl } from './urls.js';
@@ -73,15 +73,7 @@ async function openArtifact(
     );
   }
   const { file } = await download(url, context);
-  if (`sha256:${digestOf(file)}` !== digest) {
-    const message = `${publicUrl(url)} does not have the digest that was given for it, so it is refused.`;
-    throw new SkillkeepError(
-      'digest-mismatch',
-      message,
-      `If the site has moved on, run "skillkeep update". ${HINT}`,
-    );
-  }
-  const origin = originOf({ ...locator, url: publicUrl(url), digest });
+  const origin = originOf({ ...locator, url: publicUrl(url), digest: verifiedDigest(file, url, digest) });
   const { files } = await openFile(file, origin, context);
   const inFolder = (files as TreeFile[]).map((part) => ({ ...part, path: `${name}/${part.path}` }));
   return snapshotOf(inFolder, { origin, rootName: name });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { SkillkeepError } from '../../core/errors.js';
 import { checkLimit } from '../../core/limits.js';
-import type { TreeFile } from '../../disk/tree.js';
+import { digestOf, type TreeFile } from '../../disk/tree.js';
 import type { SourceContext } from '../source.js';
 import { publicUrl, stalled, stallMs } from '../urls.js';
 import { request, unreachable } from './request.js';
@@ -51,4 +51,13 @@ async function transfer(url: URL, context: SourceContext): Promise<Download> {
     clearTimeout(timer);
     stopper.abort();
   }
+}
+
+/** A download's digest, which must be the expected one if there is one. */
+export function verifiedDigest(file: TreeFile, url: URL, expected: string | undefined): string {
+  const digest = `sha256:${digestOf(file)}`;
+  if (expected === undefined || digest === expected) return digest;
+  const message = `${publicUrl(url)} does not have the digest that was given for it, so it is refused.`;
+  const hint = 'If the site has moved on, run "skillkeep update"; otherwise tell its owner.';
+  throw new SkillkeepError('digest-mismatch', message, hint);
 }

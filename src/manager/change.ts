@@ -1,0 +1,89 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import { asSkillkeepError } from '../core/errors.js';
+import { entryAt, writeAtomically } from '../disk/files.js';
+import type { Lockfile } from '../project/lockfile.js';
+import type { NetworkOptions } from '../sources/source.js';
+import { atSite } from './apply/site.js';
+import type { Step } from './apply/steps.js';
+import { applySteps, type Site } from './apply/transaction.js';
+import { Checkout } from './checkout.js';
+import { Draft } from './draft.js';
+import { Layout, type ScopeOptions } from './layout.js';
+
+export interface ChangeOptions extends ScopeOptions, NetworkOptions {
+  /** Work out the changes, and make none. */
+  readonly dryRun?: boolean;
+}
+
+export interface FileChange {
+  readonly action: 'create' | 'replace' | 'delete';
+  readonly path: string;
+  /** For a link, its target. */
+  readonly link?: string;
+}
+
+/** What every function that changes something reports. */
+export interface Outcome {
+  readonly changes: readonly FileChange[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/**
+ * The one way in which anything installed changes: `plan` fills a draft while the scope is locked, and its
+ * steps are then applied together, and kept for `undo`. `readLockfile` stands in for the plain reading.
+ */
+export function change<Result extends object>(
+  options: ChangeOptions,
+  label: string,
+  plan: (draft: Draft) => Result | Promise<Result>,
+  readLockfile?: (layout: Layout) => Promise<Lockfile>,
+): Promise<Result & Outcome> {
+  return withScope(options, async (layout, diagnostics, site) => {
+    const checkout = new Checkout(layout, await readLockfile?.(layout));
+    diagnostics.push(...checkout.lockfile.diagnostics);
+    const draft = new Draft(checkout, label, diagnostics, !site);
+    const result = await plan(draft);
+    const steps = draft.steps();
+    const changes = describeSteps(steps);
+    options.signal?.throwIfAborted();
+    if (site && changes.length > 0)
+      applySteps(site, steps, { label: draft.label, holdsUserWork: draft.holdsUserWork });
+    else if (site)
+      for (const { path, content } of steps)
+        if (content && 'bytes' in content) writeAtomically(path, content.bytes);
+    return { ...result, changes, diagnostics };
+  });
+}
+
+/** Runs `work` with the scope locked and recovered or, in a dry run, without a site to write at. */
+export function withScope<Result>(
+  options: ChangeOptions,
+  work: (layout: Layout, diagnostics: Diagnostic[], site?: Site) => Promise<Result>,
+): Promise<Result> {
+  return withTypedErrors(() => {
+    const layout = Layout.of(options);
+    const diagnostics: Diagnostic[] = [];
+    return options.dryRun
+      ? work(layout, diagnostics)
+      : atSite(layout, options, diagnostics, (site) => work(layout, diagnostics, site));
+  });
+}
+
+/** Callers of the library get a code and a hint with every failure. */
+export async function withTypedErrors<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw asSkillkeepError(error);
+  }
+}
+
+export function describeSteps(steps: readonly Step[]): FileChange[] {
+  return steps
+    .filter(({ isBookkeeping }) => !isBookkeeping)
+    .map(({ path, content }) => ({
+      action: content ? (entryAt(path) ? 'replace' : 'create') : 'delete',
+      path,
+      ...(content && 'link' in content && { link: content.link }),
+    }));
+}

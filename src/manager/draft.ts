@@ -1,0 +1,135 @@
+import { join } from 'node:path';
+import { clientsNamed, detectClients } from '../clients/detect.js';
+import type { Diagnostic } from '../core/diagnostic.js';
+import { entryAt, readTextIfExists } from '../disk/files.js';
+import { landingPath } from '../disk/paths.js';
+import { type ClientId, clientNamed } from '../format/client-names.js';
+import { editJson } from '../format/edit-json.js';
+import {
+  formatLockfile,
+  type Item,
+  LOCKFILE_VERSION,
+  type LockEntry,
+  SECTIONS,
+} from '../project/lockfile.js';
+import { newerLockfile } from '../project/parse-lockfile.js';
+import type { Settings } from '../project/settings.js';
+import type { Content, Step } from './apply/steps.js';
+import type { Checkout } from './checkout.js';
+import { formatMemory, memoryKey, memoryPath, type Remembered } from './memory.js';
+
+const KEEP_BYTES = '* -text -filter -ident -working-tree-encoding';
+
+/** A plan in the making. It reads the disk and writes nothing; `change` applies its steps. */
+export class Draft {
+  readonly checkout: Checkout;
+  readonly diagnostics: Diagnostic[];
+  readonly isDryRun: boolean;
+  /** What the change is called in the history. */
+  label: string;
+  /** Set when the change displaces something that exists nowhere else. */
+  holdsUserWork = false;
+  /** Set to write the lockfile even if no entry changes. */
+  rewritesLockfile = false;
+  readonly #steps = new Map<string, Content | undefined>();
+  readonly #sections: Record<'entries' | 'subagents', Record<string, LockEntry>>;
+  readonly #remembered: Record<string, Remembered>;
+  readonly #guarded = new Set<string>();
+  #settingsText: string | undefined;
+  #clients: readonly ClientId[] | undefined;
+  #detected: readonly string[];
+
+  constructor(checkout: Checkout, label: string, diagnostics: Diagnostic[], isDryRun: boolean) {
+    const { lockfile, memory } = checkout;
+    this.checkout = checkout;
+    this.label = label;
+    this.diagnostics = diagnostics;
+    this.isDryRun = isDryRun;
+    this.#sections = { entries: { ...lockfile.entries }, subagents: { ...lockfile.subagents } };
+    this.#remembered = { ...memory.items };
+    this.#detected = memory.clients;
+  }
+
+  /** Those in the settings. Without any, those that are or once were detected in this checkout. */
+  get clients(): readonly ClientId[] {
+    const { settings, layout } = this.checkout;
+    if (settings.clients) this.#clients ??= clientsNamed(settings.clients);
+    if (this.#clients) return this.#clients;
+    const found = detectClients(
+      layout.places,
+      layout.scope.name === 'project' ? layout.scope.root : undefined,
+    );
+    this.#clients = clientsNamed([...found, ...this.#detected.filter(clientNamed)]);
+    this.#detected = this.#clients;
+    return this.#clients;
+  }
+
+  /** Adds clients to the settings, where teammates get the choice too. */
+  chooseClients(names: readonly string[] | undefined): void {
+    if (!names?.length) return;
+    const before = clientsNamed(this.checkout.settings.clients ?? []);
+    this.#clients = clientsNamed([...before, ...names]);
+    if (this.#clients.length > before.length) this.setSetting(['clients'], this.#clients);
+  }
+
+  /** Plans what is to be at a path that the layout gave, or without content, that nothing is. */
+  put(path: string, content: Content | undefined): void {
+    if (content || entryAt(path)) this.#steps.set(path, content);
+    else this.#steps.delete(path);
+  }
+
+  /** Plans a text file of the scope, or its removal. A link to it is followed, and its permissions are kept. */
+  writeText(path: string, text: string | undefined): void {
+    this.writeUserText(this.checkout.layout.folder(path), text);
+  }
+
+  /** The same for a file in the user's own folders, whichever scope the change is in. */
+  writeUserText(path: string, text: string | undefined): void {
+    const landing = landingPath(path);
+    const mode = entryAt(landing)?.mode;
+    if (readTextIfExists(landing) === text) this.#steps.delete(landing);
+    else this.put(landing, text === undefined ? undefined : { bytes: text, mode: mode && mode & 0o777 });
+  }
+
+  /** Sets a value in the scope's skillkeep.json, or removes it when undefined. */
+  setSetting(path: readonly [keyof Settings, ...string[]], value: unknown): void {
+    const text = this.#settingsText ?? readTextIfExists(this.checkout.layout.scope.settingsPath);
+    this.#settingsText = editJson(text, [...path], value);
+  }
+
+  lock({ kind, name }: Item, entry: LockEntry | undefined): void {
+    if (entry) this.#sections[SECTIONS[kind]][name] = entry;
+    else delete this.#sections[SECTIONS[kind]][name];
+  }
+
+  remember(item: Item, remembered: Remembered | undefined): void {
+    if (remembered) this.#remembered[memoryKey(item)] = remembered;
+    else delete this.#remembered[memoryKey(item)];
+  }
+
+  /** Stops git from converting the line ends of what is in a folder, which would change its hash. */
+  guardBytes(folder: string): void {
+    if (this.checkout.layout.scope.name === 'user' || this.#guarded.has(folder)) return;
+    this.#guarded.add(folder);
+    const path = join(folder, '.gitattributes');
+    if (entryAt(path)?.isFile() === false) return;
+    const text = readTextIfExists(path)?.trimEnd() ?? '# skillkeep locks these exact bytes.';
+    if (!/^\*\s.*(-text|binary)/m.test(text)) this.put(path, { bytes: `${text}\n${KEEP_BYTES}\n` });
+  }
+
+  /** The lockfile comes last, so that its rename is what commits the change. */
+  steps(): Step[] {
+    const { layout, lockfile, memory } = this.checkout;
+    if (this.#settingsText !== undefined) this.writeText(layout.scope.settingsPath, this.#settingsText);
+    const lockText = formatLockfile(this.#sections);
+    if (this.rewritesLockfile || lockText !== formatLockfile(lockfile)) {
+      if (lockfile.version > LOCKFILE_VERSION) throw newerLockfile(lockfile.version);
+      this.writeText(layout.scope.lockfilePath, lockText);
+    }
+    const steps: Step[] = [...this.#steps].map(([path, content]) => ({ path, content }));
+    const bytes = formatMemory({ clients: this.#detected, items: this.#remembered });
+    if (bytes === formatMemory(memory) || Object.keys({ ...this.#remembered, ...memory.items }).length === 0)
+      return steps;
+    return [{ path: memoryPath(layout), content: { bytes }, isBookkeeping: true }, ...steps];
+  }
+}

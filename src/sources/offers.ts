@@ -1,0 +1,69 @@
+import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
+import { checkLimit } from '../core/limits.js';
+import { isUnwritableOnWindows } from '../disk/safe-tree.js';
+import { bytesOf, type Tree } from '../disk/tree.js';
+import { SKILL_FILE } from '../format/skill.js';
+import type { ItemKind, Origin } from '../project/lockfile.js';
+import type { Candidate } from './candidates.js';
+import { type Definition, installName, readDefinition } from './definition.js';
+import { filesOf } from './files-of.js';
+import type { Snapshot } from './source.js';
+
+/** A skill or subagent that a source holds, read as far as its frontmatter. */
+export interface Offer {
+  readonly kind: ItemKind;
+  /** The name that it would be installed under. */
+  readonly name: string;
+  readonly candidate: Candidate;
+  readonly snapshot: Snapshot;
+  /** Pinned, with the path to this offer. */
+  readonly origin: Origin;
+  /** Absent when it cannot be installed; a diagnostic says why. */
+  readonly definition?: Definition;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export async function readOffer(snapshot: Snapshot, kind: ItemKind, candidate: Candidate): Promise<Offer> {
+  const { path, label, file } = candidate;
+  const known = { kind, candidate, snapshot, origin: { ...snapshot.origin, path: path || undefined } };
+  try {
+    checkLimit('definitionBytes', file.size, file.path);
+    const tree =
+      file.kind === 'link'
+        ? await filesOf(snapshot, kind, path)
+        : [{ ...(await snapshot.read(file)), path: SKILL_FILE }];
+    const { definition, diagnostics } = readDefinition(
+      kind,
+      tree,
+      label,
+      snapshot.isSingleFile ? label : file.path,
+    );
+    return { ...known, name: definition ? installName(definition.name) : label, definition, diagnostics };
+  } catch (error) {
+    return { ...known, name: label, diagnostics: [diagnosticFromError(error, file.path)] };
+  }
+}
+
+/** The offer's files. What it lacks, or would lack on another system, goes to `diagnostics`. */
+export async function fetchOffer(
+  { snapshot, kind, candidate, name }: Offer,
+  diagnostics: Diagnostic[],
+): Promise<Tree> {
+  const tree = await filesOf(snapshot, kind, candidate.path);
+  const warn = (code: string, path: string, fault: string): void => {
+    diagnostics.push({ code, severity: 'warning', message: `"${path}" of ${name} ${fault}.`, path: '' });
+  };
+  const prefix = candidate.path && `${candidate.path}/`;
+  for (const [path, reason] of snapshot.omitted ?? []) {
+    if (kind === 'skill' && path.startsWith(prefix))
+      warn('file-left-out', path.slice(prefix.length), `is left out, as ${reason}`);
+  }
+  for (const file of tree) {
+    if (isUnwritableOnWindows(file.path)) warn('not-portable', file.path, 'cannot be installed on Windows');
+    const mayBePointer = file.size > 120 && file.size < 160;
+    if (mayBePointer && bytesOf(file).includes('version https://git-lfs.')) {
+      warn('lfs-pointer', file.path, 'is a Git LFS pointer, not the file that it stands for');
+    }
+  }
+  return tree;
+}

@@ -1,0 +1,156 @@
+import { posix } from 'node:path';
+import * as v from 'valibot';
+import { diagnosticFromError } from '../core/diagnostic.js';
+import { SkillkeepError } from '../core/errors.js';
+import { isRecord } from '../core/records.js';
+import { definitionText } from '../disk/tree.js';
+import { parseJson } from '../format/json.js';
+import { checkShape } from '../format/shape.js';
+import { askedPath, type Candidate, folderOf } from './candidates.js';
+import { listedAt, plainPath } from './files-of.js';
+import { locateNpm } from './locator.js';
+import type { Locator, Pointer, Snapshot, SourceContext } from './source.js';
+import { parseUrl, publicUrl } from './urls.js';
+
+/** What a source's plugin manifests add to a plain search for skills. */
+export interface Plugins {
+  /** Plugins in the source itself: the folders that hold each one's skills and subagents. */
+  readonly folders: ReadonlyMap<string, readonly string[]>;
+  /** Plugins that a marketplace lists, but that live elsewhere. */
+  readonly pointers: readonly Pointer[];
+  /** False for a skill that an Agent Plugins manifest does not count as part of its plugin. */
+  counts(candidate: Candidate): boolean;
+}
+
+const PLUGIN_SCHEMA = /^https:\/\/agent-plugins\.org\/schemas\/1\.[\d.]+\/plugin\.schema\.json$/;
+const PLUGIN_KEYS =
+  /^(\$schema|name|version|description|author|homepage|repository|license|keywords|extensions)$/;
+const HINT = "Tell the manifest's author.";
+
+const text = v.optional(v.string());
+const pin = { ref: text, sha: text, path: text };
+const MarketplaceSchema = v.object({
+  plugins: v.array(v.unknown()),
+  metadata: v.optional(v.object({ pluginRoot: text })),
+});
+const ListedSchema = v.object({
+  name: v.string(),
+  description: v.optional(v.string(), ''),
+  skills: v.optional(v.union([v.string(), v.array(v.string())])),
+  source: v.union([
+    v.string(),
+    v.variant('source', [
+      v.object({ source: v.literal('github'), repo: v.string(), ...pin }),
+      v.object({ source: v.picklist(['url', 'git-subdir']), url: v.string(), ...pin }),
+      v.object({ source: v.literal('npm'), package: v.string(), version: text, registry: text }),
+      v.object({ source: v.literal('archive'), url: v.string(), sha256: text }),
+      v.object({ source: v.literal('command') }),
+    ]),
+  ]),
+});
+type Elsewhere = Exclude<v.InferOutput<typeof ListedSchema>['source'], string>;
+
+/** A manifest or an entry that cannot be read is reported, and spoils nothing else. */
+export async function readPlugins(snapshot: Snapshot, context: SourceContext): Promise<Plugins> {
+  const root = askedPath(snapshot);
+  const folders = new Map<string, string[]>();
+  const pointers: Pointer[] = [];
+  const reporting = async (path: string, work: () => void | Promise<void>): Promise<void> => {
+    try {
+      await work();
+    } catch (error) {
+      context.diagnostics.push(diagnosticFromError(error, path, 'warning'));
+    }
+  };
+  const withManifest = (
+    name: string,
+    use: (json: unknown, path: string) => void | Promise<void>,
+  ): Promise<void> => {
+    const path = posix.join(root, name);
+    const file = listedAt(snapshot, path).find((listed) => listed.path === path);
+    return reporting(path, async () => {
+      if (file)
+        await use(parseJson(definitionText(await snapshot.read(file)), path, 'invalid-manifest', HINT), path);
+    });
+  };
+
+  await withManifest('.claude-plugin/marketplace.json', async (json, path) => {
+    const place = { path, code: 'invalid-manifest', hint: HINT };
+    const { plugins, metadata } = checkShape(MarketplaceSchema, json, place);
+    for (const [at, plugin] of plugins.entries()) {
+      await reporting(path, () => {
+        const { name, description, source, skills } = checkShape(ListedSchema, plugin, {
+          ...place,
+          path: `plugin ${at + 1} of ${path}`,
+        });
+        if (typeof source !== 'string') {
+          pointers.push({
+            type: 'plugin',
+            name,
+            description,
+            locator: locateElsewhere(name, source, snapshot),
+          });
+          return;
+        }
+        const folder = posix.join(root, source.startsWith('.') ? '' : (metadata?.pluginRoot ?? ''), source);
+        folders.set(
+          name,
+          [skills ?? ''].flat().map((part) => plainPath(posix.join(folder, part))),
+        );
+      });
+    }
+  });
+  let isAgentPlugin = false;
+  await withManifest('plugin.json', (json, path) => {
+    if (!isRecord(json) || !PLUGIN_SCHEMA.test(String(json.$schema))) return;
+    isAgentPlugin = true;
+    folders.set(String(json.name), [root]);
+    for (const key of Object.keys(json).filter((found) => !PLUGIN_KEYS.test(found))) {
+      context.diagnostics.push({
+        code: 'unknown-key',
+        severity: 'info',
+        message: `"${key}" is ignored.`,
+        path,
+      });
+    }
+  });
+  return {
+    folders,
+    pointers,
+    counts: ({ path }) => !isAgentPlugin || folderOf(path) === posix.join(root, 'skills'),
+  };
+}
+
+function locateElsewhere(name: string, source: Elsewhere, { origin }: Snapshot): Locator {
+  const refuse = (fault: string): never => {
+    throw new SkillkeepError(
+      'unsupported-plugin',
+      `The plugin "${name}" ${fault}, so it is not offered.`,
+      'Add it from its own source.',
+    );
+  };
+  if (source.source === 'command') return refuse('is made by running a program');
+  if (source.source === 'npm') {
+    if (source.registry) return refuse('names a package registry of its own');
+    return locateNpm(source.version ? `${source.package}@${source.version}` : source.package);
+  }
+  const address = source.source === 'github' ? source.repo : source.url;
+  const isHere = (place: string): boolean =>
+    /^(file:|\.\/|https?:\/\/(localhost|127\.|\[::1\]))/i.test(place);
+  if (isHere(address) && origin.source_type !== 'local' && !isHere(origin.source))
+    return refuse('points into this machine');
+  const plain = address.includes('://') ? publicUrl(parseUrl(address)) : address;
+  if (source.source === 'archive')
+    return {
+      source_type: 'url',
+      source: plain,
+      expectedDigest: source.sha256 && `sha256:${source.sha256.toLowerCase()}`,
+    };
+  const isShorthand = /^\w[\w.-]*\/[\w.-]+$/.test(plain);
+  return {
+    source_type: isShorthand ? 'github' : 'git',
+    source: plain,
+    ref: source.sha ?? source.ref,
+    path: source.path,
+  };
+}
