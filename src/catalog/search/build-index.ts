@@ -1,3 +1,4 @@
+import type { Fields } from './fields.js';
 import {
   BODY,
   FIELDS,
@@ -53,7 +54,7 @@ export class IndexBuilder {
     return true;
   }
 
-  add(version: string | null, fields: readonly [name: string, description: string, body: string]): void {
+  add(version: string | null, fields: Fields): void {
     const counts = this.#counts;
     const text: number[] = [];
     const slots: number[] = [];

@@ -4,9 +4,10 @@ import { cutAtFences } from '../../format/fences.js';
 import type { Holding } from '../holdings.js';
 import type { Catalog, CatalogSkill } from '../types.js';
 import { IndexBuilder } from './build-index.js';
+import { fieldsOf } from './fields.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
 import type { SearchIndex } from './postings.js';
-import { fieldsOf, Searcher } from './searcher.js';
+import { Searcher } from './searcher.js';
 
 /** A first index of a large catalog takes seconds, in which a server must go on answering. */
 const SKILLS_BETWEEN_PAUSES = 100;

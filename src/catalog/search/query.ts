@@ -54,7 +54,12 @@ export function readQuery(text: string, index: SearchIndex, spelling: Spelling):
   return { terms: [...terms.values()], sequence };
 }
 
-export function isInSummary(posting: number): boolean {
+/** BM25's inverse document frequency, for a term that `count` skills have. */
+export function rarityOf(count: number, index: SearchIndex): number {
+  return Math.log((index.versions.length + 1) / (count + 0.5));
+}
+
+function isInSummary(posting: number): boolean {
   return countInName(posting) + countInDescription(posting) > 0;
 }
 
@@ -70,11 +75,10 @@ function statisticsOf(
   const postings = postingsOf(index, term);
   let inSummaries = 0;
   for (let at = 0; at < postings.length; at++) if (isInSummary(postings[at] ?? 0)) inSummaries++;
-  const rarityOf = (count: number): number => Math.log((index.versions.length + 1) / (count + 0.5));
   return {
     postings,
-    rarity: rarityOf(postings.length),
-    rarityInSummaries: rarityOf(inSummaries),
+    rarity: rarityOf(postings.length, index),
+    rarityInSummaries: rarityOf(inSummaries, index),
     topicality: ((inSummaries + 0.5) / (postings.length + 2)) ** 0.2,
   };
 }

@@ -11,7 +11,7 @@ import {
   type SearchIndex,
   skillOf,
 } from './postings.js';
-import { type Query, type QueryTerm, readQuery } from './query.js';
+import { type Query, type QueryTerm, rarityOf, readQuery } from './query.js';
 import { Spelling } from './spelling.js';
 
 export interface Ranked<Item> {
@@ -37,6 +37,10 @@ const LENGTH_EFFECT = 0.75;
 const FINALISTS = 30;
 /** The share of the best score that a skill gains when the query has every word of its name. */
 const WHOLE_NAME_BONUS = 0.1;
+/** A hit fits when it scores as much as this many words that no other skill has... */
+const FITTING_WORDS = 2;
+/** ...and more for a longer query, which matches more by chance. */
+const CHANCE_GROWTH = 0.25;
 
 /** Scores name, description and whole text by BM25, each on its own, and then compares the best closely. */
 export class Ranker<Item extends { readonly name: string }> {
@@ -66,18 +70,19 @@ export class Ranker<Item extends { readonly name: string }> {
     const evidence = this.#gatherEvidence(query, best);
     const phrases = phraseScores(query, this.#index, best.slice(0, FINALISTS), this.#halfway[BODY]);
     const topScore = scores[best[0] ?? 0] ?? 0;
+    const fittingScore = FITTING_WORDS * rarityOf(0, this.#index) * query.terms.length ** CHANCE_GROWTH;
     const ranked = best.map((skill, place): Ranked<Item> => {
       const found = evidence.get(skill) ?? [];
       const inName = found.filter(({ posting }) => countInName(posting)).length;
       const nameShare = place < FINALISTS ? inName / (lengthOf(this.#index, skill, NAME) || 1) : 0;
       const score =
         (scores[skill] ?? 0) + (phrases[place] ?? 0) + WHOLE_NAME_BONUS * topScore * nameShare ** 2;
-      const matches = found.sort((a, b) => b.score - a.score).map(matchOf);
+      const isCorroborated = nameShare === 1 || found.filter(({ term }) => !term.readAs).length > 1;
       return {
         item: this.#items[skill] as Item,
         score,
-        fits: skill === named || fits(query, found),
-        matches,
+        fits: skill === named || (isCorroborated && score >= fittingScore),
+        matches: found.sort((a, b) => b.score - a.score).map(matchOf),
       };
     });
     return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
@@ -157,11 +162,4 @@ function bestOf(scores: Float64Array, count: number, isWanted: (skill: number) =
 function matchOf({ term: { word, readAs }, posting }: Evidence): SearchMatch {
   const field = countInName(posting) ? 'name' : countInDescription(posting) ? 'description' : 'body';
   return { word, field, ...(readAs && { readAs }) };
-}
-
-function fits(query: Query, found: readonly Evidence[]): boolean {
-  const weight = (term: QueryTerm): number => term.stress * term.rarityInSummaries;
-  const whole = query.terms.reduce((sum, term) => sum + weight(term), 0);
-  const inSummary = found.filter(({ posting }) => countInName(posting) + countInDescription(posting) > 0);
-  return inSummary.length > 1 && inSummary.reduce((sum, { term }) => sum + weight(term), 0) > 0.25 * whole;
 }

@@ -49,11 +49,3 @@ export class Searcher {
     return new Ranker(skills, index);
   }
 }
-
-/** The three texts that a skill is found by. */
-export function fieldsOf(
-  { name, description, whenToUse = '' }: Pick<CatalogSkill, 'name' | 'description' | 'whenToUse'>,
-  body = '',
-): [name: string, description: string, body: string] {
-  return [name, `${description}\n${whenToUse}`, body];
-}

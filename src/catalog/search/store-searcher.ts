@@ -1,6 +1,7 @@
 import type { SkillStore } from '../types.js';
 import { IndexBuilder } from './build-index.js';
-import { fieldsOf, Searcher } from './searcher.js';
+import { fieldsOf } from './fields.js';
+import { Searcher } from './searcher.js';
 
 /** A host's store may be a network away. */
 const LOADS_AT_ONCE = 32;

@@ -12,7 +12,7 @@ const STOP_WORDS = new Set(
 );
 
 // Unicode classes are slow to compile and to run, so only pieces that are not plain ASCII meet them.
-const PIECE = /[cf](?:\+\+|#)(?![a-z0-9])|[a-z0-9\u00a1-\uffff]+/g;
+const PIECE = /(?:[cf](?:\+\+|#)|[a-z][/&][a-z])(?![a-z0-9])|[a-z0-9\u00a1-\uffff]+/g;
 const PLAIN = /^[!-~]+$/;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
 const RUN = String.raw`(\p{sc=Han}+)|(\p{sc=Hiragana}+)|([\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}]\p{M}*)+`;
@@ -30,14 +30,17 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
 };
 const LONGEST_STEMMED = 40;
 
-/** Cuts text at ASCII spaces and punctuation. Pieces repeat, so what `wordsOfPiece` gives can be kept. */
+/**
+ * Cuts text at ASCII spaces and punctuation, except in the likes of "C++" and "A/B". Pieces repeat, so what
+ * `wordsOfPiece` gives can be kept.
+ */
 export function piecesOf(text: string): string[] {
   return text.toLowerCase().match(PIECE) ?? [];
 }
 
 /** The words of a piece, without accents. Scripts with no spaces give each pair of characters as a word. */
 export function wordsOfPiece(piece: string): string[] {
-  const words = PLAIN.test(piece) ? [piece] : splitByScript(withoutAccents(piece));
+  const words = PLAIN.test(piece) ? [piece.replace(/[/&]/, '')] : splitByScript(withoutAccents(piece));
   return words.filter((word) => !STOP_WORDS.has(word));
 }
 
