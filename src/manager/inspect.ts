@@ -73,26 +73,20 @@ export async function readCopy(
     : [{ ...describeFile(path, SUBAGENT_FILE, stats), kind: 'file' as const }];
   const files = hasExecutableBits(checkout) ? read : withExecutables(read, expected?.executables ?? []);
 
-  const without = (isPrivate: (path: string) => boolean): Copy => {
-    const isKeptOut = ({ path: file }: TreeFile): boolean => !includes.has(file) && isPrivate(file);
+  const without = (isPrivate: (file: TreeFile) => boolean): Copy => {
+    const isKeptOut = (file: TreeFile): boolean => !includes.has(file.path) && isPrivate(file);
     const tree = files.filter((file) => !isKeptOut(file));
     const hash = hashTree(tree);
     const isAsExpected =
       hash === expected?.hash && executablesOf(tree).join('\n') === (expected.executables ?? []).join('\n');
     return { path, tree, hash, privateFiles: files.filter(isKeptOut), isAsExpected };
   };
-  const copy = without(looksSecret);
+  const copy = without((file) => looksSecret(file.path));
   if (copy.isAsExpected || !expected || !stats.isDirectory()) return copy;
-  const isIgnored = await ignoredIn(path);
-  const lessIgnored = without((file) => looksSecret(file) || isIgnored(file));
-  return lessIgnored.isAsExpected ? lessIgnored : copy;
-}
-
-/** A .gitignore itself always counts, or adding one could hide any other added file. */
-export async function ignoredIn(folder: string): Promise<(path: string) => boolean> {
-  const { ignoredBelow } = await import('../disk/ignored.js');
-  const isIgnored = ignoredBelow(landingPath(folder));
-  return (path) => !/(^|\/)\.gitignore$/.test(path) && isIgnored(path);
+  // Only now is it worth reading ignore rules. If they do not explain the difference, nothing is left out.
+  const { privateFilesIn } = await import('../disk/private-files.js');
+  const lessPrivate = without(privateFilesIn(landingPath(path)));
+  return lessPrivate.isAsExpected ? lessPrivate : copy;
 }
 
 const knownToHaveBits = new WeakMap<Checkout, boolean>();

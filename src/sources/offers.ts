@@ -25,7 +25,14 @@ export interface Offer {
 
 export async function readOffer(snapshot: Snapshot, kind: ItemKind, candidate: Candidate): Promise<Offer> {
   const { path, label, file } = candidate;
-  const known = { kind, candidate, snapshot, origin: { ...snapshot.origin, path: path || undefined } };
+  const { source_type, source } = snapshot.origin;
+  const isBuiltIn = source_type === 'official' || source_type === 'bundled';
+  const origin = {
+    ...snapshot.origin,
+    source: isBuiltIn ? `${source_type}/${label}` : source,
+    path: path || undefined,
+  };
+  const known = { kind, candidate, snapshot, origin };
   try {
     checkLimit('definitionBytes', file.size, file.path);
     const tree =

@@ -32,7 +32,10 @@ export class History {
   keep(changeDir: string, name: string): void {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
     const ids = this.#ids();
-    if (ids.some((id) => id.endsWith(`-${name}`))) return removePath(changeDir);
+    if (ids.some((id) => id.endsWith(`-${name}`))) {
+      removePath(changeDir);
+      return;
+    }
     const number = Number.parseInt(ids.at(-1) ?? '0', 10) + 1;
     movePath(changeDir, join(this.#dir, `${String(number).padStart(8, '0')}-${name}`));
     const oldest = ids.slice(0, -MOST_CHANGES_KEPT).findLast((id) => !this.#read(id).record.holdsUserWork);

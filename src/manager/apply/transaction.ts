@@ -83,10 +83,9 @@ function describe({ root }: Site, dir: string, steps: readonly Step[], purpose: 
 
 /** A file is copied aside and then renamed over, so that a lockfile is never absent. */
 function displace(path: string, aside: string, replacement: string | undefined): void {
-  if (replacement === undefined || !entryAt(path)?.isFile() || !entryAt(replacement)?.isFile())
-    return movePath(path, aside);
-  copyPath(path, transitPath(aside));
-  fs.renameSync(transitPath(aside), aside);
+  const staysInPlace = replacement !== undefined && entryAt(path)?.isFile() && entryAt(replacement)?.isFile();
+  if (staysInPlace) copyPath(path, transitPath(aside));
+  movePath(staysInPlace ? transitPath(aside) : path, aside);
 }
 
 function sealOf(dir: string): string {
@@ -98,8 +97,8 @@ function finish(site: Site, dir: string, record: ChangeRecord): void {
   try {
     if (entryAt(join(dir, JOURNAL))) fs.renameSync(join(dir, JOURNAL), join(dir, CHANGE));
     removePath(join(dir, 'new'));
-    if (record.undoes === undefined) return site.history.keep(dir, basename(dir).slice(PREFIX.length));
-    site.history.forget(record.undoes);
+    if (record.undoes === undefined) site.history.keep(dir, basename(dir).slice(PREFIX.length));
+    else site.history.forget(record.undoes);
     discard(dir);
   } catch (error) {
     const { message, ...rest } = diagnosticFromError(error, dir, 'warning');

@@ -18,8 +18,8 @@ const KINDS: Readonly<Record<string, FileKind>> = { '100755': 'executable', '120
 export const source: Source = {
   async open(locator: Locator, context: SourceContext): Promise<Snapshot> {
     const repository = await repositoryOf(locator, context);
-    const { source, ref, ref_type, commit, refAndPath } = locator;
-    const key = JSON.stringify(['commit', source, ref, ref_type, commit, refAndPath]);
+    const { ref, ref_type, commit, refAndPath } = locator;
+    const key = JSON.stringify(['commit', repository.url, ref, ref_type, commit, refAndPath]);
     const held = await context.once(key, () => hold(repository, locator, context));
     const { source_type, path = held.path } = locator;
     return snapshotAt(
