@@ -1,0 +1,125 @@
+// How each real client runs offline, and how its model calls tools.
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+
+/** Every run has a network namespace to itself, so one port serves all. */
+export const PORT = 8787;
+const MODEL_URL = `http://127.0.0.1:${PORT}`;
+
+export const NODE24 = process.versions.node.startsWith('24.') ? process.execPath : process.env.SKILLKEEP_NODE24;
+const folder = process.env.SKILLKEEP_CLIENTS ?? join(userInfo().homedir, '.cache', 'skillkeep-clients');
+const installed = (path) => join(folder, 'node_modules', path);
+
+const claude = {
+  id: 'claude-code',
+  program: [installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`)],
+  env: {
+    ANTHROPIC_BASE_URL: MODEL_URL,
+    ANTHROPIC_API_KEY: 'dummy',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_AUTOUPDATER: '1',
+    DISABLE_TELEMETRY: '1',
+  },
+  homeFiles: () => ({}),
+  args: (prompt, { resume, allowed = ['Bash', 'Write', 'Skill', 'Agent', 'WebFetch', 'mcp__notes'] }) => [
+    ...['-p', prompt, '--permission-mode', 'default', ...(resume ? ['-c'] : [])],
+    ...['--allowedTools', ...allowed],
+  ],
+  load: (skill) => ({ tool: 'Skill', input: { skill } }),
+  shell: (command) => ({ tool: 'Bash', input: { command } }),
+  read: (file_path) => ({ tool: 'Read', input: { file_path } }),
+  write: (file_path) => ({ tool: 'Write', input: { file_path, content: 'text' } }),
+  delegate: (subagent_type) => [
+    { tool: 'Agent', input: { subagent_type, description: 'Work', prompt: 'Go.', run_in_background: false } },
+  ],
+};
+
+const codex = {
+  id: 'codex',
+  program: [NODE24, installed('@openai/codex/bin/codex.js')],
+  env: { MOCK_KEY: 'dummy' },
+  homeFiles: (dir) => ({
+    '.codex/config.toml': `model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+sandbox_mode = "danger-full-access"
+analytics.enabled = false
+features = { plugins = false, apps = false }
+[model_providers.mock]
+name = "mock"
+base_url = "${MODEL_URL}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+[projects.${JSON.stringify(dir)}]
+trust_level = "trusted"
+`,
+  }),
+  args: (prompt, { resume }) => ['exec', ...(resume ? ['resume', '--last'] : []), prompt],
+  load: (name) => codex.shell(`sed -n '1,200p' .agents/skills/${name}/SKILL.md`),
+  shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
+  read: (path) => codex.shell(`cat ${path}`),
+  write: (path) => ({ tool: 'apply_patch', input: `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\n` }),
+  delegate: (agent_type) => [{ tool: 'spawn_agent', input: { agent_type, message: 'Go.' } }],
+};
+
+const gemini = {
+  id: 'gemini-cli',
+  program: [NODE24, installed('@google/gemini-cli/bundle/gemini.js')],
+  env: {
+    GEMINI_API_KEY: 'dummy',
+    GOOGLE_GEMINI_BASE_URL: MODEL_URL,
+    GEMINI_CLI_TRUST_WORKSPACE: 'true',
+    GEMINI_CLI_NO_RELAUNCH: 'true',
+    GEMINI_TELEMETRY_ENABLED: 'false',
+  },
+  homeFiles: () => ({
+    '.gemini/settings.json': JSON.stringify({
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false },
+    }),
+  }),
+  args: (prompt, { resume }) => [
+    ...['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', '-p', prompt],
+    ...(resume ? ['--resume', 'latest'] : []),
+  ],
+  load: (name) => ({ tool: 'activate_skill', input: { name } }),
+  shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+  read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
+  write: (file_path) => ({ tool: 'write_file', input: { file_path, content: 'text' } }),
+  delegate: (agent_name) => [{ tool: 'invoke_agent', input: { agent_name, prompt: 'Go.' } }],
+};
+
+const opencode = {
+  id: 'opencode',
+  program: [installed(`opencode-linux-${process.arch}/bin/opencode`)],
+  env: {
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    npm_config_offline: 'true',
+  },
+  homeFiles: () => ({
+    '.config/opencode/opencode.json': JSON.stringify({
+      model: 'mock/m',
+      share: 'disabled',
+      snapshot: false,
+      provider: {
+        mock: {
+          npm: '@ai-sdk/openai-compatible',
+          options: { baseURL: `${MODEL_URL}/v1`, apiKey: 'dummy' },
+          models: { m: {} },
+        },
+      },
+    }),
+  }),
+  args: (prompt, { resume }) => ['run', ...(resume ? ['-c'] : []), prompt],
+  load: (name) => ({ tool: 'skill', input: { name } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
+  read: (filePath) => ({ tool: 'read', input: { filePath } }),
+  write: (filePath) => ({ tool: 'write', input: { filePath, content: 'text' } }),
+  delegate: (subagent_type) => [{ tool: 'task', input: { subagent_type, description: 'Work', prompt: 'Go.' } }],
+};
+
+export const CLIENTS = { claude, codex, gemini, opencode };

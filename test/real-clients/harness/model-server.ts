@@ -1,0 +1,88 @@
+// A scripted model that speaks the streaming API of each client.
+import { createServer } from 'node:http';
+
+const events = (...list) => list.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join('');
+const chunks = (...list) => list.map((data) => `data: ${JSON.stringify(data)}\n\n`).join('');
+
+const APIS = [
+  {
+    path: /^\/v1\/messages(\?|$)/,
+    toolsOf: (body) => body.tools?.map(({ name }) => name),
+    reply({ tool, input, text }, id) {
+      const usage = { input_tokens: 1, output_tokens: 1 };
+      const [content_block, delta] = tool
+        ? [
+            { type: 'tool_use', id: `toolu_${id}`, name: tool, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+          ]
+        : [
+            { type: 'text', text: '' },
+            { type: 'text_delta', text },
+          ];
+      const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'm', content: [], usage };
+      return events(
+        { type: 'message_start', message },
+        { type: 'content_block_start', index: 0, content_block },
+        { type: 'content_block_delta', index: 0, delta },
+        { type: 'content_block_stop', index: 0 },
+        { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage },
+        { type: 'message_stop' },
+      );
+    },
+  },
+  {
+    path: /^\/v1\/responses/,
+    toolsOf: (body) => body.tools?.flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
+    reply({ tool, input, text, namespace }, id) {
+      const call = { call_id: `call_${id}`, name: tool, namespace };
+      let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
+      if (typeof input === 'string') item = { type: 'custom_tool_call', ...call, input };
+      else if (tool) item = { type: 'function_call', ...call, arguments: JSON.stringify(input) };
+      return events(
+        { type: 'response.created', response: { id } },
+        { type: 'response.output_item.done', item },
+        { type: 'response.completed', response: { id } },
+      );
+    },
+  },
+  {
+    path: /:streamGenerateContent/,
+    toolsOf: (body) => body.tools?.flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name),
+    reply({ tool, input, text }) {
+      const parts = [tool ? { functionCall: { name: tool, args: input } } : { text }];
+      return chunks({ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }] });
+    },
+  },
+  {
+    path: /^\/v1\/chat\/completions/,
+    toolsOf: (body) => body.tools?.map((tool) => tool.function.name),
+    reply({ tool, input, text }, id) {
+      const call = { index: 0, id: `call_${id}`, function: { name: tool, arguments: JSON.stringify(input) } };
+      const delta = { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) };
+      const choice = { index: 0, delta, finish_reason: tool ? 'tool_calls' : 'stop' };
+      return `${chunks({ id, choices: [choice] })}data: [DONE]\n\n`;
+    },
+  },
+];
+
+/**
+ * Plays `scripts.main` step by step; a step is `{tool, input}` or `{text}`. Any other key of `scripts` is a
+ * phrase from a subagent's prompt, and its steps answer the requests that hold it.
+ */
+export function serveModel(port, scripts, requests) {
+  const server = createServer(async (request, response) => {
+    const text = Buffer.concat(await request.toArray()).toString();
+    const api = APIS.find(({ path }) => path.test(request.url));
+    if (!api) return response.writeHead(404).end('{}');
+    const body = JSON.parse(text);
+    const tools = api.toolsOf(body) ?? [];
+    const script = Object.keys(scripts).find((phrase) => phrase !== 'main' && text.includes(phrase)) ?? 'main';
+    // A request that offers no tools is the client's own, such as for a title.
+    const isTurn = tools.length > 0 || script !== 'main';
+    if (isTurn) requests.push({ script, tools, text, model: body.model ?? /models\/(.+):/.exec(request.url)[1] });
+    const step = (isTurn && scripts[script].shift()) || { text: 'Done.' };
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    return response.end(api.reply(step, `${process.pid}_${requests.length}`));
+  });
+  return new Promise((resolve) => server.listen(port, '127.0.0.1', () => resolve(server)));
+}
