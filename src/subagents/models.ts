@@ -3,7 +3,7 @@ export const MODEL_ALIASES: Readonly<Record<string, string>> = {
   fable: 'claude-fable-5-2',
   opus: 'claude-opus-5-6',
   sonnet: 'claude-sonnet-5-6',
-  haiku: 'claude-haiku-4-5',
+  haiku: 'claude-haiku-5-5',
 };
 
 export interface ModelOptions {

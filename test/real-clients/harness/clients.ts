@@ -6,7 +6,9 @@ import { join } from 'node:path';
 export const PORT = 8787;
 const MODEL_URL = `http://127.0.0.1:${PORT}`;
 
-export const NODE24 = process.versions.node.startsWith('24.') ? process.execPath : process.env.SKILLKEEP_NODE24;
+export const NODE24 = process.versions.node.startsWith('24.')
+  ? process.execPath
+  : process.env.SKILLKEEP_NODE24;
 const folder = process.env.SKILLKEEP_CLIENTS ?? join(userInfo().homedir, '.cache', 'skillkeep-clients');
 const installed = (path) => join(folder, 'node_modules', path);
 
@@ -58,7 +60,10 @@ trust_level = "trusted"
   load: (name) => codex.shell(`sed -n '1,200p' .agents/skills/${name}/SKILL.md`),
   shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
   read: (path) => codex.shell(`cat ${path}`),
-  write: (path) => ({ tool: 'apply_patch', input: `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\n` }),
+  write: (path) => ({
+    tool: 'apply_patch',
+    input: `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\n`,
+  }),
   delegate: (agent_type) => [{ tool: 'spawn_agent', input: { agent_type, message: 'Go.' } }],
 };
 
@@ -119,7 +124,9 @@ const opencode = {
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
   read: (filePath) => ({ tool: 'read', input: { filePath } }),
   write: (filePath) => ({ tool: 'write', input: { filePath, content: 'text' } }),
-  delegate: (subagent_type) => [{ tool: 'task', input: { subagent_type, description: 'Work', prompt: 'Go.' } }],
+  delegate: (subagent_type) => [
+    { tool: 'task', input: { subagent_type, description: 'Work', prompt: 'Go.' } },
+  ],
 };
 
 export const CLIENTS = { claude, codex, gemini, opencode };

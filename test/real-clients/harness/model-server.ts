@@ -1,7 +1,8 @@
 // A scripted model that speaks the streaming API of each client.
 import { createServer } from 'node:http';
 
-const events = (...list) => list.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join('');
+const events = (...list) =>
+  list.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join('');
 const chunks = (...list) => list.map((data) => `data: ${JSON.stringify(data)}\n\n`).join('');
 
 const APIS = [
@@ -32,7 +33,8 @@ const APIS = [
   },
   {
     path: /^\/v1\/responses/,
-    toolsOf: (body) => body.tools?.flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
+    toolsOf: (body) =>
+      body.tools?.flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
     reply({ tool, input, text, namespace }, id) {
       const call = { call_id: `call_${id}`, name: tool, namespace };
       let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
@@ -76,10 +78,12 @@ export function serveModel(port, scripts, requests) {
     if (!api) return response.writeHead(404).end('{}');
     const body = JSON.parse(text);
     const tools = api.toolsOf(body) ?? [];
-    const script = Object.keys(scripts).find((phrase) => phrase !== 'main' && text.includes(phrase)) ?? 'main';
+    const script =
+      Object.keys(scripts).find((phrase) => phrase !== 'main' && text.includes(phrase)) ?? 'main';
     // A request that offers no tools is the client's own, such as for a title.
     const isTurn = tools.length > 0 || script !== 'main';
-    if (isTurn) requests.push({ script, tools, text, model: body.model ?? /models\/(.+):/.exec(request.url)[1] });
+    if (isTurn)
+      requests.push({ script, tools, text, model: body.model ?? /models\/(.+):/.exec(request.url)[1] });
     const step = (isTurn && scripts[script].shift()) || { text: 'Done.' };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     return response.end(api.reply(step, `${process.pid}_${requests.length}`));

@@ -1,0 +1,117 @@
+import { EDITING_TOOLS, READING_TOOLS, type ToolNames } from '../clients/tool-names.js';
+import type { ToolPermissions } from '../format/permissions.js';
+import { parseRule, type Rule } from '../format/rules.js';
+import type { Subagent } from './subagent.js';
+
+/** One of a target's tools that the subagent may use, with whatever limits that use. */
+export interface Grant {
+  /** The target's name for it. */
+  readonly tool: string;
+  /** Claude Code's names for it. */
+  readonly names: readonly string[];
+  /** Absent when the whole tool is allowed. */
+  readonly only?: readonly Rule[];
+  readonly except: readonly Rule[];
+  readonly permissions: readonly ToolPermissions[];
+}
+
+/** A target's tools. `mcpName` is given `*` for every server or tool, and gives nothing if it has no name. */
+export interface Toolset {
+  readonly tools: ToolNames;
+  readonly mcpName?: (server: string, tool: string) => string | undefined;
+}
+
+export function listsTools({ tools }: Subagent): boolean {
+  return tools !== undefined && !tools.includes('*');
+}
+
+/** Every restriction, as the file states it. */
+export function restrictionsOf(subagent: Subagent): string[] {
+  const { tools = [], disallowedTools = [], permissions = {} } = subagent;
+  return [
+    ...(listsTools(subagent) ? [`tools: ${tools.join(', ') || 'none'}`] : []),
+    ...(disallowedTools.length > 0 ? [`disallowedTools: ${disallowedTools.join(', ')}`] : []),
+    ...Object.keys(permissions).map((tool) => `permissions of ${tool}`),
+  ];
+}
+
+export function isLimited({ only, except, permissions }: Grant): boolean {
+  return only !== undefined || except.length > 0 || permissions.length > 0;
+}
+
+export function edits({ names }: Grant): boolean {
+  return names.some((name) => EDITING_TOOLS.includes(name));
+}
+
+/** The limits of a grant, as the file states them. */
+export function limitsOf({ names, only = [], except, permissions }: Grant): string[] {
+  return [
+    ...only.map(({ text }) => text),
+    ...except.map(({ text }) => `disallowedTools: ${text}`),
+    ...(permissions.length > 0 ? [`permissions of ${names[0]}`] : []),
+  ];
+}
+
+/** What the subagent may use of a target's tools, and those of its rules that name none of them. */
+export function grantsOf(subagent: Subagent, toolset: Toolset): { grants: Grant[]; unmatched: string[] } {
+  const allowed = (subagent.tools ?? ['*']).map(ruleOf);
+  const denied = (subagent.disallowedTools ?? []).map(ruleOf);
+  const tools = [...Object.entries(toolset.tools), ...mcpTools(allowed, toolset)];
+  const grants = tools.flatMap(([tool, names]): Grant[] => {
+    const allowing = allowed.filter((rule) => isFor(rule.tool, names));
+    if (allowing.length === 0 || denied.some((rule) => isWhole(rule) && isFor(rule.tool, names))) return [];
+    // A path that may not be read may not be searched either, nor one that may not be written, edited.
+    const kin = [READING_TOOLS, EDITING_TOOLS].find((family) => family.includes(names[0] ?? '')) ?? names;
+    const isPart = (rule: Rule): boolean => names.some((name) => covers(name, rule.tool));
+    const except = denied.filter((rule) => (isWhole(rule) ? isPart(rule) : isFor(rule.tool, kin)));
+    const permissions = Object.entries(subagent.permissions ?? {})
+      .filter(([name]) => isFor(ruleOf(name).tool, kin))
+      .map(([, limits]) => limits);
+    return [{ tool, names, only: allowing.some(isWhole) ? undefined : allowing, except, permissions }];
+  });
+  const known = tools.flatMap(([, names]) => names);
+  return { grants, unmatched: allowed.filter((rule) => !isFor(rule.tool, known)).map(({ text }) => text) };
+}
+
+/** What the subagent may use of some of Claude Code's own tools. */
+export function mayUse(subagent: Subagent, names: readonly string[]): Grant[] {
+  return grantsOf(subagent, { tools: Object.fromEntries(names.map((name) => [name, [name]])) }).grants;
+}
+
+export function mcpNameOf({ tool }: Rule, { mcpName }: Toolset): string | undefined {
+  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+  return server && name ? mcpName?.(server, name) : undefined;
+}
+
+function mcpTools(allowed: readonly Rule[], toolset: Toolset): [string, readonly string[]][] {
+  const rules = allowed.map((rule) => (rule.text === '*' ? ruleOf('mcp__*') : rule));
+  return rules.flatMap((rule) => {
+    const name = mcpNameOf(rule, toolset);
+    return name === undefined ? [] : [[name, [rule.tool]]];
+  });
+}
+
+/** `mcp__server` means all of that server's tools. */
+function ruleOf(text: string): Rule {
+  const rule = parseRule(text);
+  return /^mcp__(?!.*__)/.test(rule.tool) ? { ...rule, tool: `${rule.tool}__*` } : rule;
+}
+
+function isWhole({ specifier }: Rule): boolean {
+  return specifier === undefined || specifier === '*';
+}
+
+function isFor(pattern: string, names: readonly string[]): boolean {
+  return names.some((name) => covers(pattern, name));
+}
+
+function covers(pattern: string, name: string): boolean {
+  const [first = '', ...parts] = pattern.toLowerCase().split('*');
+  const text = name.toLowerCase();
+  const last = parts.pop();
+  if (last === undefined) return text === first;
+  let at = text.startsWith(first) ? first.length : Number.POSITIVE_INFINITY;
+  for (const part of parts)
+    at = text.includes(part, at) ? text.indexOf(part, at) + part.length : Number.POSITIVE_INFINITY;
+  return at <= text.length - last.length && text.endsWith(last);
+}

@@ -1,0 +1,111 @@
+import { dump } from 'js-yaml';
+import { EDITING_TOOLS } from '../../clients/tool-names.js';
+import { slugOf } from '../../format/names.js';
+import { quoteYaml } from '../../format/yaml.js';
+import { edits, type Grant, grantsOf, isLimited, limitsOf, mayUse, type Toolset } from '../grants.js';
+import { isModelAlias } from '../models.js';
+import type { Subagent } from '../subagent.js';
+
+const FORMER_TOOLS = ['MultiEdit', 'LS', 'Task'];
+
+export interface Change {
+  /** `narrowed`: the file allows less than the subagent. `dropped`: something that restricts nothing is gone. */
+  readonly kind: 'dropped' | 'narrowed' | 'note';
+  readonly message: string;
+}
+
+/** Gives a target's file for a subagent: its name, and its text. */
+export type Writer = (draft: Draft) => { fileName: string; text: string };
+
+/** One conversion under way, with what it has had to give up so far. */
+export class Draft {
+  readonly subagent: Subagent;
+  /** A name that every client accepts, and that is safe as a file's. */
+  readonly name: string;
+  readonly changes: Change[] = [];
+  readonly lost: string[] = [];
+  readonly #chosenModel: string | undefined;
+
+  constructor(subagent: Subagent, chosenModel: string | undefined) {
+    this.subagent = subagent;
+    this.name = slugOf(subagent.name);
+    this.#chosenModel = chosenModel;
+    if (this.name !== subagent.name) this.tell('note', `"${subagent.name}" is named ${this.name}`);
+  }
+
+  tell(kind: Change['kind'], message: string): void {
+    this.changes.push({ kind, message });
+  }
+
+  /** The target's name for the model; none means the parent's. `translate` gets aliases in lower case. */
+  model(translate: (model: string) => string | undefined): string | undefined {
+    const { declaredModel = 'inherit' } = this.subagent;
+    const declared = isModelAlias(declaredModel) ? declaredModel.toLowerCase() : declaredModel;
+    if (this.#chosenModel !== undefined || declared === 'inherit') return this.#chosenModel;
+    const model = translate(declared);
+    if (model === undefined) this.tell('dropped', `model: ${declared} (the parent's model is used)`);
+    return model;
+  }
+
+  /** Reports the fields that the target has no place for: all but `kept`, of those that some target lacks. */
+  keepOnly(...kept: string[]): void {
+    const { ignoredKeys, skills, maxTurns, frontmatter } = this.subagent;
+    const present = [
+      ...(skills.length > 0 ? ['skills'] : []),
+      ...(maxTurns ? ['maxTurns'] : []),
+      ...ignoredKeys,
+    ];
+    for (const key of present.filter((name) => !kept.includes(name))) {
+      const value = frontmatter[key];
+      const isReadOnly =
+        (key === 'permissionMode' && value === 'plan') || (key === 'readonly' && value === true);
+      if (isReadOnly && mayUse(this.subagent, [...EDITING_TOOLS, 'Bash']).length > 0)
+        this.lost.push(`${key}: ${value}`);
+      else this.tell('dropped', key);
+    }
+  }
+
+  /**
+   * The tools to grant. One whose limits the target cannot express is withheld, unless that leaves the
+   * subagent with nothing, or a writer unable to write: then it is granted whole, and the limits are lost.
+   */
+  grants(toolset: Toolset, canExpress: (grant: Grant) => boolean = () => false): Grant[] {
+    const { grants, unmatched } = grantsOf(this.subagent, toolset);
+    for (const rule of unmatched) this.tell('dropped', `the tool ${rule}`);
+    for (const tool of this.#collateral(toolset, grants)) {
+      this.tell('narrowed', `${tool} is withheld, since it also does the work of a disallowed tool`);
+    }
+    const kept = grants.filter((grant) => !isLimited(grant) || canExpress(grant));
+    const isNeeded = (grant: Grant): boolean => kept.length === 0 || (edits(grant) && !kept.some(edits));
+    return grants.flatMap((grant) => {
+      if (kept.includes(grant)) return [grant];
+      if (isNeeded(grant)) {
+        this.lost.push(...limitsOf(grant));
+        return [{ tool: grant.tool, names: grant.names, except: [], permissions: [] }];
+      }
+      this.tell(
+        'narrowed',
+        `${grant.tool} is withheld, since it cannot be held to ${limitsOf(grant).join(', ')}`,
+      );
+      return [];
+    });
+  }
+
+  /** A Markdown file. A `name` key goes first, then the description, then the rest. */
+  markdown({ name, ...rest }: Record<string, unknown>, prompt = this.subagent.prompt): string {
+    const yaml = (values: object): string =>
+      dump(values, { lineWidth: -1, noRefs: true, skipInvalid: true }).replace(/^\{\}\n/, '');
+    // Claude Code ends the frontmatter at any three hyphens, even inside quotes.
+    const description = quoteYaml(this.subagent.description).replace(/-(?=--)/g, '\\u002d');
+    return `---\n${yaml({ name })}description: ${description}\n${yaml(rest)}---\n\n${prompt}\n`;
+  }
+
+  /** Tools that are withheld although one of their jobs is allowed, as `edit` is when only `Write` is denied. */
+  #collateral({ tools }: Toolset, grants: readonly Grant[]): string[] {
+    const withheld = Object.entries(tools).filter(([tool]) => !grants.some((grant) => grant.tool === tool));
+    const isCurrent = (name: string): boolean => !FORMER_TOOLS.includes(name);
+    return withheld
+      .filter(([, names]) => mayUse(this.subagent, names.filter(isCurrent)).length > 0)
+      .map(([tool]) => tool);
+  }
+}

@@ -1,0 +1,25 @@
+import { TOOL_NAMES } from '../../clients/tool-names.js';
+import { restrictionsOf, type Toolset } from '../grants.js';
+import { isModelAlias } from '../models.js';
+import type { Writer } from './draft.js';
+
+const MOST_PROMPT_CHARACTERS = 30_000;
+
+const TOOLSET: Toolset = {
+  tools: TOOL_NAMES['github-copilot'],
+  mcpName: (server, tool) => (/\*/.test(server) || /.\*|\*./.test(tool) ? undefined : `${server}/${tool}`),
+};
+
+export const write: Writer = (draft) => {
+  const { name, subagent } = draft;
+  draft.keepOnly();
+  if (subagent.prompt.length > MOST_PROMPT_CHARACTERS) {
+    draft.tell('note', 'the prompt is longer than the 30,000 characters that Copilot documents');
+  }
+  const text = draft.markdown({
+    name,
+    tools: restrictionsOf(subagent).length > 0 ? draft.grants(TOOLSET).map(({ tool }) => tool) : undefined,
+    model: draft.model((model) => (isModelAlias(model) ? undefined : model)),
+  });
+  return { fileName: `${name}.agent.md`, text };
+};
