@@ -55,3 +55,8 @@ export function readRules(value: unknown): string[] {
   // In `[Agent(a, b)]` YAML splits at the comma inside the parentheses; joining mends that.
   return [...new Set(splitRules(parts.join(', ')).map((rule) => parseRule(rule).text))];
 }
+
+/** A plain word names a command; any other entry of a command list is a regular expression. */
+export function isPlainCommand(entry: string): boolean {
+  return /^[\w-]+$/.test(entry);
+}

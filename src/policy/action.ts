@@ -1,0 +1,74 @@
+/** Stands in a word for text that is known only when the line runs. */
+export const ANY_TEXT = '\u0001';
+/** The same, where the shell may also split the text into any number of words. */
+export const ANY_WORDS = '\u0002';
+
+/** One argument of a command, unquoted. */
+export interface Word {
+  readonly text: string;
+  /** Set when the shell expands the word to file names; quoted wildcards are escaped in it. */
+  readonly glob?: string;
+}
+
+export function hasGap(text: string): boolean {
+  return text.includes(ANY_TEXT) || text.includes(ANY_WORDS);
+}
+
+export function isKnown(word: Word): boolean {
+  return word.glob === undefined && !hasGap(word.text);
+}
+
+/** The name of the program that a command's first word runs. */
+export function programName(text: string): string {
+  const name = text.slice(text.lastIndexOf('/') + 1).toLowerCase();
+  return name.endsWith('.exe') ? name.slice(0, -4) : name;
+}
+
+/** The folders that may be current when something runs; undefined when they cannot be known. */
+export type Folders = readonly string[] | undefined;
+
+export type Access = 'read' | 'write';
+
+export interface FileUse {
+  readonly word: Word;
+  readonly access: Access;
+  readonly folders: Folders;
+  /** It reaches what is below a folder too: everything, or what has no leading dot. */
+  readonly below?: 'all' | 'visible';
+  /** An argument that need not be a file at all. It counts only if it spells a denied path. */
+  readonly guessed?: boolean;
+}
+
+export interface Doubt {
+  /**
+   * `code`: it runs a script or inline code, whose commands are unseen.
+   * `steered`: a setting may make it run another program.
+   * `blind`: what runs is not known at all.
+   */
+  readonly level: 'code' | 'steered' | 'blind';
+  readonly why: string;
+}
+
+/** One thing that a call does, judged by itself: a command, a redirection, a file, a URL. */
+export interface Action {
+  readonly text: string;
+  /** False when it provably only reads. */
+  readonly changes: boolean;
+  readonly files: readonly FileUse[];
+  /** A command and its arguments. */
+  readonly words?: readonly Word[];
+  /** The same command without options that stand before its subcommand. */
+  readonly plainWords?: readonly Word[];
+  /** The script file that a command runs. */
+  readonly script?: FileUse;
+  /** Shell syntax that needs no allow rule of its own, such as `x=1` or `< file`. */
+  readonly implied?: boolean;
+  readonly doubt?: Doubt;
+  /** The host of a URL, or the name of a subagent or skill. */
+  readonly target?: string;
+}
+
+/** Whether the command may be another than the one that its words name. */
+export function isUnclear({ doubt }: Action): boolean {
+  return doubt !== undefined && doubt.level !== 'code';
+}

@@ -1,0 +1,113 @@
+import type { RE2JS } from 're2js';
+import { type Action, ANY_TEXT, ANY_WORDS, hasGap, isKnown, programName, type Word } from './action.js';
+import { compileName, compileStars } from './globs.js';
+
+export type Match = 'yes' | 'maybe' | undefined;
+
+export interface CommandPattern {
+  /** For an allow list: it matches whatever the unknown parts turn out to be. */
+  covers(words: readonly Word[]): boolean;
+  /** For a deny list: it matches, or might. */
+  catches(words: readonly Word[], action: Action): Match;
+}
+
+/** Joins words for matching, so that a space inside a word is no boundary. */
+const BOUNDARY = '\0';
+
+function textOf(words: readonly Word[], separator: string, program = words[0]?.text ?? ''): string {
+  let text = program;
+  for (let at = 1; at < words.length; at++) text += separator + words[at]?.text;
+  return text;
+}
+
+/** `/bin/rm` is `rm` to a deny list, and `git -C docs clean` is `git clean`. */
+function spellings(words: readonly Word[], { plainWords }: Action, separator: string): string[] {
+  const program = programName(words[0]?.text ?? '');
+  const texts = [textOf(words, separator)];
+  if (program !== words[0]?.text) texts.push(textOf(words, separator, program));
+  if (plainWords) texts.push(textOf(plainWords, separator, program));
+  return texts;
+}
+
+/** What stands in `Bash(…)`. A final ` *` or `:*` stands for any further words, or none. */
+export function commandPattern(specifier: string, home: string): CommandPattern {
+  const parts = (specifier.replace(/:\*$/, ' *').match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((part) =>
+    part.replace(/"([^"]*)"|'([^']*)'/g, '$1$2').replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => home),
+  );
+  const isOpen = parts.length > 1 && parts.at(-1) === '*';
+  const fixed = isOpen ? parts.slice(0, -1) : parts;
+  const whole = compileStars(parts.join(BOUNDARY));
+  const bare = compileStars(fixed.join(BOUNDARY));
+  const matches = (text: string): boolean => whole(text) || (isOpen && bare(text));
+  const [first = '', ...sought] = fixed;
+  const isProgram = compileStars(programName(first));
+  const startsWild = first.includes('*');
+  return {
+    covers: (words) => (startsWild || words[0]?.text === first) && matches(textOf(words, BOUNDARY)),
+    catches(words, action): Match {
+      if (!startsWild && !isProgram(programName(words[0]?.text ?? ''))) return undefined;
+      if (spellings(words, action, BOUNDARY).some(matches)) return 'yes';
+      const isFixed = words.every(isKnown);
+      if (startsWild) return isFixed ? undefined : 'maybe';
+      if (isFixed && !isOpen && words.length > fixed.length) return undefined;
+      return mayAmountTo(sought, words.slice(1)) ? 'maybe' : undefined;
+    },
+  };
+}
+
+/** Whether the arguments may say the same: with options moved or regrouped, or once they are expanded. */
+function mayAmountTo(sought: readonly string[], args: readonly Word[]): boolean {
+  let at = 0;
+  for (const part of sought) {
+    if (part[0] === '-') {
+      if (!mayHaveOption(part, args)) return false;
+      continue;
+    }
+    if (part === '*') return sought.slice(sought.indexOf('*') + 1).every((later) => mayHold(later, args));
+    for (; !mayBe(args[at], part); at++) {
+      const isSkippable = /^[-+]/.test(args[at]?.text ?? '') || /^-[^=]*$/.test(args[at - 1]?.text ?? '');
+      if (at >= args.length || !isSkippable) return false;
+    }
+    if (!args[at]?.text.includes(ANY_WORDS) && args[at]?.glob === undefined) at++;
+  }
+  return true;
+}
+
+function mayHold(part: string, args: readonly Word[]): boolean {
+  return args.some((word) => mayBe(word, part));
+}
+
+function mayHaveOption(option: string, args: readonly Word[]): boolean {
+  if (mayHold(option, args)) return true;
+  if (option[1] === '-') {
+    // Long options can be cut short, and can carry a value.
+    return args.some(({ text }) => /^--./.test(text) && option.startsWith(text.split('=')[0] ?? ''));
+  }
+  const letters = args.flatMap(({ text }) => (/^-[a-z]/i.test(text) ? text : [])).join('');
+  return hasGap(letters) || [...option.slice(1)].every((letter) => letters.includes(letter));
+}
+
+function mayBe(word: Word | undefined, part: string): boolean {
+  if (!word) return false;
+  if (word.text.includes(ANY_WORDS)) return true;
+  if (isKnown(word)) return compileStars(part)(word.text);
+  if (part.includes('*')) return true;
+  return (word.glob ? compileName : compileStars)((word.glob ?? word.text).replaceAll(ANY_TEXT, '*'))(part);
+}
+
+/** An entry of `allowed_commands` must match from the command's start; one of `denied_commands`, anywhere. */
+export function regexPattern(regex: RE2JS): CommandPattern {
+  const [, program] =
+    /^\^([\w-]+)(?: |\\s|\\b|\$)(?![*?{])(?:[^|()]|\([^()]*\))*$/.exec(regex.pattern()) ?? [];
+  return {
+    covers: (words) =>
+      !words.some(({ text }) => hasGap(text)) &&
+      !/\s/.test(words[0]?.text ?? '') &&
+      regex.matcher(textOf(words, ' ')).lookingAt(),
+    catches(words, action): Match {
+      if (spellings(words, action, ' ').some((text) => regex.matcher(text).find())) return 'yes';
+      const isAnother = program !== undefined && !programName(words[0]?.text ?? '').startsWith(program);
+      return isAnother || !words.some(({ text }) => hasGap(text)) ? undefined : 'maybe';
+    },
+  };
+}

@@ -1,0 +1,217 @@
+import { type Action, type FileUse, isUnclear } from './action.js';
+import type { Location } from './locator.js';
+import { protectedPaths } from './protection.js';
+import type { CompiledRestriction } from './restriction.js';
+import {
+  type Case,
+  type Catch,
+  type CompiledRule,
+  findCatch,
+  findCover,
+  findStray,
+  reaches,
+} from './rule-list.js';
+import type { Tool } from './tools.js';
+import type { Basis, Finding } from './types.js';
+
+/** Everything that holds for one call. */
+export interface Law {
+  readonly allow: readonly CompiledRule[];
+  readonly ask: readonly CompiledRule[];
+  readonly deny: readonly CompiledRule[];
+  readonly uncovered: 'ask' | 'allow';
+  readonly active: readonly CompiledRestriction[];
+  readonly protect: () => readonly Location[];
+}
+
+const WEIGHTS = { allow: 0, ask: 10, deny: 20 };
+const ASK_ORDER: readonly Basis[] = ['uncovered', 'undeclared', 'unknown', 'rule'];
+const ALLOW_ORDER: readonly Basis[] = ['no-objection', 'rule', 'grant'];
+const STOP = 'Do not try it another way; if it is needed, tell the user.';
+const PROTECTED = 'skills, subagents, settings or hooks';
+
+function weightOf({ verdict, basis }: Finding): number {
+  return (
+    WEIGHTS[verdict] + (verdict === 'deny' ? 0 : (verdict === 'ask' ? ASK_ORDER : ALLOW_ORDER).indexOf(basis))
+  );
+}
+
+/** The finding that decides; of equals, the first. */
+export function graver<Found extends Finding>(first: Found | undefined, second: Found): Found {
+  return first && weightOf(first) >= weightOf(second) ? first : second;
+}
+
+function either(first: Finding | undefined, second: Finding | undefined): Finding | undefined {
+  return second ? graver(first, second) : first;
+}
+
+function quoted({ text }: Action): string {
+  return `\`${text.length > 200 ? `${text.slice(0, 200)}…` : text}\``;
+}
+
+function listed(rules: readonly CompiledRule[]): string {
+  return [...new Set(rules.map(({ text }) => text))].join(', ');
+}
+
+/** A shell that is the only way to read counts as `Read` while it only reads. */
+export function readsThroughShell(tool: Tool, rules: readonly CompiledRule[]): boolean {
+  return (
+    tool.reads === true && rules.some((rule) => rule.access === 'read' || /^(grep|glob)$/i.test(rule.text))
+  );
+}
+
+export function judge(law: Law, subject: Case): Finding {
+  const { tool, action, locator } = subject;
+  const dirs = law.active.flatMap(({ dir }) => dir ?? []);
+  const isOwn = (file: FileUse): boolean => file.access === 'read' && locator.isWithin(file, dirs);
+  const files = dirs.length > 0 ? action.files.filter((file) => !isOwn(file)) : action.files;
+  const readsOwn = files.length < action.files.length;
+  const isExempt =
+    tool.kind === 'skill' ||
+    (readsOwn && files.length === 0 && !action.changes && (tool.kind !== 'shell' || tool.reads === true));
+  const others = readsOwn ? { ...subject, action: { ...action, files } } : subject;
+
+  let objection = either(byHost(law.deny, 'deny', subject), byHost(law.ask, 'ask', subject));
+  for (const restriction of law.active) {
+    if (restriction.narrows && !(isExempt && restriction.isSkill)) {
+      objection = either(objection, byRestriction(restriction, others));
+    }
+  }
+  objection = either(objection, byProtection(law, subject));
+  const declaration = findDeclaration(law.active, subject);
+  if (!declaration && action.changes) objection = either(objection, undeclared(law.active, action));
+  return objection ?? consent(law, subject, isExempt, declaration);
+}
+
+function mightApply(action: Action, what: string, doubt: string): Finding {
+  const reason = `${quoted(action)} may ${what}: ${doubt}. Spell it out or narrow it, or get the user's approval.`;
+  return { verdict: 'ask', basis: 'unknown', reason };
+}
+
+function byHost(rules: readonly CompiledRule[], verdict: 'ask' | 'deny', subject: Case): Finding | undefined {
+  const found = findCatch(rules, subject);
+  if (!found) return undefined;
+  const { rule, doubt } = found;
+  if (doubt) return { ...mightApply(subject.action, `fall under the ${verdict} rule ${rule}`, doubt), rule };
+  const effect =
+    verdict === 'deny'
+      ? `is denied by the rule ${rule}. ${STOP}`
+      : `needs the user's approval, by the rule ${rule}.`;
+  return { verdict, basis: 'rule', rule, reason: `${quoted(subject.action)} ${effect}` };
+}
+
+export function caughtBy(
+  { name, title }: CompiledRestriction,
+  action: Action,
+  { rule, doubt }: Catch,
+): Finding {
+  if (doubt)
+    return { ...mightApply(action, `fall under ${rule}, which ${title} denies`, doubt), rule, owner: name };
+  const reason = `${quoted(action)} is denied by ${title} (${rule}). ${STOP}`;
+  return { verdict: 'deny', basis: 'restriction', rule, owner: name, reason };
+}
+
+function byRestriction(restriction: CompiledRestriction, subject: Case): Finding | undefined {
+  const { tool, action } = subject;
+  const { only, name: owner, title } = restriction;
+  const outside = (rules: readonly CompiledRule[], key = ''): Finding => {
+    const allowed = rules.length > 0 ? `only ${listed(rules)}` : 'no tools';
+    const why = isUnclear(action) ? ` (${action.doubt?.why})` : '';
+    const reason = `${quoted(action)} is denied${why}: ${title} allows ${allowed}. Keep to that, or tell the user.`;
+    return { verdict: 'deny', basis: 'restriction', rule: key + (listed(rules) || '[]'), owner, reason };
+  };
+  if (only && (action.changes || !readsThroughShell(tool, only))) {
+    if (!only.some((rule) => rule.names(tool)) || !findCover(only, subject)) return outside(only, 'tools: ');
+  }
+  for (const rules of restriction.commandBounds) {
+    const isBound = (action.words || isUnclear(action)) && rules[0]?.names(tool);
+    if (isBound && !findCover(rules, subject)) return outside(rules);
+  }
+  for (const rules of restriction.pathBounds) {
+    if (isUnclear(action) || findStray(rules, subject)) return outside(rules);
+  }
+  const found = findCatch(restriction.denied, subject);
+  return found && caughtBy(restriction, action, found);
+}
+
+function byProtection(law: Law, { action, locator }: Case): Finding | undefined {
+  if (!action.changes) return undefined;
+  const guard =
+    law.active.find(({ narrows }) => narrows) ?? law.active.find(({ declared }) => declared.length > 0);
+  if (!guard) return undefined;
+  const writes = action.files.filter(({ access }) => access === 'write');
+  const places = writes.length > 0 ? [...law.protect(), ...law.active.flatMap(({ dir }) => dir ?? [])] : [];
+  const found =
+    reaches(writes, protectedPaths(places), locator) || (action.doubt?.level === 'blind' && action.doubt.why);
+  if (!found) return undefined;
+  const { name: owner, title, narrows } = guard;
+  if (found !== true) {
+    return {
+      ...mightApply(action, `change ${PROTECTED}`, found),
+      owner,
+      ...(!narrows && { basis: 'undeclared' }),
+    };
+  }
+  const fault = `${quoted(action)} would change ${PROTECTED} while ${title} is active`;
+  return narrows
+    ? { verdict: 'deny', basis: 'restriction', owner, reason: `${fault}, so it is denied. ${STOP}` }
+    : { verdict: 'ask', basis: 'undeclared', owner, reason: `${fault}, so it needs the user's approval.` };
+}
+
+interface Declaration {
+  readonly by: CompiledRestriction;
+  readonly rule: string;
+}
+
+/** The `allowed-tools` that cover the action; a trusted skill's if there is one. */
+function findDeclaration(active: readonly CompiledRestriction[], subject: Case): Declaration | undefined {
+  const { action, locator } = subject;
+  let found: Declaration | undefined;
+  for (const by of active) {
+    const isOwnScript = (): boolean =>
+      !!action.script && !!by.dir && !isUnclear(action) && locator.isWithin(action.script, [by.dir]);
+    const rule = findCover(by.declared, subject)?.text ?? (isOwnScript() ? 'its own scripts' : undefined);
+    if (rule === undefined) continue;
+    if (by.trusted && by.declared.length > 0) return { by, rule };
+    found ??= { by, rule };
+  }
+  return found;
+}
+
+function undeclared(active: readonly CompiledRestriction[], action: Action): Finding | undefined {
+  const declaring = active.filter(({ declared }) => declared.length > 0);
+  if (!declaring[0]) return undefined;
+  const rules = listed(declaring.flatMap(({ declared }) => declared));
+  const titles = declaring.map(({ title }) => title).join(' and ');
+  const reason = `${quoted(action)} is outside the allowed-tools of ${titles} (${rules}), so it needs the user's approval.`;
+  return {
+    verdict: 'ask',
+    basis: 'undeclared',
+    rule: `allowed-tools: ${rules}`,
+    owner: declaring[0].name,
+    reason,
+  };
+}
+
+/** Nothing objects; is there also something that allows it? */
+function consent(law: Law, subject: Case, isExempt: boolean, declaration: Declaration | undefined): Finding {
+  const { action } = subject;
+  const shown = quoted(action);
+  const rule = findCover(law.allow, subject)?.text;
+  if (rule)
+    return { verdict: 'allow', basis: 'rule', rule, reason: `${shown} is allowed by the rule ${rule}.` };
+  if (declaration?.by.trusted && declaration.by.declared.length > 0) {
+    const { by, rule } = declaration;
+    const reason = `${shown} is declared by ${by.title} (${rule}), which the user trusts.`;
+    return { verdict: 'allow', basis: 'grant', rule, owner: by.name, reason };
+  }
+  if (isExempt || law.uncovered === 'allow') {
+    return { verdict: 'allow', basis: 'no-objection', reason: `Nothing restricts ${shown}.` };
+  }
+  const why = isUnclear(action) ? ` (${action.doubt?.why})` : '';
+  return {
+    verdict: 'ask',
+    basis: 'uncovered',
+    reason: `No rule covers ${shown}${why}, so it needs the user's approval.`,
+  };
+}

@@ -1,0 +1,78 @@
+import { isAbsolute } from 'node:path';
+import { globAlternatives } from '../format/braces.js';
+import { compileNames, hasWildcard, namesOfGlob } from './globs.js';
+import { joined, type Location, type Locator, pathBelow, tidy } from './locator.js';
+
+/** What patterns start from. */
+export interface Anchors {
+  readonly root: Location;
+  readonly home: Location;
+}
+
+export type PathPattern = (location: Location) => boolean;
+type PathTest = (path: string) => boolean;
+
+function under(folder: string, names: readonly string[]): PathTest {
+  const matches = compileNames(names);
+  return (path) => {
+    const rest = pathBelow(folder, path);
+    return rest !== undefined && matches(rest ? rest.split('/') : []);
+  };
+}
+
+/** Moves the names before the first wildcard into the folder. */
+function split(folder: string, names: readonly string[]): [folder: string, rest: string[]] {
+  const wild = names.findIndex(hasWildcard);
+  const fixed = wild < 0 ? names.length : wild;
+  return [tidy(joined(folder, names.slice(0, fixed).join('/'))), names.slice(fixed)];
+}
+
+function isFromHome(glob: string): boolean {
+  return glob === '~' || glob.startsWith('~/');
+}
+
+/** For an allow list: only where a path really leads counts, and a link in the project cannot move it. */
+export function allowedPaths(pattern: string, { root, home }: Anchors, locator: Locator): PathPattern {
+  const tests = globAlternatives(pattern).map((glob) => {
+    if (isFromHome(glob)) return under(...split(home.real, namesOfGlob(`.${glob.slice(1)}`)));
+    const inRoot = pathBelow(root.path, glob.replace(/^\/\//, '/')) ?? pathBelow(root.real, glob);
+    if (inRoot !== undefined && root.path !== '/')
+      return under(...split(root.real, namesOfGlob(`./${inRoot}`)));
+    if (!glob.startsWith('//')) return under(...split(root.real, namesOfGlob(glob)));
+    const [folder, rest] = split('/', namesOfGlob(glob));
+    return under(locator.place(folder).real, rest);
+  });
+  return ({ real }) => tests.some((test) => test(real));
+}
+
+/** Some file systems ignore case, and how an accent is stored. */
+function folded(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
+/** For a deny list: every reading of the pattern counts, against every name of the file. */
+export function deniedPaths(pattern: string, { root, home }: Anchors, locator: Locator): PathPattern {
+  const roots = [root.path, root.real].map(folded);
+  const tests = globAlternatives(pattern).flatMap((glob) => {
+    const names = namesOfGlob(isFromHome(glob) ? `.${glob.slice(1)}` : glob);
+    const floats = names[0] === '**' && !isFromHome(glob) && !/^\.?\//.test(glob);
+    const starts = isFromHome(glob) ? [home.path] : glob.startsWith('//') ? [] : [root.path];
+    if (isAbsolute(glob)) starts.push('/');
+    const anchored = starts.flatMap((start) => {
+      const [folder, rest] = split(start, floats ? names.slice(1) : names);
+      const places = new Set([folder, locator.place(folder).real].map(folded));
+      return [...places].map((place) => under(place, rest.map(folded)));
+    });
+    if (!floats) return anchored;
+    const matches = compileNames(names.map(folded));
+    // The folders above the project are left out, or `build` would deny all of /build/project.
+    const anywhere: PathTest = (path) =>
+      matches((pathBelow(roots[0] ?? '', path) ?? pathBelow(roots[1] ?? '', path) ?? path).split('/'));
+    return [anywhere, ...anchored];
+  });
+  const test: PathTest = (path) => {
+    const name = folded(path);
+    return tests.some((each) => each(name));
+  };
+  return ({ path, real }) => test(path) || (real !== path && test(real));
+}

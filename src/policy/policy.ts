@@ -1,0 +1,154 @@
+import { hasCode, messageOf } from '../core/errors.js';
+import { isRecord } from '../core/records.js';
+import { parseRule } from '../format/rules.js';
+import type { Action } from './action.js';
+import { caughtBy, graver, judge, type Law, readsThroughShell } from './judge.js';
+import { joined, type Location, Locator, tidy } from './locator.js';
+import { type CompiledRestriction, compileRestriction, compileToolLimits } from './restriction.js';
+import { type CompiledRule, compileRules, ruleHead, type Setting } from './rule-list.js';
+import { fieldOf, type Tool, toolActions, toolLookup } from './tools.js';
+import type { Decision, Finding, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
+
+type Options = PolicyOptions & Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>>;
+
+/** The bash parser takes longer to load than all else that a hook does. */
+let shell: typeof import('./shell/analyse.js') | undefined;
+
+/** A policy that sees files only through `resolver`. It throws on a rule that cannot be read. */
+export function buildPolicy(options: Options): Policy {
+  const { cwd, resolver, uncovered = 'ask' } = options;
+  const place = (path: string): Location => new Locator(resolver).place(joined(cwd, path));
+  const toolNamed = toolLookup(options.tools);
+  const setting: Setting = { root: place(cwd), home: place(options.home), toolNamed, resolver };
+  const allow = compileRules(options.allow ?? [], 'allow', setting);
+  const ask = compileRules(options.ask ?? [], 'deny', setting);
+  const deny = compileRules(options.deny ?? [], 'deny', setting);
+  const hasRules = allow.length + ask.length + deny.length > 0;
+  const compiled = new WeakMap<Restriction, CompiledRestriction>();
+  let protectedPlaces: Location[] | undefined;
+  const protect = (): Location[] => {
+    protectedPlaces ??= (options.protect ?? []).map(place);
+    return protectedPlaces;
+  };
+
+  function actionsOf(tool: Tool, call: ToolCall): Action[] {
+    const input = isRecord(call.input) ? call.input : {};
+    const start = call.cwd === undefined ? setting.root.path : joined(cwd, call.cwd);
+    const given = tool.cwdField && input[tool.cwdField];
+    const folder = given && typeof given === 'string' ? joined(start, given) : start;
+    if (!shell || tool.kind !== 'shell') return toolActions(tool, input, folder, setting.home.path);
+    return shell.analyse(fieldOf(tool, input), folder, setting.home.path);
+  }
+
+  async function decide(call: ToolCall, restrictions: readonly Restriction[] = []): Promise<Decision> {
+    const tool = toolNamed(call.tool);
+    const active: CompiledRestriction[] = [];
+    for (const source of restrictions) {
+      try {
+        const restriction = compiled.get(source) ?? (await compileRestriction(source, setting));
+        compiled.set(source, restriction);
+        active.push(restriction);
+      } catch (error) {
+        const reason = `The restrictions of "${source.name}" cannot be read: ${messageOf(error)}`;
+        return { verdict: 'deny', basis: 'restriction', owner: source.name, reason };
+      }
+    }
+    const law: Law = { allow, ask, deny, uncovered, active, protect };
+    const locator = new Locator(resolver);
+    if (tool.kind !== 'shell') {
+      return actionsOf(tool, call)
+        .map((action) => judge(law, { tool, action, locator }))
+        .reduce(graver);
+    }
+    if (!hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0)) {
+      return judge(law, { tool, action: { text: tool.name, changes: true, files: [] }, locator });
+    }
+    shell ??= await import('./shell/analyse.js');
+    try {
+      const commands = actionsOf(tool, call).map((action) => ({
+        command: action.text,
+        ...judge(law, { tool, action, locator }),
+      }));
+      const { command: _, ...finding } = commands.reduce(graver);
+      const overLine = finding.verdict === 'deny' ? undefined : judgeWholeLine(active, tool, call);
+      return { ...(overLine ?? finding), commands };
+    } catch (error) {
+      if (!hasCode(error, 'limit-exceeded')) throw error;
+      return {
+        verdict: 'deny',
+        basis: 'unknown',
+        reason: `${messageOf(error)} Make it smaller, or split it.`,
+      };
+    }
+  }
+
+  function hides(name: string, restrictions: readonly Restriction[] = []): boolean {
+    const tool = toolNamed(name);
+    const isBarred = (rules: readonly CompiledRule[]): boolean =>
+      rules.some((rule) => rule.isBare && rule.names(tool));
+    const isLeftOut = (only: readonly CompiledRule[]): boolean =>
+      !only.some((rule) => rule.names(tool)) && !readsThroughShell(tool, only);
+    return (
+      isBarred(deny) ||
+      restrictions.some((source) => {
+        if (tool.kind === 'skill' && source.kind !== 'subagent') return false;
+        const { only, disallowed } = compiled.get(source) ?? compileToolLimits(source, setting);
+        return isBarred(disallowed) || (!!only && isLeftOut(only));
+      })
+    );
+  }
+
+  function missingTools(rules: readonly string[], hostTools: readonly string[]): string[] {
+    const tools = hostTools.map(toolNamed);
+    return rules.filter((text) => {
+      const head = ruleHead(text, parseRule(text).tool);
+      return text !== '*' && !tools.some((tool) => head.names(tool) || readsThroughShell(tool, [head]));
+    });
+  }
+
+  async function filesOf(call: ToolCall): Promise<string[]> {
+    const tool = toolNamed(call.tool);
+    if (tool.kind === 'search' || tool.kind === 'list') return [];
+    if (tool.kind === 'shell') shell ??= await import('./shell/analyse.js');
+    const locator = new Locator(resolver);
+    try {
+      const files = actionsOf(tool, call).flatMap((action) => action.files.filter(({ guessed }) => !guessed));
+      return [...new Set(files.flatMap((file) => locator.named(file) ?? []).map(({ path }) => path))];
+    } catch (error) {
+      if (hasCode(error, 'limit-exceeded')) return [];
+      throw error;
+    }
+  }
+
+  return {
+    cwd: tidy(cwd),
+    decide,
+    hides,
+    missingTools,
+    filesOf,
+    with: ({ tools, protect = [] }) =>
+      buildPolicy({
+        ...options,
+        tools: { ...tools, ...options.tools },
+        protect: [...protect, ...(options.protect ?? [])],
+      }),
+  };
+}
+
+/** A denied expression such as `curl.*\| *sh` spans commands, so it is tried on the line as written too. */
+function judgeWholeLine(
+  active: readonly CompiledRestriction[],
+  tool: Tool,
+  { input }: ToolCall,
+): Finding | undefined {
+  for (const restriction of active) {
+    for (const rule of restriction.deniedLines) {
+      const text = String(fieldOf(tool, isRecord(input) ? input : {}));
+      const action: Action = { text, changes: true, files: [] };
+      if (rule.names(tool) && rule.command?.catches([{ text }], action) === 'yes') {
+        return caughtBy(restriction, action, { rule: rule.text });
+      }
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,116 @@
+import { type Permissions, readPermissionLists } from '../format/permission-lists.js';
+import { isPlainCommand } from '../format/rules.js';
+import { type CommandPattern, commandPattern, regexPattern } from './command-pattern.js';
+import { type Location, Locator } from './locator.js';
+import { type CompiledRule, compileRules, pathPattern, ruleHead, type Setting } from './rule-list.js';
+import type { Restriction } from './types.js';
+
+/** The keys of a restriction that only narrow, as lists of rules. */
+export interface ToolLimits {
+  /** Undefined when any tool may be used. */
+  readonly only?: readonly CompiledRule[];
+  readonly disallowed: readonly CompiledRule[];
+}
+
+export interface CompiledRestriction extends ToolLimits {
+  readonly name: string;
+  /** Such as `the skill "audit"`. */
+  readonly title: string;
+  readonly isSkill: boolean;
+  readonly trusted: boolean;
+  readonly dir?: Location;
+  /** `disallowed`, with the deny lists of `permissions`. */
+  readonly denied: readonly CompiledRule[];
+  /** Lists of commands and of paths, each of which a call must stay within. */
+  readonly commandBounds: readonly (readonly CompiledRule[])[];
+  readonly pathBounds: readonly (readonly CompiledRule[])[];
+  readonly declared: readonly CompiledRule[];
+  /** Whether `tools`, `disallowed-tools` or `permissions` say anything. */
+  readonly narrows: boolean;
+  /** The `denied_commands` that are regular expressions, which may span a pipe. */
+  readonly deniedLines: readonly CompiledRule[];
+}
+
+export function compileToolLimits(source: Restriction, setting: Setting): ToolLimits {
+  const { tools, disallowedTools = [], kind, dir } = source;
+  const restricts = tools && (tools.length > 0 || kind === 'subagent');
+  return {
+    only: restricts ? compileRules(tools, 'allow', setting, dir) : undefined,
+    disallowed: compileRules(disallowedTools, 'deny', setting, dir),
+  };
+}
+
+/** Throws if any part cannot be read. */
+export async function compileRestriction(
+  source: Restriction,
+  setting: Setting,
+): Promise<CompiledRestriction> {
+  const { name, kind = 'skill', dir, allowedTools = [] } = source;
+  const limits = compileToolLimits(source, setting);
+  const permissions = await compilePermissions(readPermissionLists(source.permissions ?? {}), setting);
+  const denied = [...limits.disallowed, ...permissions.denied];
+  // With `tools: Bash, Write(src/**)`, the shell may write only there too.
+  const scoped = (limits.only ?? []).filter(
+    ({ path, access }, _, all) =>
+      path && access && !all.some((rule) => rule.isBare && rule.access === access),
+  );
+  const pathBounds = [...permissions.pathBounds, ...(scoped.length > 0 ? [scoped] : [])];
+  return {
+    ...limits,
+    ...permissions,
+    name,
+    title: `the ${kind} "${name}"`,
+    isSkill: kind === 'skill',
+    trusted: source.trusted === true,
+    dir: dir === undefined ? undefined : new Locator(setting.resolver).place(dir),
+    denied,
+    pathBounds,
+    declared: compileRules(allowedTools, 'allow', setting, dir).map(withEditsInWrite),
+    narrows: !!limits.only || denied.length + pathBounds.length + permissions.commandBounds.length > 0,
+  };
+}
+
+function withEditsInWrite(rule: CompiledRule): CompiledRule {
+  if (!/^write\b/i.test(rule.text)) return rule;
+  return { ...rule, names: (tool) => rule.names(tool) || tool.kind === 'write' };
+}
+
+async function compilePermissions(
+  permissions: Permissions,
+  setting: Setting,
+): Promise<Pick<CompiledRestriction, 'denied' | 'deniedLines' | 'commandBounds' | 'pathBounds'>> {
+  const denied: CompiledRule[] = [];
+  const deniedLines: CompiledRule[] = [];
+  const commandBounds: CompiledRule[][] = [];
+  const pathBounds: CompiledRule[][] = [];
+  for (const [tool, lists] of Object.entries(permissions)) {
+    const head = (key: string, entry: string): CompiledRule => ruleHead(`${tool}.${key}: ${entry}`, tool);
+    const commandRule = async (key: string, entry: string): Promise<CompiledRule> => ({
+      ...head(key, entry),
+      command: await entryPattern(entry),
+    });
+    for (const entry of lists.denied_commands ?? []) {
+      const rule = await commandRule('denied_commands', entry);
+      denied.push(rule);
+      if (!isPlainCommand(entry)) deniedLines.push(rule);
+    }
+    for (const glob of lists.denied_paths ?? []) {
+      denied.push({ ...head('denied_paths', glob), path: pathPattern(glob, 'deny', setting) });
+    }
+    const commands = (lists.allowed_commands ?? []).map((entry) => commandRule('allowed_commands', entry));
+    if (commands.length > 0) commandBounds.push(await Promise.all(commands));
+    const paths = (lists.allowed_paths ?? []).map((glob) => ({
+      ...head('allowed_paths', glob),
+      // Here, unlike in a rule, one leading slash means the top of the file system.
+      path: pathPattern(glob.replace(/^\/(?!\/)/, '//'), 'allow', setting),
+    }));
+    if (paths.length > 0) pathBounds.push(paths);
+  }
+  return { denied, deniedLines, commandBounds, pathBounds };
+}
+
+async function entryPattern(entry: string): Promise<CommandPattern> {
+  if (isPlainCommand(entry)) return commandPattern(`${entry} *`, '');
+  const { RE2JS } = await import('re2js');
+  return regexPattern(RE2JS.compile(entry));
+}

@@ -1,0 +1,193 @@
+import { parseRule } from '../format/rules.js';
+import { type Access, type Action, type FileUse, isUnclear } from './action.js';
+import { type CommandPattern, commandPattern } from './command-pattern.js';
+import { compileStars } from './globs.js';
+import { Locator } from './locator.js';
+import { type Anchors, allowedPaths, deniedPaths, type PathPattern } from './path-pattern.js';
+import { hostOf, type Tool, type ToolLookup } from './tools.js';
+import type { PathResolver } from './types.js';
+
+/** What rules are compiled against. */
+export interface Setting extends Anchors {
+  readonly toolNamed: ToolLookup;
+  readonly resolver: PathResolver;
+}
+
+export type Side = 'allow' | 'deny';
+
+/** A rule ready for matching. One with no pattern is bare: it covers every call of its tool. */
+export interface CompiledRule {
+  readonly text: string;
+  readonly names: (tool: Tool) => boolean;
+  /** `Read`, `Write` and `Edit` speak for every tool that does the same, the shell included. */
+  readonly access?: Access;
+  readonly isBare?: boolean;
+  readonly path?: PathPattern;
+  readonly command?: CommandPattern;
+  readonly target?: (target: string) => boolean;
+}
+
+/** One action under judgement. */
+export interface Case {
+  readonly tool: Tool;
+  readonly action: Action;
+  readonly locator: Locator;
+}
+
+/** A rule that applies or, with `doubt`, might. */
+export interface Catch {
+  readonly rule: string;
+  readonly doubt?: string;
+}
+
+const ACCESS = new Map<string, Access>([
+  ['read', 'read'],
+  ['write', 'write'],
+  ['edit', 'write'],
+]);
+
+/** The part of a rule that says which tools it is about. */
+export function ruleHead(text: string, toolName: string): CompiledRule {
+  const name = toolName.toLowerCase();
+  const isNamed = compileStars(name);
+  const server = /^mcp__(?!.*__)/.test(name) ? `${name}__` : undefined;
+  const matches = (each: string): boolean => isNamed(each) || (!!server && each.startsWith(server));
+  return { text, names: (tool) => tool.names.some(matches), access: ACCESS.get(name) };
+}
+
+export function pathPattern(glob: string, side: Side, setting: Setting): PathPattern {
+  return (side === 'allow' ? allowedPaths : deniedPaths)(glob, setting, new Locator(setting.resolver));
+}
+
+/** `dir` is what `${CLAUDE_SKILL_DIR}` stands for. */
+export function compileRules(
+  texts: readonly string[],
+  side: Side,
+  setting: Setting,
+  dir?: string,
+): CompiledRule[] {
+  return texts.flatMap((text): CompiledRule | CompiledRule[] => {
+    const { tool, specifier: written = '*' } = parseRule(text);
+    const head = ruleHead(text, tool);
+    if (written === '*' || written === ':*') return { ...head, isBare: true };
+    const specifier = dir ? written.replaceAll('${CLAUDE_SKILL_DIR}', () => dir) : written;
+    switch (setting.toolNamed(tool).kind) {
+      case 'shell':
+        return specifier
+          .split(/(?<=\*),\s*/)
+          .map((each) => ({ ...head, command: commandPattern(each, setting.home.path) }));
+      case 'read':
+      case 'search':
+      case 'list':
+      case 'write':
+        return { ...head, path: pathPattern(specifier, side, setting) };
+      case 'fetch':
+        return { ...head, target: domainPattern(specifier, side) };
+      default: {
+        const tests = specifier.split(',').map((name) =>
+          compileStars(
+            name
+              .trim()
+              .toLowerCase()
+              .replace(/[: ]\*$/, ''),
+          ),
+        );
+        return { ...head, target: (name) => tests.some((test) => test(name.toLowerCase())) };
+      }
+    }
+  });
+}
+
+/** Denying a domain denies those below it. A pattern that is no domain allows nothing and denies all. */
+function domainPattern(specifier: string, side: Side): (host: string) => boolean {
+  const [, written] = /^(?:domain:\s*)?([^\s/:]+|\[[^\]]*\])$/.exec(specifier) ?? [];
+  const domain = written && hostOf(`http://${written}`);
+  if (!domain) return () => side === 'deny';
+  const matches = compileStars(domain);
+  return (host) => matches(host) || (side === 'deny' && host.endsWith(`.${domain}`));
+}
+
+export function speaksOf(rule: CompiledRule, tool: Tool, file: FileUse): boolean {
+  return rule.access === file.access || rule.names(tool);
+}
+
+/** The first rule of a deny or ask list that applies, or else the first that might. */
+export function findCatch(rules: readonly CompiledRule[], subject: Case): Catch | undefined {
+  let possible: Catch | undefined;
+  for (const rule of rules) {
+    const found = catches(rule, subject);
+    if (found === true) return { rule: rule.text };
+    if (found) possible ??= { rule: rule.text, doubt: found };
+  }
+  return possible;
+}
+
+/** True, false, or why it cannot be known. */
+function catches(rule: CompiledRule, subject: Case): boolean | string {
+  const { tool, action } = subject;
+  const isNamed = rule.names(tool);
+  const reachesShell = tool.kind === 'shell' && (isNamed || rule.access !== undefined);
+  const unclear = reachesShell && isUnclear(action) && (action.doubt?.why ?? false);
+  if (rule.isBare) {
+    const isUsed = (file: FileUse): boolean => file.access === rule.access && !file.guessed;
+    return isNamed || (reachesShell && action.files.some(isUsed)) || unclear;
+  }
+  if (rule.path) {
+    const files = action.files.filter((file) => speaksOf(rule, tool, file));
+    return reaches(files, rule.path, subject.locator) || unclear;
+  }
+  if (!isNamed) return false;
+  if (rule.command) {
+    const match = action.words && rule.command.catches(action.words, action);
+    return match === 'yes' || (action.doubt?.why ?? (!!match && 'its arguments may amount to the same'));
+  }
+  return action.target === undefined ? 'its target is not known' : (rule.target?.(action.target) ?? false);
+}
+
+/** Whether any of the files matches: true, false, or why it cannot be known. */
+export function reaches(files: readonly FileUse[], matches: PathPattern, locator: Locator): boolean | string {
+  let doubt: string | false = false;
+  for (const file of files) {
+    const named = locator.named(file);
+    if (named?.some(matches)) return true;
+    if (file.guessed) continue;
+    if (!named) doubt ||= 'which file it uses is not known beforehand';
+    const inside = locator.inside(file);
+    if (!inside) doubt ||= 'the folder holds too many files to check';
+    const held = inside?.find(matches);
+    if (held && file.access === 'write') return true;
+    if (held) doubt ||= `the folder holds ${held.path}`;
+  }
+  return doubt;
+}
+
+/** The rule of an allow list that covers the action, whatever its unknown parts turn out to be. */
+export function findCover(rules: readonly CompiledRule[], subject: Case): CompiledRule | undefined {
+  const { tool, action, locator } = subject;
+  const bare = rules.find((rule) => rule.isBare && rule.names(tool));
+  if (bare || isUnclear(action)) return bare;
+  const { words, target, files } = action;
+  if (action.implied) return rules.find((rule) => rule.names(tool));
+  if (words) return rules.find((rule) => rule.command?.covers(words) && rule.names(tool));
+  if (target !== undefined) return rules.find((rule) => rule.target?.(target) && rule.names(tool));
+  const [file] = files;
+  if (!file) return undefined;
+  const isRedirection = tool.kind === 'shell';
+  return rules.find((rule) =>
+    rule.path
+      ? speaksOf(rule, tool, file) && locator.named(file)?.every(rule.path)
+      : isRedirection && rule.isBare && rule.access === file.access,
+  );
+}
+
+/** The first file that leaves the paths to which `rules` confine its kind of access. */
+export function findStray(
+  rules: readonly CompiledRule[],
+  { tool, action, locator }: Case,
+): FileUse | undefined {
+  return action.files.find((file) => {
+    const bounds = file.guessed ? [] : rules.filter((rule) => speaksOf(rule, tool, file));
+    if (bounds.length === 0) return false;
+    return !locator.named(file)?.every((location) => bounds.some((rule) => rule.path?.(location)));
+  });
+}

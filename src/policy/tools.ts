@@ -1,0 +1,108 @@
+import { isRecord } from '../core/records.js';
+import { type Action, ANY_TEXT, type FileUse } from './action.js';
+import type { ToolKind, ToolMapping } from './types.js';
+
+type Input = Readonly<Record<string, unknown>>;
+
+export interface Tool extends Partial<ToolMapping> {
+  readonly name: string;
+  /** All that rules may call it, in lower case. */
+  readonly names: readonly string[];
+}
+
+const PATH_FIELDS = ['file_path', 'filePath', 'path', 'notebook_path'];
+
+function pathsIn(input: Input): unknown[] {
+  const edits = Array.isArray(input.edits) ? input.edits.filter(isRecord) : [];
+  return [input, ...edits].flatMap((holder) => PATH_FIELDS.flatMap((field) => holder[field] ?? []));
+}
+
+/** A pattern can lead out of the folder that is listed. */
+function listedFolder(input: Input): unknown {
+  const [folder = '.'] = pathsIn(input);
+  const pattern = typeof input.pattern === 'string' ? input.pattern : '';
+  const wildcard = pattern.search(/[*?[{]/);
+  if (wildcard >= 0 && (pattern.includes('..', wildcard) || /[{,]\//.test(pattern))) return ANY_TEXT;
+  const start = wildcard < 0 ? pattern : pattern.slice(0, pattern.lastIndexOf('/', wildcard) + 1);
+  return /^[/~]/.test(start) ? start : `${folder || '.'}/${start}`;
+}
+
+const KINDS: Readonly<Record<ToolKind, Pick<ToolMapping, 'as' | 'field'>>> = {
+  shell: { as: 'Bash', field: 'command' },
+  read: { as: 'Read', field: pathsIn },
+  search: { as: 'Grep', field: pathsIn },
+  list: { as: 'Glob', field: listedFolder },
+  write: { as: 'Write', field: pathsIn },
+  fetch: { as: 'WebFetch', field: 'url' },
+  agent: { as: ['Agent', 'Task'], field: 'subagent_type' },
+  skill: { as: 'Skill', field: (input) => input.skill ?? input.name },
+  inert: {},
+};
+
+const EDIT: ToolMapping = { kind: 'write', as: 'Edit' };
+// biome-ignore format: a word list reads better packed
+const INERT = [
+  'AskUserQuestion', 'BashOutput', 'EnterPlanMode', 'ExitPlanMode', 'TaskCreate', 'TaskGet', 'TaskList',
+  'TaskOutput', 'TaskUpdate', 'TodoRead', 'TodoWrite', 'ToolSearch', 'WebSearch',
+];
+
+const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
+  Bash: { kind: 'shell' },
+  Read: { kind: 'read' },
+  NotebookRead: { kind: 'read' },
+  Grep: { kind: 'search' },
+  Glob: { kind: 'list' },
+  LS: { kind: 'list' },
+  Write: { kind: 'write' },
+  Edit: EDIT,
+  MultiEdit: EDIT,
+  NotebookEdit: EDIT,
+  WebFetch: { kind: 'fetch' },
+  Agent: { kind: 'agent' },
+  Task: { kind: 'agent' },
+  Skill: { kind: 'skill' },
+  ...Object.fromEntries(INERT.map((name) => [name, { kind: 'inert' }])),
+};
+
+export type ToolLookup = (name: string) => Tool;
+
+/** Case is ignored, since skills say `bash` and `Bash` alike. */
+export function toolLookup(own: Readonly<Record<string, ToolMapping>> = {}): ToolLookup {
+  const tools = new Map<string, Tool>();
+  for (const [name, mapping] of Object.entries({ ...CLAUDE_CODE_TOOLS, ...own })) {
+    const { as = KINDS[mapping.kind].as ?? [], field = KINDS[mapping.kind].field } = mapping;
+    const names = [name, as].flat().map((each) => each.toLowerCase());
+    tools.set(name.toLowerCase(), { ...mapping, field, name, names });
+  }
+  return (name) => tools.get(name.toLowerCase()) ?? { name, names: [name.toLowerCase()] };
+}
+
+export function fieldOf({ field }: Tool, input: Input): unknown {
+  return typeof field === 'function' ? field(input) : field && input[field];
+}
+
+/** What a call of any tool but a shell does. An argument that is missing or no text is unknown. */
+export function toolActions(tool: Tool, input: Input, folder: string, home: string): Action[] {
+  const { kind, name } = tool;
+  const given = [fieldOf(tool, input) ?? []].flat().filter((value) => value !== '');
+  const values = given.length > 0 ? given : [kind === 'search' || kind === 'list' ? '.' : undefined];
+  return values.map((value) => {
+    const known = typeof value === 'string' ? value : undefined;
+    const text = known === undefined ? name : `${name}(${known})`;
+    if (kind !== 'read' && kind !== 'search' && kind !== 'list' && kind !== 'write') {
+      const target = kind === 'fetch' ? hostOf(known) : known;
+      return { text, changes: kind !== 'inert' && kind !== 'skill', files: [], target };
+    }
+    const file: FileUse = {
+      word: { text: known?.replace(/^~(?=\/|$)/, () => home) ?? ANY_TEXT },
+      access: kind === 'write' ? 'write' : 'read',
+      folders: [folder],
+      below: kind === 'search' ? 'all' : undefined,
+    };
+    return { text, changes: kind === 'write', files: [file] };
+  });
+}
+
+export function hostOf(url = ''): string | undefined {
+  return (URL.canParse(url) && new URL(url).hostname.replace(/\.$/, '')) || undefined;
+}

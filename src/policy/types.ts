@@ -1,0 +1,111 @@
+import type { SkillRestrictions } from '../format/skill.js';
+
+export type Verdict = 'allow' | 'ask' | 'deny';
+
+/** What decided. */
+export type Basis =
+  /** One of the host's rules: any verdict. */
+  | 'rule'
+  /** `tools`, `disallowed-tools` or `permissions`, or the protection that comes with them: `deny`. */
+  | 'restriction'
+  /** A deny or ask rule might apply, but that cannot be known beforehand: `ask`. Or past a limit: `deny`. */
+  | 'unknown'
+  /** It can change something, and is outside `allowed-tools`: `ask`. */
+  | 'undeclared'
+  /** No rule covers it: `ask`. */
+  | 'uncovered'
+  /** A trusted skill declares it: `allow`. */
+  | 'grant'
+  /** Nothing stands against it: `allow`. */
+  | 'no-objection';
+
+export interface Finding {
+  readonly verdict: Verdict;
+  readonly basis: Basis;
+  /** Written for the model: what was refused, by what, and what it can do instead. */
+  readonly reason: string;
+  /** The deciding rule, as written. */
+  readonly rule?: string;
+  /** The skill or subagent that decided. */
+  readonly owner?: string;
+}
+
+export interface Decision extends Finding {
+  /** For a shell line, the finding on each of its commands. */
+  readonly commands?: readonly (Finding & { readonly command: string })[];
+}
+
+export interface ToolCall {
+  readonly tool: string;
+  readonly input?: unknown;
+  /** Where this call's relative paths start. Default: the policy's `cwd`. */
+  readonly cwd?: string;
+}
+
+/** What one loaded skill or running subagent restricts. Plain data: replace it, never change it. */
+export interface Restriction extends Omit<SkillRestrictions, 'tools'> {
+  readonly name: string;
+  /** Default: `skill`. */
+  readonly kind?: 'skill' | 'subagent';
+  /** An empty list restricts nothing for a skill, and means no tools for a subagent. */
+  readonly tools?: readonly string[] | null;
+  /** The skill's folder: its files stay readable, and its scripts count as declared. */
+  readonly dir?: string;
+  /** The user trusts the skill, so `allowedTools` also allows calls that no host rule covers. */
+  readonly trusted?: boolean;
+}
+
+/** `search` reads all files below a folder, `list` only their names; `inert` changes nothing. */
+export type ToolKind = 'shell' | 'read' | 'search' | 'list' | 'write' | 'fetch' | 'agent' | 'skill' | 'inert';
+
+export interface ToolMapping {
+  readonly kind: ToolKind;
+  /** The argument with the line, paths, URLs or name, or a function that finds them. */
+  readonly field?: string | ((input: Readonly<Record<string, unknown>>) => unknown);
+  /** What rules call the tool, besides its own name. The default follows `kind`: Bash, Read, Write… */
+  readonly as?: string | readonly string[];
+  /** The argument that names the call's working folder. */
+  readonly cwdField?: string;
+  /** For a shell that is the only way to read: its read-only commands count as `Read`. */
+  readonly reads?: boolean;
+}
+
+/** A policy's only view of the file system. Paths are absolute. */
+export interface PathResolver {
+  /** Follows links and `..` as the system would, as far as the path exists. It throws if it cannot tell. */
+  realPath(path: string): string;
+  /** The names in a folder, or none for anything else. */
+  list(path: string): readonly string[];
+}
+
+export interface PolicyOptions {
+  readonly allow?: readonly string[];
+  readonly ask?: readonly string[];
+  readonly deny?: readonly string[];
+  /** The verdict on a call that no rule covers. Default: `ask`. */
+  readonly uncovered?: 'ask' | 'allow';
+  /** The folder that path rules start from. Default: the process's. */
+  readonly cwd?: string;
+  /** What `~` means. Default: the user's home. */
+  readonly home?: string;
+  /** The host's own tools, by name. Claude Code's are known already. */
+  readonly tools?: Readonly<Record<string, ToolMapping>>;
+  /** Further files and folders that hold skills, subagents or settings. */
+  readonly protect?: readonly string[];
+  /** Default: the disk. */
+  readonly resolver?: PathResolver;
+}
+
+export interface Policy {
+  readonly cwd: string;
+  /** Judges a call under the host's rules and all of `active` together. */
+  decide(call: ToolCall, active?: readonly Restriction[]): Promise<Decision>;
+  /** Whether every call of the tool would be denied, so that the model need not see it. */
+  hides(tool: string, active?: readonly Restriction[]): boolean;
+  /** Those of `rules` that name none of the host's tools. */
+  missingTools(rules: readonly string[], hostTools: readonly string[]): string[];
+  /** The files that a call is known to read or write: absolute, with links as they are. */
+  filesOf(call: ToolCall): Promise<string[]>;
+  /** The same policy, with further tools and protected paths. Its own mappings win. */
+  with(more: Pick<PolicyOptions, 'tools' | 'protect'>): Policy;
+}

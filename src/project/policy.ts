@@ -1,0 +1,32 @@
+import { readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { hasCode } from '../core/errors.js';
+import { landingPath } from '../disk/paths.js';
+import { buildPolicy } from '../policy/policy.js';
+import type { PathResolver, Policy, PolicyOptions } from '../policy/types.js';
+
+const DISK: PathResolver = {
+  realPath: landingPath,
+  list(path): string[] {
+    try {
+      return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(path) : [];
+    } catch (error) {
+      if (hasCode(error, 'ENOTDIR')) return [];
+      throw error;
+    }
+  },
+};
+
+/** Rules for tool calls. Throws `invalid-rule` on one that cannot be read. */
+export function createPolicy(options: PolicyOptions = {}): Policy {
+  const { cwd = '.', home = homedir(), resolver = DISK, protect = [] } = options;
+  const stateDir = process.env.SKILLKEEP_HOME;
+  return buildPolicy({
+    ...options,
+    cwd: resolve(cwd),
+    home,
+    resolver,
+    protect: stateDir ? [...protect, resolve(stateDir)] : protect,
+  });
+}
