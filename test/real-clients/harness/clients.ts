@@ -31,6 +31,7 @@ const claude = {
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   write: (file_path) => ({ tool: 'Write', input: { file_path, content: 'text' } }),
+  finish: () => [],
   delegate: (subagent_type) => [
     { tool: 'Agent', input: { subagent_type, description: 'Work', prompt: 'Go.', run_in_background: false } },
   ],
@@ -64,7 +65,15 @@ trust_level = "trusted"
     tool: 'apply_patch',
     input: `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\n`,
   }),
-  delegate: (agent_type) => [{ tool: 'spawn_agent', input: { agent_type, message: 'Go.' } }],
+  delegate: (agent_type) => [
+    { tool: 'spawn_agent', namespace: 'multi_agent_v1', input: { agent_type, message: 'Go.' } },
+    {
+      tool: 'wait_agent',
+      namespace: 'multi_agent_v1',
+      input: { targets: ['$AGENT_ID'], timeout_ms: 60_000 },
+    },
+  ],
+  finish: () => [],
 };
 
 const gemini = {
@@ -92,6 +101,7 @@ const gemini = {
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
   write: (file_path) => ({ tool: 'write_file', input: { file_path, content: 'text' } }),
+  finish: () => [{ tool: 'complete_task', input: { result: 'Done.' } }],
   delegate: (agent_name) => [{ tool: 'invoke_agent', input: { agent_name, prompt: 'Go.' } }],
 };
 
@@ -124,6 +134,7 @@ const opencode = {
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
   read: (filePath) => ({ tool: 'read', input: { filePath } }),
   write: (filePath) => ({ tool: 'write', input: { filePath, content: 'text' } }),
+  finish: () => [],
   delegate: (subagent_type) => [
     { tool: 'task', input: { subagent_type, description: 'Work', prompt: 'Go.' } },
   ],

@@ -69,7 +69,8 @@ const APIS = [
 
 /**
  * Plays `scripts.main` step by step; a step is `{tool, input}` or `{text}`. Any other key of `scripts` is a
- * phrase from a subagent's prompt, and its steps answer the requests that hold it.
+ * phrase from a subagent's prompt, and its steps answer the requests that hold it. `$AGENT_ID` in a step
+ * stands for the subagent that Codex has started.
  */
 export function serveModel(port, scripts, requests) {
   const server = createServer(async (request, response) => {
@@ -86,7 +87,8 @@ export function serveModel(port, scripts, requests) {
       requests.push({ script, tools, text, model: body.model ?? /models\/(.+):/.exec(request.url)[1] });
     const step = (isTurn && scripts[script].shift()) || { text: 'Done.' };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    return response.end(api.reply(step, `${process.pid}_${requests.length}`));
+    const reply = api.reply(step, `${process.pid}_${requests.length}`);
+    return response.end(reply.replace('$AGENT_ID', /agent_id\W+([\da-f-]{36})/.exec(text)?.[1]));
   });
   return new Promise((resolve) => server.listen(port, '127.0.0.1', () => resolve(server)));
 }
