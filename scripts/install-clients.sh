@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs the coding agents that `npm run test:clients` runs, outside the checkout (about 1 GB, Linux).
+# Installs the coding agents and the skill manager that `npm run test:clients` runs, outside the
+# checkout (about 1 GB, Linux).
 set -eu
 
 manifest='{
@@ -8,7 +9,8 @@ manifest='{
     "@anthropic-ai/claude-code": "2.1.358",
     "@google/gemini-cli": "0.72.0",
     "@openai/codex": "0.177.4",
-    "opencode-ai": "1.19.5"
+    "opencode-ai": "1.19.5",
+    "skills": "1.7.4"
   }
 }'
 folder=${SKILLKEEP_CLIENTS:-$HOME/.cache/skillkeep-clients}

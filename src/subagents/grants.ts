@@ -1,6 +1,7 @@
 import { EDITING_TOOLS, READING_TOOLS, type ToolNames } from '../clients/tool-names.js';
-import type { ToolPermissions } from '../format/permissions.js';
+import type { ToolPermissions } from '../format/permission-lists.js';
 import { parseRule, type Rule } from '../format/rules.js';
+import { compileStars } from '../policy/globs.js';
 import type { Subagent } from './subagent.js';
 
 /** One of a target's tools that the subagent may use, with whatever limits that use. */
@@ -106,12 +107,5 @@ function isFor(pattern: string, names: readonly string[]): boolean {
 }
 
 function covers(pattern: string, name: string): boolean {
-  const [first = '', ...parts] = pattern.toLowerCase().split('*');
-  const text = name.toLowerCase();
-  const last = parts.pop();
-  if (last === undefined) return text === first;
-  let at = text.startsWith(first) ? first.length : Number.POSITIVE_INFINITY;
-  for (const part of parts)
-    at = text.includes(part, at) ? text.indexOf(part, at) + part.length : Number.POSITIVE_INFINITY;
-  return at <= text.length - last.length && text.endsWith(last);
+  return compileStars(pattern.toLowerCase())(name.toLowerCase());
 }

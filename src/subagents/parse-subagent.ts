@@ -60,7 +60,8 @@ function readName(fields: Fields, { name: given, path = '' }: ParseSubagentOptio
     fields.report('error', 'missing-name', 'name', 'The subagent has no name.', 'Add "name:".');
     return name;
   }
-  const isUnusable = looksLikePath(name) || slugOf(name) === '';
+  // Files are named by the slug, so `CI/CD Expert` does no harm.
+  const isUnusable = slugOf(name) === '' || name.split(/[/\\]/).some((part) => part === '' || looksLikePath(part));
   const fault = nameFault(name);
   if (fault)
     fields.report(isUnusable ? 'error' : 'warning', 'invalid-name', 'name', `The name "${name}" ${fault}.`);

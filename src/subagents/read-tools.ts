@@ -1,7 +1,8 @@
 import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { type Fields, readFlag } from '../format/fields.js';
-import { type Permissions, readPermissions } from '../format/permissions.js';
+import type { Permissions } from '../format/permission-lists.js';
+import { readPermissions } from '../format/permissions.js';
 import { parseRule, readRules } from '../format/rules.js';
 import type { Subagent, SubagentFormat } from './subagent.js';
 

@@ -1,4 +1,4 @@
-import type { Permissions } from '../format/permissions.js';
+import type { Permissions } from '../format/permission-lists.js';
 
 export type SubagentFormat = 'claude-code' | 'swarm-sdk';
 

@@ -8,7 +8,7 @@ import { markdownFiles, unpackData } from '../support/corpus.js';
 
 const files = markdownFiles(join(unpackData('corpus'), 'agents')).map((file) => ({
   ...file,
-  head: /^---\n(.*?)\n-{3,}\s*$/ms.exec(file.text.replaceAll('\r', ''))?.[1] ?? '',
+  head: /^\s*(?:<!--.*?-->\s*)?---\n(.*?)\n-{3,}\s/s.exec(file.text.replaceAll('\r', ''))?.[1] ?? '',
   ...parseSubagent(file.text, { path: file.path }),
 }));
 const loaded = files.filter(({ subagent }) => subagent);

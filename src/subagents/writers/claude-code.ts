@@ -1,11 +1,11 @@
-import { portableHookCommand } from '../../clients/hook-command.js';
+import { hookCommand } from '../../clients/hook-command.js';
 import { isRecord } from '../../core/records.js';
 import { parseRule } from '../../format/rules.js';
 import { isModelAlias } from '../models.js';
 import type { Draft, Writer } from './draft.js';
 
 const HOOK = {
-  hooks: [{ type: 'command', command: portableHookCommand(['hook', 'claude-code', '--subagent']) }],
+  hooks: [{ type: 'command', command: hookCommand({ client: 'claude-code', flags: [] }) }],
 };
 
 export const write: Writer = (draft) => {

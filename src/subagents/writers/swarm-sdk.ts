@@ -1,5 +1,6 @@
 import { DELEGATING_TOOLS, READING_TOOLS } from '../../clients/tool-names.js';
-import { isPlainCommand, type ToolPermissions } from '../../format/permissions.js';
+import type { ToolPermissions } from '../../format/permission-lists.js';
+import { isPlainCommand } from '../../format/rules.js';
 import { edits, type Grant, isLimited, listsTools, type Toolset } from '../grants.js';
 import { resolveModel } from '../models.js';
 import type { Writer } from './draft.js';

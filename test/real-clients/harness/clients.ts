@@ -10,7 +10,7 @@ export const NODE24 = process.versions.node.startsWith('24.')
   ? process.execPath
   : process.env.SKILLKEEP_NODE24;
 const folder = process.env.SKILLKEEP_CLIENTS ?? join(userInfo().homedir, '.cache', 'skillkeep-clients');
-const installed = (path) => join(folder, 'node_modules', path);
+export const installed = (path) => join(folder, 'node_modules', path);
 
 const claude = {
   id: 'claude-code',

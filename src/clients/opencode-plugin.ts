@@ -1,0 +1,81 @@
+import { absenceWarning, CLEARED_VARIABLES, type Launch } from './hook-command.js';
+
+export const PLUGIN_HEADER = '// Written by "skillkeep enforce", and removed by "skillkeep enforce --off".';
+
+/** opencode has plugins where others have hooks. This one only carries events to `skillkeep hook opencode`. */
+export function opencodePlugin(launch: Launch): string {
+  const { program = ['skillkeep'], flags, stateDir } = launch;
+  const env = { ...Object.fromEntries(CLEARED_VARIABLES.map((name) => [name, ''])), SKILLKEEP_HOME: stateDir };
+  return `${PLUGIN_HEADER}
+import { execFile } from 'node:child_process';
+
+const COMMAND = ${JSON.stringify([...program, 'hook', 'opencode', ...flags])};
+const ENV = ${JSON.stringify(env)};
+const WARNING = ${JSON.stringify(absenceWarning(launch))};
+
+export const Skillkeep = async ({ client, directory }) => {
+  const agents = new Map();
+  const roots = new Map();
+  const commands = new Map();
+  let servers = [];
+  let hasWarned = false;
+
+  // A subagent runs in a session of its own, below the conversation's.
+  async function rootOf(id) {
+    if (!roots.has(id)) {
+      const { data } = await client.session.get({ path: { id }, throwOnError: true });
+      roots.set(id, data.parentID ? await rootOf(data.parentID) : id);
+    }
+    return roots.get(id);
+  }
+
+  function run(event) {
+    return new Promise((resolve) => {
+      const options = { env: { ...process.env, ...ENV }, shell: COMMAND[0] === 'skillkeep' && process.platform === 'win32' };
+      const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, stdout) => {
+        if (error && !hasWarned) console.error(WARNING);
+        hasWarned ||= Boolean(error);
+        resolve(error || !stdout ? {} : JSON.parse(stdout));
+      });
+      child.stdin?.on('error', () => {}).end(JSON.stringify(event));
+    });
+  }
+
+  async function send(hook_event_name, id, fields) {
+    const session_id = await rootOf(id);
+    const agent = session_id === id ? {} : { agent_id: id, agent_type: agents.get(id) };
+    const reply = await run({ hook_event_name, session_id, cwd: directory, servers, ...agent, ...fields });
+    if (reply.decision === 'deny') throw new Error(reply.reason);
+    return reply.hookSpecificOutput?.additionalContext;
+  }
+
+  return {
+    config: async ({ mcp }) => {
+      servers = Object.keys(mcp ?? {});
+    },
+    event: async ({ event: { type, properties } }) => {
+      if (type === 'session.deleted') await run({ hook_event_name: type, session_id: properties.info.id });
+    },
+    'command.execute.before': async ({ sessionID, command }) => {
+      commands.set(sessionID, command);
+    },
+    'chat.message': async ({ sessionID }, { message, parts }) => {
+      const command_name = commands.get(sessionID);
+      commands.delete(sessionID);
+      agents.set(sessionID, message.agent);
+      if (parts.every(({ synthetic }) => synthetic)) return;
+      await send('chat.message', sessionID, { command_name, prompt: command_name && parts[0].text });
+    },
+    'tool.execute.before': async ({ sessionID, tool }, { args }) => {
+      await send('tool.execute.before', sessionID, { tool_name: tool, tool_input: args });
+    },
+    'tool.execute.after': async ({ sessionID, tool, args }, result) => {
+      if (!/^(skill|read|write|edit|apply_patch|bash)$/.test(tool)) return;
+      const fields = { tool_name: tool, tool_input: args, tool_response: { dir: result.metadata?.dir } };
+      const context = await send('tool.execute.after', sessionID, fields);
+      if (context) result.output += \`\\n\\n\${context}\`;
+    },
+  };
+};
+`;
+}
