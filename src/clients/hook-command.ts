@@ -32,7 +32,10 @@ export function hookCommand(launch: Launch, platform: string = process.platform)
     return `if ((Test-Path -LiteralPath ${node}, ${cli}) -notcontains $false) { & ${node} ${cli} ${args} } else { ${warning} }`;
   }
   const [node, cli] = program.map(quote);
-  const settings = [...CLEARED_VARIABLES.map((name) => `${name}=`), ...(stateDir ? [`SKILLKEEP_HOME=${quote(stateDir)}`] : [])];
+  const settings = [
+    ...CLEARED_VARIABLES.map((name) => `${name}=`),
+    ...(stateDir ? [`SKILLKEEP_HOME=${quote(stateDir)}`] : []),
+  ];
   return `[ -x ${node} ] && [ -f ${cli} ] && ${settings.join(' ')} exec ${node} ${cli} ${args}; echo ${warning}`;
 }
 

@@ -5,7 +5,10 @@ export const PLUGIN_HEADER = '// Written by "skillkeep enforce", and removed by 
 /** opencode has plugins where others have hooks. This one only carries events to `skillkeep hook opencode`. */
 export function opencodePlugin(launch: Launch): string {
   const { program = ['skillkeep'], flags, stateDir } = launch;
-  const env = { ...Object.fromEntries(CLEARED_VARIABLES.map((name) => [name, ''])), SKILLKEEP_HOME: stateDir };
+  const env = {
+    ...Object.fromEntries(CLEARED_VARIABLES.map((name) => [name, ''])),
+    SKILLKEEP_HOME: stateDir,
+  };
   return `${PLUGIN_HEADER}
 import { execFile } from 'node:child_process';
 

@@ -61,7 +61,8 @@ function readName(fields: Fields, { name: given, path = '' }: ParseSubagentOptio
     return name;
   }
   // Files are named by the slug, so `CI/CD Expert` does no harm.
-  const isUnusable = slugOf(name) === '' || name.split(/[/\\]/).some((part) => part === '' || looksLikePath(part));
+  const isUnusable =
+    slugOf(name) === '' || name.split(/[/\\]/).some((part) => part === '' || looksLikePath(part));
   const fault = nameFault(name);
   if (fault)
     fields.report(isUnusable ? 'error' : 'warning', 'invalid-name', 'name', `The name "${name}" ${fault}.`);

@@ -13,7 +13,15 @@ import {
 import { findPlaces } from '../../project/places.js';
 import { type ChangeOptions, change, type Outcome, withTypedErrors } from '../change.js';
 import type { Draft } from '../draft.js';
-import { CLI_PATH, sharedHookPath, sharedLaunch, userHookPath, userLaunch, withHook, withoutHook } from './hook-file.js';
+import {
+  CLI_PATH,
+  sharedHookPath,
+  sharedLaunch,
+  userHookPath,
+  userLaunch,
+  withHook,
+  withoutHook,
+} from './hook-file.js';
 
 export interface EnforceOptions extends ChangeOptions {
   /** Default: those in the settings or detected; with `off`, all. */
@@ -35,7 +43,9 @@ export function enforce(options: EnforceOptions = {}): Promise<EnforceResult> {
   const run = (): Promise<EnforceResult> =>
     change(options, options.off ? 'enforce --off' : 'enforce', (draft) => plan(draft, options));
   // Every project writes the same files of the user's, so the project's own lock is not enough.
-  return withTypedErrors(() => (options.dryRun ? run() : withMutex(`${enforcementPath(findPlaces(options))}.lock`, run, options)));
+  return withTypedErrors(() =>
+    options.dryRun ? run() : withMutex(`${enforcementPath(findPlaces(options))}.lock`, run, options),
+  );
 }
 
 function plan(draft: Draft, options: EnforceOptions): { clients: HookClient[] } {
@@ -50,7 +60,9 @@ function plan(draft: Draft, options: EnforceOptions): { clients: HookClient[] } 
     for (const client of clients) {
       const path = sharedHookPath(scope.root, client);
       const text = readTextIfExists(path);
-      const edited = mode ? withHook(text, path, sharedLaunch(client, mode)) : withoutHook(text, path, client);
+      const edited = mode
+        ? withHook(text, path, sharedLaunch(client, mode))
+        : withoutHook(text, path, client);
       if (edited !== text) draft.writeText(path, edited);
     }
   }
@@ -59,7 +71,8 @@ function plan(draft: Draft, options: EnforceOptions): { clients: HookClient[] } 
 
 function chooseClients(draft: Draft, { clients: named = [], off }: EnforceOptions): HookClient[] {
   if (named.includes('*') || (off && named.length === 0)) return [...HOOK_CLIENTS];
-  const clients = named.length > 0 ? [...new Set(named.map(hookClientNamed))] : draft.clients.filter(hasHooks);
+  const clients =
+    named.length > 0 ? [...new Set(named.map(hookClientNamed))] : draft.clients.filter(hasHooks);
   if (clients.length > 0) return clients;
   const hint = `Name one with --agent: ${HOOK_CLIENTS.join(', ')}.`;
   throw new SkillkeepError('no-clients', 'No client that has hooks was found.', hint);
@@ -82,7 +95,8 @@ function planUserHooks(draft: Draft, clients: readonly HookClient[], mode: Mode 
   }
   draft.writeUserText(enforcementPath(places), formatEnforcement(enforcement));
   if (mode && /[\\/](_npx|dlx)[\\/]/.test(CLI_PATH)) {
-    const message = "This skillkeep is in a package runner's cache. When that is cleared, the hooks only warn.";
+    const message =
+      "This skillkeep is in a package runner's cache. When that is cleared, the hooks only warn.";
     const hint = 'Install skillkeep, and run "skillkeep enforce" again.';
     draft.diagnostics.push({ code: 'passing-install', severity: 'warning', message, path: CLI_PATH, hint });
   }

@@ -45,7 +45,11 @@ export function parseClientSettings(text: string | undefined, path: string): Rec
   const settings = text?.trim() ? parseJson(text, path, 'invalid-client-settings', hint) : {};
   const hooks = isRecord(settings) ? (settings.hooks ?? {}) : undefined;
   if (isRecord(settings) && isRecord(hooks)) return settings;
-  throw new SkillkeepError('invalid-client-settings', `In ${path}, "hooks" or the top level is not an object.`, hint);
+  throw new SkillkeepError(
+    'invalid-client-settings',
+    `In ${path}, "hooks" or the top level is not an object.`,
+    hint,
+  );
 }
 
 function groupsByEvent(text: string | undefined, path: string): Record<string, unknown> {
@@ -57,14 +61,18 @@ export function ourHandlers(text: string | undefined, path: string): Handler[] {
   return Object.entries(groupsByEvent(text, path)).flatMap(([event, groups]) =>
     listed(groups).flatMap((holder, group) =>
       listed(isRecord(holder) && holder.hooks).flatMap((entry, index, all) =>
-        isRecord(entry) && isOurCommand(entry.command) ? [{ event, group, index, siblings: all.length, entry }] : [],
+        isRecord(entry) && isOurCommand(entry.command)
+          ? [{ event, group, index, siblings: all.length, entry }]
+          : [],
       ),
     ),
   );
 }
 
 export function holdsOurHook(client: HookClient, text: string | undefined): boolean {
-  return client === 'opencode' ? (text?.startsWith(PLUGIN_HEADER) ?? false) : /systemMessage\\":\\"skillkeep /.test(text ?? '');
+  return client === 'opencode'
+    ? (text?.startsWith(PLUGIN_HEADER) ?? false)
+    : /systemMessage\\":\\"skillkeep /.test(text ?? '');
 }
 
 /** The file with our hook in it. A handler that is there keeps its place, since Codex's trust goes by it. */
@@ -82,10 +90,16 @@ export function withHook(text: string | undefined, path: string, launch: Launch)
     const group = { ...filter, hooks: [{ type: 'command', command }] };
     const groups = groupsByEvent(text, path)[event];
     if (handler?.entry.command === command) continue;
-    if (handler) edited = editJson(edited, ['hooks', event, handler.group, 'hooks', handler.index, 'command'], command);
+    if (handler)
+      edited = editJson(edited, ['hooks', event, handler.group, 'hooks', handler.index, 'command'], command);
     else if (Array.isArray(groups)) edited = editJson(edited, ['hooks', event, groups.length], group);
     else if (groups === undefined) edited = editJson(edited, ['hooks', event], [group]);
-    else throw new SkillkeepError('invalid-client-settings', `In ${path}, "hooks.${event}" is not a list.`, 'Make it one.');
+    else
+      throw new SkillkeepError(
+        'invalid-client-settings',
+        `In ${path}, "hooks.${event}" is not a list.`,
+        'Make it one.',
+      );
   }
   return edited ?? '';
 }
@@ -100,7 +114,12 @@ export function withoutHook(text: string | undefined, path: string, client: Hook
     const hooks = groupsByEvent(edited, path);
     const route = ['hooks', event, group, 'hooks', index];
     // Whatever holds nothing else goes with it.
-    const isAlone = [siblings === 1, [hooks[event]].flat().length === 1, Object.keys(hooks).length === 1, false];
+    const isAlone = [
+      siblings === 1,
+      [hooks[event]].flat().length === 1,
+      Object.keys(hooks).length === 1,
+      false,
+    ];
     edited = editJson(edited, route.slice(0, [5, 3, 2, 1][isAlone.indexOf(false)]), undefined);
   }
   return /^\s*\{\s*\}\s*$/.test(edited ?? '') ? undefined : edited;

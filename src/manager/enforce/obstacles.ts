@@ -21,13 +21,20 @@ export interface Installed {
 export const OBSTACLES: Readonly<Record<HookClient, (places: Places, hook: Installed) => string[]>> = {
   'claude-code': (places) => {
     const { cwd } = places;
-    const paths = [join(cwd, '.claude/settings.local.json'), join(cwd, '.claude/settings.json'), userPath(places, '.claude/settings.json')];
+    const paths = [
+      join(cwd, '.claude/settings.local.json'),
+      join(cwd, '.claude/settings.json'),
+      userPath(places, '.claude/settings.json'),
+    ];
     const deciding = paths.find((path) => settingsAt(path).disableAllHooks !== undefined);
-    return deciding && settingsAt(deciding).disableAllHooks ? [`Remove "disableAllHooks" from ${deciding}.`] : [];
+    return deciding && settingsAt(deciding).disableAllHooks
+      ? [`Remove "disableAllHooks" from ${deciding}.`]
+      : [];
   },
   codex: codexObstacles,
   'gemini-cli': geminiObstacles,
-  opencode: ({ env }) => (/^(1|true)$/i.test(env.OPENCODE_PURE ?? '') ? ['Unset OPENCODE_PURE, which turns plugins off.'] : []),
+  opencode: ({ env }) =>
+    /^(1|true)$/i.test(env.OPENCODE_PURE ?? '') ? ['Unset OPENCODE_PURE, which turns plugins off.'] : [],
 };
 
 function settingsAt(path: string): Record<string, unknown> {
@@ -44,20 +51,31 @@ function codexObstacles(places: Places, { path, text, isShared }: Installed): st
   const isTrusted = (handler: Handler): boolean => {
     const event = handler.event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     const state = valueAt(config, 'hooks', 'state', `${path}:${event}:${handler.group}:${handler.index}`);
-    return valueAt(state, 'trusted_hash') === codexHash(event, handler) && valueAt(state, 'enabled') !== false;
+    return (
+      valueAt(state, 'trusted_hash') === codexHash(event, handler) && valueAt(state, 'enabled') !== false
+    );
   };
-  const isProjectTrusted = places.projectFolders.some((folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted');
+  const isProjectTrusted = places.projectFolders.some(
+    (folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted',
+  );
   return [
-    ...(valueAt(config, 'features', 'hooks') === false ? [`Remove "features.hooks = false" from ${configPath}.`] : []),
+    ...(valueAt(config, 'features', 'hooks') === false
+      ? [`Remove "features.hooks = false" from ${configPath}.`]
+      : []),
     ...(isShared && !isProjectTrusted ? ['Start Codex in this project, and trust the folder.'] : []),
-    ...(ourHandlers(text, path).every(isTrusted) ? [] : ["In Codex, run /hooks and trust skillkeep's hooks; until then it skips them."]),
+    ...(ourHandlers(text, path).every(isTrusted)
+      ? []
+      : ["In Codex, run /hooks and trust skillkeep's hooks; until then it skips them."]),
   ];
 }
 
 /** What Codex records when the user trusts a handler: a digest of it, with defaults filled in and keys sorted. */
 function codexHash(event: string, { entry }: Handler): string {
   const timeout = entry.timeout ?? (event === 'session_end' ? 1 : 600);
-  const identity = { event_name: event, hooks: [{ async: false, command: entry.command, timeout, type: 'command' }] };
+  const identity = {
+    event_name: event,
+    hooks: [{ async: false, command: entry.command, timeout, type: 'command' }],
+  };
   return `sha256:${createHash('sha256').update(JSON.stringify(identity)).digest('hex')}`;
 }
 
@@ -75,12 +93,15 @@ function geminiObstacles(places: Places): string[] {
   const switchOf = (path: string): unknown => valueAt(settingsAt(path), 'hooksConfig', 'enabled');
   const paths = [join(places.cwd, '.gemini/settings.json'), userSettings];
   const deciding = paths.find((path) => switchOf(path) !== undefined);
-  const isDisabledIn = (path: string): boolean => /skillkeep/.test(String(valueAt(settingsAt(path), 'hooksConfig', 'disabled')));
+  const isDisabledIn = (path: string): boolean =>
+    /skillkeep/.test(String(valueAt(settingsAt(path), 'hooksConfig', 'disabled')));
   const asksForTrust = valueAt(settingsAt(userSettings), 'security', 'folderTrust', 'enabled') !== false;
   return [
     ...(deciding && !switchOf(deciding) ? [`Remove "hooksConfig.enabled" from ${deciding}.`] : []),
     ...paths.filter(isDisabledIn).map((path) => `Remove skillkeep from "hooksConfig.disabled" in ${path}.`),
-    ...(asksForTrust && places.projectRoot && !isTrustedByGemini(places) ? ['Start Gemini CLI here, and trust the folder; until then it runs no hooks.'] : []),
+    ...(asksForTrust && places.projectRoot && !isTrustedByGemini(places)
+      ? ['Start Gemini CLI here, and trust the folder; until then it runs no hooks.']
+      : []),
   ];
 }
 

@@ -7,7 +7,14 @@ import { readTextIfExists } from '../../disk/files.js';
 import { withPlainLineEnds } from '../../format/fences.js';
 import { type Mode, modeAt, readEnforcement } from '../../project/enforcement.js';
 import { findPlaces, type PlaceOptions, type Places } from '../../project/places.js';
-import { holdsOurHook, sharedHookPath, sharedLaunch, userHookPath, userLaunch, withHook } from './hook-file.js';
+import {
+  holdsOurHook,
+  sharedHookPath,
+  sharedLaunch,
+  userHookPath,
+  userLaunch,
+  withHook,
+} from './hook-file.js';
 import { type Installed, OBSTACLES } from './obstacles.js';
 
 export interface EnforcementStatus {
@@ -28,17 +35,25 @@ type Finding = Pick<EnforcementStatus, 'strict' | 'path' | 'steps'>;
 const ROOT_BOUND: readonly HookClient[] = ['claude-code', 'gemini-cli'];
 
 /** Says for each client whether the hook will really run here, from the client's own settings. */
-export function enforcementStatus(options: PlaceOptions & { readonly clients?: readonly string[] } = {}): EnforcementStatus[] {
+export function enforcementStatus(
+  options: PlaceOptions & { readonly clients?: readonly string[] } = {},
+): EnforcementStatus[] {
   const places = findPlaces(options);
   const { clients = [] } = options;
-  return (clients.length === 0 || clients.includes('*') ? HOOK_CLIENTS : clients.map(hookClientNamed)).map((client) => {
-    const mode = modeAt(readEnforcement(places), client, places.cwd);
-    const findings = [mode && userFinding(places, client, mode), sharedFinding(places, client)].filter((each) => each !== undefined);
-    const working = findings.filter(({ steps }) => steps.length === 0);
-    const status = working.length > 0 ? 'on' : findings.length > 0 ? 'blocked' : 'off';
-    const finding = working.find(({ strict }) => strict) ?? working[0] ?? findings[0] ?? { strict: false, steps: [] };
-    return { client, status, ...finding, unseen: HOOK_SETUPS[client].unseen };
-  });
+  return (clients.length === 0 || clients.includes('*') ? HOOK_CLIENTS : clients.map(hookClientNamed)).map(
+    (client) => {
+      const mode = modeAt(readEnforcement(places), client, places.cwd);
+      const findings = [mode && userFinding(places, client, mode), sharedFinding(places, client)].filter(
+        (each) => each !== undefined,
+      );
+      const working = findings.filter(({ steps }) => steps.length === 0);
+      const status = working.length > 0 ? 'on' : findings.length > 0 ? 'blocked' : 'off';
+      const finding = working.find(({ strict }) => strict) ??
+        working[0] ??
+        findings[0] ?? { strict: false, steps: [] };
+      return { client, status, ...finding, unseen: HOOK_SETUPS[client].unseen };
+    },
+  );
 }
 
 function userFinding(places: Places, client: HookClient, mode: Mode): Finding {
@@ -57,7 +72,9 @@ function sharedFinding(places: Places, client: HookClient): Finding | undefined 
   const steps = [
     ...stepsFor(places, { path, text, isShared: true }, sharedLaunch(client, strict ? 'strict' : 'on')),
     ...(isOnPath ? [] : ['Put skillkeep on the PATH; until then the shared hook only warns.']),
-    ...(cwd !== projectRoot && ROOT_BOUND.includes(client) ? [`Start it in ${projectRoot}, or run "skillkeep enforce".`] : []),
+    ...(cwd !== projectRoot && ROOT_BOUND.includes(client)
+      ? [`Start it in ${projectRoot}, or run "skillkeep enforce".`]
+      : []),
   ];
   return { strict, path, steps };
 }
