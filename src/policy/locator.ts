@@ -9,8 +9,8 @@ export interface Location {
   readonly real: string;
 }
 
-/** How many folder entries one argument may make us look at. Past it, the files count as unknown. */
-const MOST_ENTRIES = 5000;
+/** How many folder entries one call may make us look at. Past it, the files count as unknown. */
+const MOST_ENTRIES = 20_000;
 const NOT_SEARCHED = new Set(['.git', 'node_modules']);
 const NEEDS_TIDYING = /\/\.{0,2}(?:\/|$)/;
 
@@ -34,11 +34,19 @@ export function pathBelow(folder: string, path: string): string | undefined {
   return path[folder.length] === '/' ? path.slice(folder.length + 1) : undefined;
 }
 
+export interface Contents {
+  readonly found: readonly Location[];
+  readonly isComplete: boolean;
+}
+
+const NO_CONTENTS: Contents = { found: [], isComplete: true };
+
 /** Finds the files that an argument stands for. Undefined always means that they cannot be known. */
 export class Locator {
   readonly #resolver: PathResolver;
   readonly #named = new Map<FileUse, Location[] | undefined>();
-  readonly #inside = new Map<FileUse, Location[] | undefined>();
+  readonly #inside = new Map<FileUse, Contents>();
+  #entriesLeft = MOST_ENTRIES;
 
   /** It remembers what it saw, so make one for each call. */
   constructor(resolver: PathResolver) {
@@ -51,12 +59,20 @@ export class Locator {
   }
 
   named(use: FileUse): Location[] | undefined {
-    return remembered(this.#named, use, () => this.#findNamed(use));
+    if (!this.#named.has(use))
+      this.#named.set(
+        use,
+        attempt(() => this.#findNamed(use)),
+      );
+    return this.#named.get(use);
   }
 
   /** What a search or a removal reaches below the folders that it names. */
-  inside(use: FileUse): Location[] | undefined {
-    return use.below ? remembered(this.#inside, use, () => this.#findInside(use)) : [];
+  inside(use: FileUse): Contents {
+    if (!use.below) return NO_CONTENTS;
+    const contents = this.#inside.get(use) ?? this.#findInside(use);
+    this.#inside.set(use, contents);
+    return contents;
   }
 
   /** Whether all that the argument stands for is really in one of `folders`. */
@@ -94,7 +110,7 @@ export class Locator {
 
   #expand(start: string, glob: string): string[] | undefined {
     let paths = [start];
-    let seen = 0;
+
     for (const pattern of glob.split('/').filter(Boolean)) {
       // With `globstar`, and in zsh, this spans folders.
       if (pattern === '**') return undefined;
@@ -102,10 +118,9 @@ export class Locator {
       const showsHidden = /^\\?\./.test(pattern);
       const next: string[] = [];
       for (const folder of paths) {
-        const names = hasWildcard(pattern) ? this.#resolver.list(`${folder}/`) : [pattern];
-        seen += names.length;
-        if (seen > MOST_ENTRIES) return undefined;
-        for (const name of names) {
+        const entries = hasWildcard(pattern) ? this.#list(`${folder}/`) : [{ name: pattern }];
+        if (!entries) return undefined;
+        for (const { name } of entries) {
           if ((showsHidden || name[0] !== '.') && matches(name)) next.push(`${folder}/${name}`);
         }
       }
@@ -114,20 +129,32 @@ export class Locator {
     return paths;
   }
 
-  #findInside(use: FileUse): Location[] | undefined {
-    const named = this.named(use);
-    if (!named) return undefined;
-    const found = [...named];
-    for (const { path, real } of found) {
-      if (found.length > MOST_ENTRIES) return undefined;
-      if (NOT_SEARCHED.has(path.slice(path.lastIndexOf('/') + 1))) continue;
-      for (const name of this.#resolver.list(real)) {
+  #list(folder: string): ReturnType<PathResolver['list']> | undefined {
+    const entries = this.#entriesLeft < 0 ? undefined : attempt(() => this.#resolver.list(folder));
+    this.#entriesLeft -= entries?.length ?? 0;
+    return entries;
+  }
+
+  #findInside(use: FileUse): Contents {
+    const found: Location[] = [];
+    const folders = new Map(this.named(use)?.map(({ path, real }) => [real, path]));
+    let isComplete = true;
+    for (const [real, path] of folders) {
+      const entries = this.#list(real);
+      isComplete &&= entries !== undefined;
+      for (const entry of entries ?? []) {
+        const { name } = entry;
         if (use.below === 'visible' && name[0] === '.') continue;
-        const entry = tidy(`${real}/${name}`);
-        found.push({ path: tidy(`${path}/${name}`), real: entry });
+        const here = tidy(`${real}/${name}`);
+        const target = entry.isFile() ? undefined : attempt(() => portable(this.#resolver.realPath(here)));
+        // A search may follow a link; a removal or a move does not.
+        const leadsTo = use.access === 'read' || target === here ? target : undefined;
+        const location = { path: tidy(`${path}/${name}`), real: leadsTo ?? here };
+        found.push(location);
+        if (leadsTo && !NOT_SEARCHED.has(name) && !folders.has(leadsTo)) folders.set(leadsTo, location.path);
       }
     }
-    return found.slice(named.length);
+    return { found, isComplete };
   }
 }
 
@@ -138,13 +165,4 @@ function attempt<Value>(find: () => Value): Value | undefined {
   } catch {
     return undefined;
   }
-}
-
-function remembered<Key, Value>(
-  known: Map<Key, Value | undefined>,
-  key: Key,
-  find: () => Value,
-): Value | undefined {
-  if (!known.has(key)) known.set(key, attempt(find));
-  return known.get(key);
 }

@@ -153,8 +153,8 @@ export function reaches(files: readonly FileUse[], matches: PathPattern, locator
     if (file.guessed) continue;
     if (!named) doubt ||= 'which file it uses is not known beforehand';
     const inside = locator.inside(file);
-    if (!inside) doubt ||= 'the folder holds too many files to check';
-    const held = inside?.find(matches);
+    if (!inside.isComplete) doubt ||= 'the folder holds too many files to check';
+    const held = inside.found.find(matches);
     if (held && file.access === 'write') return true;
     if (held) doubt ||= `the folder holds ${held.path}`;
   }

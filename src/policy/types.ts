@@ -74,8 +74,8 @@ export interface ToolMapping {
 export interface PathResolver {
   /** Follows links and `..` as the system would, as far as the path exists. It throws if it cannot tell. */
   realPath(path: string): string;
-  /** The names in a folder, or none for anything else. */
-  list(path: string): readonly string[];
+  /** The entries of a folder, or none for anything else. A link is not a file. */
+  list(path: string): readonly { readonly name: string; isFile(): boolean }[];
 }
 
 export interface PolicyOptions {

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { hasCode } from '../core/errors.js';
@@ -8,9 +8,11 @@ import type { PathResolver, Policy, PolicyOptions } from '../policy/types.js';
 
 const DISK: PathResolver = {
   realPath: landingPath,
-  list(path): string[] {
+  list(path): Dirent[] {
     try {
-      return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(path) : [];
+      return statSync(path, { throwIfNoEntry: false })?.isDirectory()
+        ? readdirSync(path, { withFileTypes: true })
+        : [];
     } catch (error) {
       if (hasCode(error, 'ENOTDIR')) return [];
       throw error;

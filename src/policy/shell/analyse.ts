@@ -1,6 +1,30 @@
+import { checkLimit } from '../../core/limits.js';
 import type { Action } from '../action.js';
+import { Line } from './line.js';
+import { readScript } from './syntax.js';
 
-export function analyse(line: unknown, _folder: string, _home: string): Action[] {
-  const doubt = { level: 'blind', why: 'shell lines are not analysed' } as const;
-  return [{ text: String(line), changes: true, files: [], doubt }];
+/** Bash drops some of these and uses others itself, as we do. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
+const CONTROL = /[\0-\x02\x7f]/;
+
+/** All that a shell line, or a list of a command's words, can do. Throws `limit-exceeded` past a limit. */
+export function analyse(command: unknown, folder: string, home: string): Action[] {
+  const isWords = Array.isArray(command) && command.every((word) => typeof word === 'string');
+  const source = isWords ? command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ') : command;
+  const line = new Line(folder, home, readScript);
+  if (typeof source !== 'string') line.doubt('(no command)', 'the call holds no command line');
+  else {
+    checkLimit('shellBytes', Buffer.byteLength(source), 'The line');
+    if (CONTROL.test(source)) line.doubt(source, 'it holds a control character');
+    try {
+      readScript(source, line);
+    } catch (error) {
+      // The parser recurses on some nesting before we can count it.
+      if (error instanceof RangeError) checkLimit('shellDepth', Number.POSITIVE_INFINITY, 'The line');
+      throw error;
+    }
+  }
+  return line.actions.length > 0
+    ? line.actions
+    : [{ text: String(source), changes: false, files: [], implied: true }];
 }

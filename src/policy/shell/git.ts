@@ -1,0 +1,85 @@
+import { hasGap, isKnown, type Word } from '../action.js';
+import {
+  type Effects,
+  type FileArgument,
+  guessing,
+  STARTS_OTHERS,
+  UNKNOWN_OPTIONS,
+  using,
+} from './effects.js';
+import { type ArgumentReader, argumentReader } from './options.js';
+
+const globalArguments = argumentReader(
+  '-C= -c= --git-dir,--work-tree,--namespace= --exec-path,--config-env,-p,--paginate! -P,--no-pager --bare ' +
+    '--no-optional-locks --no-replace-objects --literal-pathspecs -v,--version -h,--help',
+  true,
+);
+
+/** Settings that name no program. Most others can: aliases, pagers, filters, hooks. */
+const HARMLESS_SETTING =
+  /^(?:(?:user\.(?:name|email)|(?:color|advice)\.[\w.]+|core\.(?:quotepath|autocrlf|filemode|ignorecase)|init\.defaultbranch|(?:commit|tag)\.gpgsign|pull\.(?:rebase|ff)|push\.(?:default|autosetupremote)|diff\.(?:renames|noprefix))(?:=|$)|core\.pager=cat$|core\.editor=true$)/i;
+
+const READS =
+  /^(?:status|diff|log|show|blame|grep|shortlog|describe|ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|show-ref|for-each-ref|name-rev|diff-tree|check-ignore|stripspace|version)$/;
+const LISTS = /^(?:-[arv]+|--(?:list|all|remotes|show-current|verbose|no-color))$/;
+const WRITES_OPERANDS = /^(?:checkout|restore|clean|clone|init|worktree)$/;
+const RUNS_OTHERS =
+  /^(?:difftool|mergetool|filter-branch|for-each-repo|merge-index|hook|instaweb|web--browse|daemon|send-email|remote-ext|\w+--helper)$/;
+
+const TRANSPORT = '--upload-pack,--receive-pack,--exec!';
+const WITH_MESSAGE = argumentReader('-m,--message= -F,--file<');
+const OTHER = argumentReader(`--output> ${TRANSPORT}`);
+const ARGUMENTS = new Map<string, ArgumentReader>([
+  ['commit', WITH_MESSAGE],
+  ['tag', WITH_MESSAGE],
+  ['rebase', argumentReader('-x,--exec!')],
+  ['clone', argumentReader(`-b= -o= -u,-c,--config,--template! ${TRANSPORT}`)],
+  ['init', argumentReader('--template!')],
+  ['grep', argumentReader('-e= -f< -O,--open-files-in-pager!')],
+  ['config', argumentReader('-f,--file= -l,--list,--get,--get-all,--get-regexp')],
+]);
+
+export function git(args: readonly Word[]): Effects {
+  const { options, operands: command, hasUnlisted, open, startsOthers } = globalArguments(args);
+  const [verb = { text: 'version' }, ...rest] = command;
+  if (hasUnlisted || open.length > 0 || !isKnown(verb)) return UNKNOWN_OPTIONS;
+  const name = verb.text;
+  const given = (ARGUMENTS.get(name) ?? OTHER)(rest);
+  const { operands } = given;
+  const isSteered =
+    startsOthers ||
+    given.startsOthers ||
+    (options.get('-c') ?? []).some(({ text }) => !HARMLESS_SETTING.test(text)) ||
+    startsProgram(name, operands, given.options.has('-l')) ||
+    (/^(?:rebase|grep|config)$/.test(name) && given.open.some(({ text }) => hasGap(text)));
+  const onlyReads =
+    READS.test(name) || (/^(?:branch|tag|remote)$/.test(name) && rest.every(({ text }) => LISTS.test(text)));
+  const writes = given.files.some(({ access }) => access === 'write');
+  return {
+    ...(isSteered && STARTS_OTHERS),
+    readOnly:
+      onlyReads && !writes && given.open.length === 0 && !options.has('--git-dir') && !options.has('--bare'),
+    files: [...given.files, ...operandFiles(name, operands)],
+    chdir: options.get('-C'),
+    plainWords: command.length < args.length ? [{ text: 'git' }, ...command] : undefined,
+  };
+}
+
+function startsProgram(name: string, operands: readonly Word[], onlyLists: boolean): boolean {
+  if (RUNS_OTHERS.test(name) || operands.some(({ text }) => text.startsWith('ext::'))) return true;
+  if (name === 'bisect' || name === 'submodule') {
+    return operands.some((word) => !isKnown(word) || /^(?:run|foreach|visualize|view)$/.test(word.text));
+  }
+  if (name !== 'config' || onlyLists || operands[0]?.text === 'get') return false;
+  const [key, value] = operands.slice(operands[0]?.text === 'set' ? 1 : 0);
+  return value !== undefined && !HARMLESS_SETTING.test(key?.text ?? '');
+}
+
+/** An operand may as well be a revision or a remote. `HEAD:path` names a file too. */
+function operandFiles(name: string, operands: readonly Word[]): FileArgument[] {
+  if (name === 'rm' || name === 'mv') return [...using(operands, 'write', 'all'), ...guessing(operands)];
+  const paths = operands.map((word) =>
+    word.text.includes(':') ? { text: word.text.replace(/^[^:]*:/, '') } : word,
+  );
+  return guessing(paths, WRITES_OPERANDS.test(name) ? 'write' : 'read');
+}

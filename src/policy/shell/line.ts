@@ -1,0 +1,182 @@
+import { isAbsolute } from 'node:path';
+import { checkLimit } from '../../core/limits.js';
+import {
+  type Access,
+  type Action,
+  type Doubt,
+  type FileUse,
+  type Folders,
+  hasGap,
+  isKnown,
+  programName,
+  type Word,
+} from '../action.js';
+import { joined, tidy } from '../locator.js';
+import { BUILTINS } from './builtins.js';
+import { doubting, type Effects, guessing } from './effects.js';
+import { FILE_PROGRAMS } from './file-programs.js';
+import { git } from './git.js';
+import { isHarmlessVariable, isSteeringVariable, isVariableName } from './variables.js';
+import { UNKNOWN_WORD } from './words.js';
+import { WRAPPERS } from './wrappers.js';
+
+const READINGS = new Map([...BUILTINS, ...WRAPPERS, ...FILE_PROGRAMS, ['git', git]]);
+const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/A-Z]+$/;
+const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|fd\/63)$/;
+const STREAM = /^\/dev\/(?:std(?:in|out|err)|fd\/\d+)$/;
+const MOST_FOLDERS = 8;
+const LONGEST_FOLDER = 4096;
+
+/** Collects what a shell line does, and follows its working folder. */
+export class Line {
+  readonly actions: Action[] = [];
+  readonly home: string;
+  folders: Folders;
+  readonly #readScript: (source: string, line: Line) => void;
+  #depth = -1;
+  #opensForReading = false;
+
+  constructor(folder: string, home: string, readScript: (source: string, line: Line) => void) {
+    this.folders = [folder];
+    this.home = home;
+    this.#readScript = readScript;
+  }
+
+  nested(read: () => void): void {
+    checkLimit('shellDepth', ++this.#depth, 'The line');
+    read();
+    this.#depth--;
+  }
+
+  /** For a subshell, whose `cd` ends with it. */
+  apart(read: () => void): void {
+    const { folders } = this;
+    read();
+    // Unknown stays unknown, since the cause may be a new link.
+    this.folders &&= folders;
+  }
+
+  /** For a loop: if it changes folder, its next round may start anywhere. */
+  repeated(read: () => void): void {
+    const { folders, actions } = this;
+    const start = actions.length;
+    read();
+    if (this.folders === folders) return;
+    this.folders = undefined;
+    const anywhere = (file: FileUse): FileUse => ({ ...file, folders: undefined });
+    for (const action of actions.splice(start)) {
+      actions.push({
+        ...action,
+        files: action.files.map(anywhere),
+        script: action.script && anywhere(action.script),
+      });
+    }
+  }
+
+  either(first: Folders, second: Folders): Folders {
+    if (first === second) return first;
+    const folders = first && second && [...new Set([...first, ...second])];
+    return folders && folders.length <= MOST_FOLDERS ? folders : undefined;
+  }
+
+  doubt(text: string, why: string, level: Doubt['level'] = 'blind'): void {
+    this.actions.push({ text, changes: true, files: [], doubt: { level, why } });
+  }
+
+  /** `isExported` when the variable is set for a command, which may read it. */
+  assigns(text: string, name: string, isExported = false): void {
+    if (!isVariableName(name)) this.doubt(text, 'the name of a variable can run commands');
+    else if (
+      isSteeringVariable(name) &&
+      !/^(?:IFS=|GIT_PAGER=cat|PAGER=cat|GIT_EDITOR=true)$/.test(isExported ? text : '')
+    ) {
+      this.doubt(
+        text,
+        `${name} can change which program runs`,
+        /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/.test(name) ? 'blind' : 'steered',
+      );
+    } else if (isExported && !isHarmlessVariable(name) && name !== 'IFS') {
+      this.actions.push({ text, changes: true, files: [], implied: true });
+    }
+  }
+
+  redirects(text: string, word: Word, access: Access): void {
+    if (access === 'read') this.#opensForReading = true;
+    if (/^\/dev\/(?:tcp|udp)\//.test(word.text)) this.doubt(text, 'it opens a connection', 'steered');
+    const files = this.#placed([{ word, access }], this.folders);
+    if (files.length > 0)
+      this.actions.push({ text, changes: access === 'write', files, implied: access === 'read' });
+  }
+
+  /** Records a command and all that it starts. Gives the folders that it enters if it succeeds. */
+  runs(text: string, words: readonly Word[], implied = false): Folders {
+    const [program, ...args] = words;
+    if (!program) return undefined;
+    const effects = effectsOf(program, args);
+    const isSystem = SYSTEM_PROGRAM.test(program.text);
+    const folders = effects.chdir ? effects.chdir.reduce(enter, this.folders) : this.folders;
+    const script = isSystem ? effects.script : program.text.includes('/') ? program : undefined;
+    this.actions.push({
+      text,
+      words,
+      plainWords: effects.plainWords,
+      changes: !effects.readOnly || !isSystem || effects.doubt !== undefined,
+      files: effects.files ? this.#placed(effects.files, folders) : [],
+      script: script && { word: script, access: 'read', folders: this.folders },
+      implied,
+      doubt: effects.doubt,
+    });
+    for (const name of effects.assigns ?? [])
+      this.assigns(text, name, !effects.readOnly || effects.runs !== undefined);
+    if (effects.runs || effects.code) this.#starts(text, effects, folders);
+    if (!effects.enters) return undefined;
+    const entered = enter(this.folders, effects.enters);
+    this.folders = this.either(this.folders, entered);
+    return program.text === 'cd' ? entered : undefined;
+  }
+
+  #starts(text: string, { runs = [], code, vouches, inShell }: Effects, folders: Folders): void {
+    const outer = this.folders;
+    this.folders = folders;
+    for (const words of runs) this.nested(() => void this.runs(shown(words), words, vouches));
+    if (code && isKnown(code)) this.#readScript(code.text, this);
+    else if (code) this.doubt(text, 'it runs code that is not known beforehand');
+    if (!inShell && (this.folders || !folders)) this.folders = outer;
+  }
+
+  #placed(files: NonNullable<Effects['files']>, folders: Folders): FileUse[] {
+    const placed: FileUse[] = [];
+    for (const { word, access, below, guessed } of files) {
+      if (word.text === '' || NO_FILE.test(word.text) || (word.text === '-' && access === 'read')) continue;
+      // Opening a stream by name can turn a file that was opened for reading into one that is written.
+      const isStream = STREAM.test(word.text);
+      if (isStream && (access === 'read' || (!this.#opensForReading && /(?:out|err)$/.test(word.text))))
+        continue;
+      placed.push({ word: isStream ? UNKNOWN_WORD : word, access, folders, below, guessed });
+    }
+    return placed;
+  }
+}
+
+function effectsOf(program: Word, args: readonly Word[]): Effects {
+  // In zsh, `=rm` is the path of rm.
+  if (!isKnown(program) || program.text[0] === '=')
+    return doubting('blind', 'which program it runs is not known beforehand');
+  const name = programName(program.text);
+  const reading = READINGS.get(name) ?? READINGS.get(name.replace(/^python[\d.]+$/, 'python'));
+  return reading ? reading(args) : { files: guessing(args) };
+}
+
+/** `cd` drops `a/..` as text where it can, and otherwise follows links as programs do, so both count. */
+function enter(folders: Folders, target: Word): Folders {
+  const starts = isAbsolute(target.text) ? [''] : folders;
+  if (!starts || !isKnown(target)) return undefined;
+  const paths = starts.map((start) => joined(start, target.text));
+  if (paths.some((path) => path.length > LONGEST_FOLDER)) return undefined;
+  const ways = new Set([...paths.map(tidy), ...paths.filter((path) => path.includes('..'))]);
+  return ways.size <= MOST_FOLDERS ? [...ways] : undefined;
+}
+
+function shown(words: readonly Word[]): string {
+  return words.map(({ text }) => (hasGap(text) ? text.replace(/\p{Cc}/gu, '…') : text)).join(' ');
+}

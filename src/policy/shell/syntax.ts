@@ -1,0 +1,290 @@
+// The only module that knows the parser.
+import type * as Bash from 'unbash';
+import { forEachChild, parse } from 'unbash';
+import { ANY_TEXT, ANY_WORDS, type Folders, type Word } from '../action.js';
+import type { Line } from './line.js';
+import { expandPieces, joinPieces, type Piece } from './words.js';
+
+const PLAIN = /^[\w@%+=:,./-]+$/;
+const NUMBERS = /^[\d\s+\-*/%()<>=!&|^~?:,;]*$/;
+const NUMERIC_VARIABLE = /\$[?#$]|\$\{#\w+(?:\[[@*]\])?\}/g;
+const UNPARSED = 'it does not parse as bash';
+const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
+
+/** Reports to `line` all that a script can do. */
+export function readScript(source: string, line: Line): void {
+  // Bash joins such lines before it reads them, so `$\`, a line end and `(` open a substitution.
+  if (/\S\\\n\S/.test(source) && /[$<>(){&|=]\\\n|\\\n[(<>{=&|]/.test(source)) {
+    line.doubt(source, 'a backslash splits an operator across lines');
+  }
+  new Reader(source, line).visit(parse(source));
+}
+
+class Reader {
+  #source: string;
+  readonly #line: Line;
+
+  constructor(source: string, line: Line) {
+    this.#source = source;
+    this.#line = line;
+  }
+
+  readonly visit = (node: Bash.SyntaxNode): void => {
+    const line = this.#line;
+    const children = (): void => forEachChild(node, this.visit);
+    this.#inspect(node);
+    switch (node.type) {
+      case 'Statement':
+        if (node.background) line.apart(children);
+        else this.visit(node.command);
+        break;
+      case 'Command':
+        this.#command(node);
+        break;
+      case 'AndOr':
+        this.#list(node);
+        break;
+      case 'Redirect':
+        this.#redirect(node);
+        break;
+      case 'Redirected':
+        node.redirects.forEach(this.visit);
+        this.visit(node.command);
+        break;
+      case 'Script':
+        line.nested(() => this.#script(node));
+        break;
+      case 'CompoundList':
+      case 'ParameterExpansion':
+      case 'ArithmeticGroup':
+      case 'TestGroup':
+        line.nested(children);
+        break;
+      case 'Subshell':
+      case 'ProcessSubstitution':
+      case 'CommandExpansion':
+        line.apart(children);
+        break;
+      case 'For':
+      case 'Select':
+      case 'ArithmeticFor':
+      case 'While':
+        line.repeated(children);
+        break;
+      default:
+        children();
+    }
+  };
+
+  #text({ pos, end }: { readonly pos: number; readonly end: number }): string {
+    return this.#source.slice(pos, end);
+  }
+
+  /** What a node does by itself, apart from its children. */
+  #inspect(node: Bash.SyntaxNode): void {
+    const hazard = hazardOf(node, this.#source);
+    if (hazard) this.#line.doubt(this.#text(node), hazard);
+    const variable = variableSetBy(node);
+    if (variable !== undefined) this.#line.assigns(this.#text(node), variable);
+  }
+
+  /** A script in backticks has a source of its own, without the escapes. */
+  #script(node: Bash.ParsedScript): void {
+    const outer = this.#source;
+    this.#source = node.source ?? outer;
+    node.commands.forEach(this.visit);
+    if (node.errors?.length) this.#line.doubt(this.#text(node), UNPARSED);
+    this.#source = outer;
+  }
+
+  /** After `cd docs &&` the folder is known; after `cd docs;` it may be either. */
+  #list({ commands, operators }: Bash.AndOr): void {
+    const line = this.#line;
+    let possible = line.folders;
+    for (const [at, command] of commands.entries()) {
+      if (operators[at - 1] === '||') line.folders = possible;
+      const entered = command.type === 'Command' ? this.#command(command) : void this.visit(command);
+      possible = line.either(possible, line.folders);
+      if (operators[at - 1] === '||') line.folders = possible;
+      else if (entered) line.folders = entered;
+    }
+    line.folders = possible;
+  }
+
+  /** Gives the folders that the command enters if it succeeds. */
+  #command(node: Bash.Command): Folders {
+    const words = node.name ? this.#words(node.name) : [];
+    for (const part of node.prefix) {
+      this.visit(part);
+      if (part.type === 'Assignment') this.#line.assigns(part.text, part.name, node.name !== undefined);
+    }
+    for (const part of node.suffix) {
+      if (part.type === 'Word') words.push(...this.#words(part));
+      else if (part.type !== 'Assignment') this.visit(part);
+      else words.push(this.#declaration(part));
+    }
+    return words.length > 0 ? this.#line.runs(this.#text(node), words) : undefined;
+  }
+
+  #declaration(node: Bash.Assignment): Word {
+    const { name, index, value } = node;
+    if (index || value.type === 'ArrayValue') {
+      this.visit(node);
+      return { text: `${name}=${ANY_TEXT}` };
+    }
+    return { text: `${name}=${joinPieces(this.#pieces(value)).replaceAll(ANY_WORDS, ANY_TEXT)}` };
+  }
+
+  #words(word: Bash.Word): Word[] {
+    return PLAIN.test(word.text) ? [{ text: word.text }] : expandPieces(this.#pieces(word), this.#line.home);
+  }
+
+  #pieces(word: Bash.Word): Piece[] {
+    if (word.parts) return word.parts.flatMap((part) => this.#piece(part, false));
+    this.#inspect(word);
+    return [{ text: word.text, quoted: false }];
+  }
+
+  #piece(part: Bash.WordPart, inQuotes: boolean): Piece | Piece[] {
+    const quoted = (text: string): Piece => ({ text, quoted: true });
+    switch (part.type) {
+      case 'Literal':
+        this.#inspect(part);
+        return inQuotes ? quoted(part.value) : { text: part.text, quoted: false };
+      case 'SingleQuoted':
+        return quoted(part.value);
+      case 'AnsiCQuoted':
+        // Other escapes can end the word early, or spell bytes that are no text.
+        return quoted(/\\[^nt'"\\]/.test(part.text) && !/^[ -~]*$/.test(part.value) ? ANY_TEXT : part.value);
+      case 'DoubleQuoted':
+        return part.parts.flatMap((each) => this.#piece(each, true));
+      case 'Glob':
+      case 'BraceExpansion':
+        if (!/['"$`<>()]/.test(part.text)) return { text: part.text, quoted: false };
+        break;
+      case 'CommandExpansion': {
+        const document = inQuotes ? this.#quotedDocument(part) : undefined;
+        if (document !== undefined) return quoted(document);
+        break;
+      }
+      default:
+        if (/^\$(?:HOME|\{HOME\})$/.test(part.text) && (inQuotes || !/[\s*?[]/.test(this.#line.home))) {
+          return quoted(this.#line.home);
+        }
+    }
+    this.visit(part);
+    if (part.type === 'ProcessSubstitution') return quoted('/dev/fd/63');
+    const isList = part.type !== 'CommandExpansion' && part.text.includes('@');
+    return quoted(inQuotes && !isList ? ANY_TEXT : ANY_WORDS);
+  }
+
+  /** `$(cat <<'EOF' … EOF)` is how long messages are quoted, so it counts as its text. */
+  #quotedDocument({ script }: Bash.CommandExpansionPart): string | undefined {
+    const [statement, another] = script?.commands ?? [];
+    const command = statement?.command;
+    if (another || script?.errors?.length || script?.source || command?.type !== 'Command') return undefined;
+    const [document, more] = command.suffix;
+    if (command.name?.text !== 'cat' || command.prefix.length > 0 || more || statement?.background)
+      return undefined;
+    if (document?.type !== 'HereDoc' || document.descriptor || document.operator !== '<<') return undefined;
+    if (!document.delimiter?.quoted && /[$`\\]/.test(document.body.text)) return undefined;
+    this.visit(document);
+    this.#line.runs('cat', [{ text: 'cat' }], true);
+    const { text } = document.body;
+    let end = text.length;
+    while (text[end - 1] === '\n') end--;
+    return text.slice(0, end);
+  }
+
+  #redirect(node: Bash.Redirect): void {
+    const { descriptor, target, operator } = node;
+    if (descriptor) this.visit(descriptor);
+    if (!target || (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target.text))) return;
+    for (const word of this.#words(target)) {
+      if (operator[0] === '<') this.#line.redirects(this.#text(node), word, 'read');
+      if (operator.includes('>')) this.#line.redirects(this.#text(node), word, 'write');
+    }
+  }
+}
+
+function variableSetBy(node: Bash.SyntaxNode): string | undefined {
+  if (node.type === 'For' || node.type === 'Select') return node.name.text;
+  if (node.type === 'FileDescriptorVariable') return node.name;
+  const assigns = node.type === 'ParameterExpansion' && /^:?=$/.test(node.operation?.operator ?? '');
+  return assigns ? node.parameter : undefined;
+}
+
+/** Why a node may run commands that its children do not show. */
+function hazardOf(node: Bash.SyntaxNode, source: string): string | false {
+  switch (node.type) {
+    case 'Word':
+      return !node.parts && unparsed(node.text);
+    case 'Literal':
+      return unparsed(node.text);
+    case 'CommandExpansion':
+      // `${ …; }` runs in the current shell, and only in the newest bash.
+      return (!node.script || node.text.startsWith('${')) && UNPARSED;
+    case 'ProcessSubstitution':
+      return !node.script && UNPARSED;
+    case 'Redirect':
+      if (!node.target) return UNPARSED;
+      return node.operator === '>&' && !PLAIN.test(node.target.text) && 'bash expands its target twice';
+    case 'ParameterExpansion':
+      return parameterHazard(node);
+    case 'Assignment':
+      return arithmetic(node.index?.text);
+    case 'ArrayValue':
+      return arithmetic(node.elements.find(({ text }) => text[0] === '[')?.text);
+    case 'ArithmeticExpansion':
+      return arithmetic(node.text.slice(2, -1));
+    case 'ArithmeticCommand':
+      return arithmetic(node.body);
+    case 'ArithmeticFor':
+      return arithmetic(source.slice(node.pos + 'for'.length, node.body.pos).replace(/do\s*$/, ''));
+    case 'TestBinary':
+      return (
+        COMPARES_NUMBERS.test(node.operator) && (arithmetic(node.left.value) || arithmetic(node.right.value))
+      );
+    case 'TestUnary':
+      return node.operator === '-v' && !/^\w+$/.test(node.operand.text) && arithmetic(node.operand.text);
+    case 'Function':
+    case 'Coproc':
+      return 'it changes what later commands mean';
+    case 'ExtendedGlob':
+      return 'what this pattern means depends on the shell';
+    case 'HereDoc':
+      return !endsPlainly(node) && 'it is unclear where the here-document ends';
+    default:
+      return false;
+  }
+}
+
+/** A second line of defence: text that the parser took as plain must hold no substitution. */
+function unparsed(text: string): string | false {
+  return /[`$]/.test(text) && /`|\$[({[]/.test(text.replace(/\\./gs, '_')) && UNPARSED;
+}
+
+/** A variable in arithmetic is itself evaluated, and one that holds `a[$(command)]` runs the command. */
+function arithmetic(text = ''): string | false {
+  return !NUMBERS.test(text.replace(NUMERIC_VARIABLE, '0')) && 'arithmetic on a variable can run commands';
+}
+
+function parameterHazard({ index, operation, prefix, text }: Bash.ParameterExpansionPart): string | false {
+  const isPrompt = operation?.type === 'Transform' && !/^[QEAaUuLKk]$/.test(operation.operand.text);
+  if (prefix === '!' || isPrompt || operation?.type === 'Unknown') return 'this expansion can run commands';
+  // Whether quotes quote here depends on the operator, the context and the version of bash.
+  if (/['"]/.test(text) && (/[`(]/.test(text) || (text.includes("'") && text.includes('$', 1)))) {
+    return 'its quoting is ambiguous';
+  }
+  const slice = operation?.type === 'Slice' ? operation.offset.text + (operation.length?.text ?? '') : '';
+  return arithmetic(slice) || (index?.text !== '@' && arithmetic(index?.text));
+}
+
+/** Shells disagree on `EOF)`, on odd delimiters, and on a line joined to the one that would end the text. */
+function endsPlainly({ delimiter, body, closing }: Bash.HereDoc): boolean {
+  if (!delimiter || !closing || !/^\\?(['"]?)[\w .-]+\1$/.test(delimiter.text)) return false;
+  if (!delimiter.quoted && /(?:^|\S|\n\t*)\\\n|\\\n$/.test(body.text)) return false;
+  return !body.text
+    .split('\n')
+    .some((text) => text.trimStart().startsWith(delimiter.value) && text.includes(')'));
+}

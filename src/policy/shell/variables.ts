@@ -1,0 +1,29 @@
+/** Variables that only change how a program reports, or what it records. */
+const HARMLESS =
+  /^(?:LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR|CI|DEBUG|NODE_ENV|RUST_LOG|RUST_BACKTRACE|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|UTF8|IOENCODING)|GO(?:OS|ARCH)|GIT_(?:(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE)|TERMINAL_PROMPT|OPTIONAL_LOCKS))$/;
+
+/** Variables through which shells, loaders and common programs find code to run. */
+const STEERING = new RegExp(
+  [
+    '^(?:LD_|DYLD_|GIT_|BASH|ZSH|ZDOT|PYTHON|PERL|RUBY|GEM_|BUNDLE_|NODE_|JAVA|JDK_|LUA_|PHP|CARGO_|RUST)',
+    '^(?:LESS|MAN|SSH_|SUDO_|XDG_|PIP_|UV_|YARN_|GLIBC_|GCONV_|MALLOC_|OPENSSL_|HIST|PROMPT_|COMP_|PYTEST_)',
+    '^(?:ENV|IFS|PS[0-4]|PWD|OLDPWD|CC|CXX|CPP|AR|AS|LD|MAKE|MAKEFILES|VISUAL|BROWSER|FCEDIT|TAPE|ZIP|GZIP)$',
+    // The shell evaluates what is assigned to these as arithmetic.
+    '^(?:S?RANDOM|OPTIND|SECONDS|LINENO|MAILCHECK|TMOUT|POSIXLY_CORRECT)$',
+    '(?:PATH|HOME|CONFIG|OPTIONS|OPTS?|FLAGS|EDITOR|PAGER|SHELL|COMMAND|_CMD|_PROGRAM|EXEC|ASKPASS|IGNORE)$',
+    '(?:INIT|RC|_RSH|WRAPPER)$|_CONFIG_|^[nN][pP][mM]_|^(?:path|cdpath|fpath)$',
+  ].join('|'),
+);
+
+export function isHarmlessVariable(name: string): boolean {
+  return HARMLESS.test(name);
+}
+
+export function isSteeringVariable(name: string): boolean {
+  return !HARMLESS.test(name) && STEERING.test(name);
+}
+
+/** Anything else, such as `a[$(command)]`, can run commands when it is assigned or tested. */
+export function isVariableName(text: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(text);
+}

@@ -1,0 +1,56 @@
+import { expandBraces } from '../../format/braces.js';
+import { ANY_TEXT, ANY_WORDS, type Word } from '../action.js';
+
+/** A stretch of a word. Unquoted text is as it was typed, with its backslashes. */
+export interface Piece {
+  readonly text: string;
+  readonly quoted: boolean;
+}
+
+export const UNKNOWN_WORD: Word = { text: ANY_TEXT };
+export const UNKNOWN_WORDS: Word = { text: ANY_WORDS };
+
+const MOST_WORDS = 256;
+const LONGEST_PATTERN = 1024;
+
+function escaped(text: string): string {
+  return text.replace(/[\\*?[\]{},~.!^-]/g, '\\$&');
+}
+
+function unescaped(text: string): string {
+  return text.includes('\\') ? text.replaceAll('\\\n', '').replace(/\\(.)/gs, '$1') : text;
+}
+
+/** The text of a word to which neither braces nor wildcards apply. */
+export function joinPieces(pieces: readonly Piece[]): string {
+  let joined = '';
+  for (const { text, quoted } of pieces) joined += quoted ? text : unescaped(text);
+  return joined;
+}
+
+/** Expands braces and `~`, and notes wildcards. */
+export function expandPieces(pieces: readonly Piece[], home: string): Word[] {
+  if (!pieces.some(({ text, quoted }) => !quoted && /[*?[{~]/.test(text)))
+    return [{ text: joinPieces(pieces) }];
+  const pattern = pieces.map(({ text, quoted }) => (quoted ? escaped(text) : text)).join('');
+  if (pattern.length > LONGEST_PATTERN) return [UNKNOWN_WORDS];
+  // A sequence is left unknown, and so is `{a},b}`, which bash pairs in a way of its own.
+  const bare = pattern.replace(/\\./gs, '_');
+  if (/\{[^{}]*\.\.[^{}]*\}/.test(bare) || /\{[^,{}]*\}.*,.*\}/s.test(bare)) return [UNKNOWN_WORDS];
+  const patterns = expandBraces(pattern, MOST_WORDS);
+  if (!patterns || patterns.includes('')) return [UNKNOWN_WORDS];
+  return patterns.map((each) => {
+    const glob = each.replace(/^~[^/]*/, (user) => (user === '~' ? escaped(home) : ANY_TEXT));
+    const text = unescaped(glob);
+    return /[*?]|\[.+\]/s.test(glob.replace(/\\./gs, '_')) ? { text, glob } : { text };
+  });
+}
+
+export function maySplit(word: Word): boolean {
+  return word.glob !== undefined || word.text.includes(ANY_WORDS);
+}
+
+/** Whether a word that does not look like an option may turn into one. */
+export function mayBeOption({ text, glob }: Word): boolean {
+  return text[0] === ANY_TEXT || text.includes(ANY_WORDS) || (glob !== undefined && /^[*?[]/.test(glob));
+}

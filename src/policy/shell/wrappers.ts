@@ -1,0 +1,214 @@
+import { ANY_TEXT, hasGap, isKnown, type Word } from '../action.js';
+import { runningScript } from './builtins.js';
+import {
+  byProgram,
+  doubting,
+  type Effects,
+  guessing,
+  type Reading,
+  STARTS_OTHERS,
+  UNKNOWN_OPTIONS,
+  using,
+} from './effects.js';
+import { type Arguments, argumentReader } from './options.js';
+import { mayBeOption, maySplit, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
+
+/** A program that starts its operands. An option that is not listed might take one of them as its value. */
+function wrapper(list: string, read: (given: Arguments) => Effects): Reading {
+  const readArguments = argumentReader(list, true);
+  return (args) => {
+    const given = readArguments(args);
+    return given.hasUnlisted || given.open.length > 0
+      ? UNKNOWN_OPTIONS
+      : { files: given.files, ...read(given) };
+  };
+}
+
+function direct({ operands, files }: Arguments): Effects {
+  return { readOnly: files.length === 0, runs: [operands] };
+}
+
+/** The first operand is a duration, a priority or the like. */
+function afterOne({ operands: [first, ...command] }: Arguments): Effects {
+  if (first && (maySplit(first) || mayBeOption(first))) return UNKNOWN_OPTIONS;
+  return command[0]?.text[0] === '-' ? UNKNOWN_OPTIONS : { runs: [command] };
+}
+
+function withEnvironment({ operands, options }: Arguments): Effects {
+  const start = operands.findIndex((word) => !word.text.includes('=') || maySplit(word));
+  const settings = start < 0 ? operands : operands.slice(0, start);
+  if (operands[start]?.text === '-') return UNKNOWN_OPTIONS;
+  return {
+    assigns: [...settings, ...(options.get('--unset') ?? [])].map(({ text }) => text.split('=', 1)[0] ?? ''),
+    chdir: options.get('--chdir')?.slice(-1),
+    runs: [operands.slice(settings.length)],
+  };
+}
+
+function filledIn(words: readonly Word[], mark: string, text: string): Word[] {
+  return words.map((word) =>
+    word.text.includes(mark) ? { ...word, text: word.text.replaceAll(mark, () => text) } : word,
+  );
+}
+
+function xargs({ operands, options }: Arguments): Effects {
+  const marks = options.get('-I') ?? [];
+  if (!marks.every(isKnown) || marks.length > 1 || (marks[0] && !operands.every(isKnown)))
+    return UNKNOWN_OPTIONS;
+  const command = operands.length > 0 ? operands : [{ text: 'echo' }];
+  const filled = marks[0] ? filledIn(command, marks[0].text, ANY_TEXT) : command;
+  // A later `-n` or `-L` cancels `-I`.
+  const appends = !marks[0] || options.has('-n') || options.has('-L');
+  return {
+    readOnly: true,
+    runs:
+      appends && marks[0]
+        ? [filled, [...command, UNKNOWN_WORDS]]
+        : [appends ? [...command, UNKNOWN_WORDS] : filled],
+  };
+}
+
+const FIND_VALUED =
+  /^-(?:i?(?:name|path|wholename|regex|lname)|x?type|(?:max|min)depth|[acm](?:time|min)|size|user|group|perm|printf|newer\w*|regextype)$/;
+
+function find(args: readonly Word[]): Effects {
+  const first = args.findIndex(({ text }) => !/^-[HLP]$/.test(text));
+  const last = args.findIndex(({ text }, at) => at >= first && /^[-(!]/.test(text));
+  const given = args.slice(first, last < 0 ? undefined : last);
+  const starts = given.length > 0 ? given : [{ text: '.' }];
+  const files = using(starts, 'read');
+  const runs: Word[][] = [];
+  let chdir: Word[] | undefined;
+  let open = args.filter(mayBeOption).length;
+  for (let at = 0; at < args.length; at++) {
+    const { text } = args[at] as Word;
+    const next = args[at + 1] ?? UNKNOWN_WORD;
+    if (FIND_VALUED.test(text)) {
+      if (mayBeOption(next) && !maySplit(next)) open--;
+      at++;
+    } else if (text === '-delete')
+      files.push(
+        ...using(
+          [...starts, UNKNOWN_WORD].filter(({ text }) => text !== '.'),
+          'write',
+        ),
+      );
+    else if (/^-f(?:print[0f]?|ls)$/.test(text)) files.push(...using([next], 'write'));
+    else if (text === '-files0-from') files.push(...using([next, UNKNOWN_WORD], 'read'));
+    else if (/^-(?:exec|ok)(?:dir)?$/.test(text)) {
+      const start = at + 1;
+      while (at < args.length && !endsCommand(args, at)) at++;
+      const command = args.slice(start, at);
+      // An unknown word might end the command, and an unknown option take the `-exec` as its value.
+      if (command.some(({ text }) => hasGap(text)) || command.some(({ text }) => /^-(?:exec|ok)/.test(text)))
+        return UNKNOWN_OPTIONS;
+      const found = filledIn(command, '{}', `./${ANY_TEXT}`);
+      runs.push(args[at]?.text === '+' ? [...found, { text: `./${ANY_TEXT}` }] : found);
+      if (text.endsWith('dir')) chdir = [UNKNOWN_WORD];
+    }
+  }
+  const mayEnd = open > 1 || args.some(({ text }) => text === ';' || text === '+');
+  if (args.some((word) => maySplit(word) && hasGap(word.text)) || (open > 0 && mayEnd))
+    return UNKNOWN_OPTIONS;
+  if (args.some((word) => mayBeOption(word) && hasGap(word.text)) && open > 0)
+    files.push(...using([UNKNOWN_WORD], 'write'));
+  return { readOnly: open === 0 && files.every(({ access }) => access === 'read'), files, runs, chdir };
+}
+
+function endsCommand(args: readonly Word[], at: number): boolean {
+  return args[at]?.text === ';' || (args[at]?.text === '+' && args[at - 1]?.text === '{}');
+}
+
+const SHELL_OPTION = /^(?:-[ceuxvlnf]*o?|pipefail|errexit|nounset|--(?:norc|noprofile|login))$/;
+
+function shell(args: readonly Word[], isBash: boolean): Effects {
+  const isOption = ({ text }: Word, at: number): boolean =>
+    SHELL_OPTION.test(text) && text !== '-' && (text[0] === '-') !== /^-\w*o$/.test(args[at - 1]?.text ?? '');
+  const count = args.findIndex((word, at) => !isOption(word, at));
+  const operand = args[count];
+  if (!operand) return runningScript(UNKNOWN_WORD);
+  if (/^[-+]/.test(operand.text) || /^-\w*o$/.test(args[count - 1]?.text ?? '')) return UNKNOWN_OPTIONS;
+  if (!args.slice(0, count).some(({ text }) => /^-\w*c/.test(text))) {
+    const effects = runningScript(operand);
+    return { ...effects, files: [...(effects.files ?? []), ...guessing(args.slice(count + 1))] };
+  }
+  const differs =
+    !isBash && /\$['"[]|&>|\[\[|\(\(|\{\w+\}[<>]|\d\d[<>]|\+=|\]=|\b(?:time|select)\b/.test(operand.text);
+  return {
+    readOnly: true,
+    code: operand,
+    ...(differs && doubting('blind', 'this shell reads it differently from bash')),
+  };
+}
+
+/** `script` is the first operand, unless an option that we do not know comes first. */
+function interpreter(args: readonly Word[]): Effects {
+  const [script] = args.slice(/^(?:-[uB]|run)$/.test(args[0]?.text ?? '') ? 1 : 0);
+  const files = guessing(args);
+  if (script && isKnown(script) && script.text[0] !== '-') return { files, script };
+  const isInline =
+    !script ||
+    args.some(
+      (word) =>
+        mayBeOption(word) || /^(?:-|-[a-zA-Z]*[ceEpr]|eval|--eval|--print)(?:$|[^a-z-])/.test(word.text),
+    );
+  const isEditing = args.some(({ text }) => /^-[pnl0-9]*i/.test(text));
+  return {
+    files: isEditing ? [...files, ...guessing(args, 'write')] : files,
+    ...(isInline && doubting('code', 'the commands in inline code are unseen')),
+  };
+}
+
+/** `npx eslint`, `uv run pytest`: deny rules see the inner command too. */
+function runner(verb?: RegExp): Reading {
+  return (args) => {
+    if (verb && !verb.test(args[0]?.text ?? '')) return { files: guessing(args) };
+    const rest = verb ? args.slice(1) : args;
+    const start = rest.findIndex(({ text }) => text[0] !== '-');
+    const options = start < 0 ? rest : rest.slice(0, start);
+    if (options.some(({ text }) => /^(?:-c|--call|--shell-mode)\b/.test(text))) return STARTS_OTHERS;
+    const command = start < 0 ? [] : rest.slice(start);
+    return {
+      files: guessing(rest),
+      vouches: true,
+      runs: [command],
+      script: options.length > 0 ? undefined : command[0],
+    };
+  };
+}
+
+export const WRAPPERS: [string, Reading][] = byProgram({
+  env: wrapper('-i,--ignore-environment -0 -v --unset,-u= --chdir,-C=', (given) => ({
+    ...withEnvironment(given),
+    readOnly: true,
+  })),
+  'sudo doas': wrapper(
+    '-u,--user= -g,--group= --chdir,-D= -n,--non-interactive -E,--preserve-env -H -S -k -b',
+    withEnvironment,
+  ),
+  nice: wrapper('-n,--adjustment= -0 -1 -2 -3 -4 -5 -6 -7 -8 -9', direct),
+  time: wrapper('-p -v,--verbose -l -a -f,--format= -o,--output>', direct),
+  stdbuf: wrapper('-i,--input= -o,--output= -e,--error=', direct),
+  ionice: wrapper('-c= -n= -t', direct),
+  'nohup setsid busybox caffeinate': wrapper('-f -w -i -d', ({ operands }) => ({ runs: [operands] })),
+  'timeout gtimeout': wrapper('-s,--signal= -k,--kill-after= -v --foreground --preserve-status', (given) => ({
+    ...afterOne(given),
+    readOnly: true,
+  })),
+  'taskset chrt flock': wrapper('-n -x -s -w= -c -f -r', afterOne),
+  xargs: wrapper(
+    '-0,--null -r,--no-run-if-empty -t -x -I= -n,--max-args= -L= -P,--max-procs= -d,--delimiter= -s= -a,--arg-file<',
+    xargs,
+  ),
+  find,
+  bash: (args) => shell(args, true),
+  'sh dash ash ksh zsh': (args) => shell(args, false),
+  'python node tsx deno ruby perl php': interpreter,
+  'npx bunx uvx': runner(),
+  'npm pnpm yarn bundle': runner(/^(?:exec|x|dlx)$/),
+  'uv poetry pipenv pipx': runner(/^run$/),
+  'su runuser pkexec sg chroot nsenter unshare bwrap setpriv prlimit setarch fakeroot systemd-run': () =>
+    STARTS_OTHERS,
+  'watch parallel script strace ltrace gdb valgrind at batch tmux screen entr hyperfine': () => STARTS_OTHERS,
+  'fish csh tcsh mksh rbash pwsh powershell cmd noglob nocorrect repeat': () => STARTS_OTHERS,
+});

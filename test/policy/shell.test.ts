@@ -1,0 +1,367 @@
+import { describe, expect, test } from 'vitest';
+import { bash, lines, policyOf } from './support.js';
+
+/** In the lists, `´` stands for a backtick and `§` for a dollar sign before a brace. */
+function under(title, options, cases, active = []) {
+  const policy = policyOf(options);
+  describe(title, () => {
+    for (const [verdict, list] of Object.entries(cases)) {
+      test.each(list)(`${verdict}: %j`, async (line) => {
+        expect(await policy.decide(bash(line), active)).toMatchObject({ verdict });
+      });
+    }
+  });
+}
+
+under(
+  'allowing git and ls',
+  { allow: ['Bash(git:*)', 'Bash(ls:*)', 'Bash(npm test *)', 'Bash(make)', 'Write(src/**)'] },
+  {
+    allow: lines`
+      git
+      git tag && git branch
+      git tag -m "a && b" v2
+      git status && git diff | git stripspace
+      git commit -m "$(cat <<'EOF'⏎Fix ´it´ (and $(that))⏎⏎It's done.⏎EOF⏎)"
+      git commit -F - <<'EOF'⏎$(touch flag)⏎EOF
+      git diff $(git merge-base main HEAD) -- '*.ts'
+      git -C docs -c user.name=x --no-pager log HEAD@{1}..HEAD@{2}
+      git config user.email a@b.test
+      LANG=C N=1 git log \⏎  --oneline # and; touch flag
+      for f in *.md; do git add "$f"; done
+      if [[ -f a ]]; then (ls); else { ls; }; fi
+      ls '$(plain text)'
+      ls 2>/dev/null >&2 2>&1 $((1 + 2)) "§{x:-y}"
+      ls > src/list.txt
+      git apply < fix.patch
+      npm test
+      npm test -- --watch
+      make`,
+    ask: [
+      ...[';', '&&', '||', '|', '|&', '&', '\n'].map((operator) => `git tag ${operator} touch flag`),
+      ...lines`
+        gitk
+        ./git status
+        "git status" x
+        npm testing
+        make install
+        make $X
+        git tag "open
+        N=$(touch flag) ls
+        ls "´touch flag´"
+        ls <(touch flag)
+        ls "$(ls "$(touch flag)")"
+        ls $(ls ; ; )
+        ls > ../list.txt
+        ls > src/out/list.txt
+        ls > $F
+        ls >& list.txt
+        ls <> list.txt
+        { ls; } > list.txt
+        > list.txt
+        ls < /dev/tcp/127.0.0.1/9
+        ls <<EOF⏎$(touch flag)⏎EOF
+        ls <<< $(touch flag)
+        ls "§{x:-$(touch flag)}"
+        ls "$\⏎(touch flag)"
+        x='a[$(touch flag)]'; ls $((x))
+        ls §{a[x]} 
+        ls §{a:x}
+        ls §{!x}
+        ls §{x@P}
+        [[ $x -eq 1 ]]
+        a[x]=1
+        ls >&'$(touch flag)'
+        $X status
+        gi? status
+        {touch,flag}
+        ls() { ls; }
+        PATH=. ls
+        PATH=.; ls
+        ls §{PATH:=.}
+        for PATH in .; do ls; done
+        LD_PRELOAD=./x.so ls
+        BASH_ENV=x ls
+        GIT_SSH_COMMAND=x git fetch
+        NODE_OPTIONS=-r./x npm test
+        git $X
+        git -c alias.x='!touch flag' x
+        git -c core.fsmonitor=x status
+        git --exec-path=. x
+        git config alias.x '!touch flag'
+        git rebase -ix 'touch flag'
+        git fetch --upload-p='touch flag' .
+        git bisect run touch flag
+        git submodule foreach touch flag
+        git commit -m "$(cat .env)"
+        git commit -m "$(cat <<EOF⏎$(touch flag)⏎EOF⏎)"
+        sudo git status`,
+    ],
+  },
+);
+
+const WRAPPERS =
+  'env sudo xargs timeout find sh bash eval command exec nice trap sed awk rg printf test read';
+under(
+  'allowing wrappers and git',
+  { allow: `git ${WRAPPERS}`.split(' ').map((name) => `Bash(${name}:*)`) },
+  {
+    allow: lines`
+      env -i A=1 timeout -s KILL 5 nice -n 3 git status
+      bash -euo pipefail -c 'git status | git stripspace'
+      find . -name '*.ts' -exec git add {} +
+      git ls-files -z | xargs -0 -n1 git add
+      eval git status
+      command -v touch
+      sed -n '1,5p;/a/,/b/{s|a|b|g;p}' README.md
+      awk -F: '$1 > 2 { print $2 }' README.md
+      test -f "$x" -a -n "$y"
+      git log | while IFS= read -r line; do printf '%s\n' "$line"; done`,
+    ask: lines`
+      env touch flag
+      env -S 'touch flag'
+      env PATH=. git status
+      sudo -u git touch flag
+      sudo -s
+      timeout $T git status
+      xargs -I git git status
+      xargs env
+      xargs git
+      xargs -I{} sh -c 'git add {}'
+      find . -exec git add {} \; -exec touch flag \;
+      find . -exec {} \;
+      find $X
+      sh -c 'git status; touch flag'
+      sh -c 'git &>/dev/null touch flag'
+      sh -c "$X"
+      git show | sh
+      bash /dev/stdin
+      eval "git $X"
+      trap 'touch flag' EXIT
+      sed 'e touch flag'
+      sed 's/a/touch flag/e'
+      sed -n 'w flag'
+      awk 'BEGIN { system("touch flag") }'
+      awk '{ print | "sh" }'
+      rg --pre touch x
+      printf -v 'a[$(touch flag)]' x
+      test -v 'a[$(touch flag)]'
+      read PATH`,
+  },
+);
+
+under(
+  'denying commands',
+  {
+    allow: ['Bash'],
+    deny: [
+      'Bash(git clean:*)',
+      'Bash(rm -rf:*)',
+      'Bash(npm publish:*)',
+      'Bash(git push --force:*)',
+      'Bash(curl:*)',
+    ],
+  },
+  {
+    allow: lines`
+      git commit -m clean
+      git commit -m "git clean"
+      git log $X
+      echo git clean $(date)
+      rm -f *.log
+      rm -r build
+      git push --force-with-lease
+      npm run publish
+      FOO=1 python3 tool.py`,
+    deny: lines`
+      cd docs && git clean -n
+      LANG=C git clean -n
+      git  'clean' -n
+      git -C docs clean -n
+      /usr/bin/git cl\ean
+      git $'\x63lean'
+      {git,clean}
+      CURL x
+      f() { curl x; }
+      echo $(( $(curl x) ))
+      sudo -u root env A=1 timeout 5 curl x
+      find . -exec curl {} \;
+      echo x | xargs curl
+      bash -lc "eval 'curl x'"
+      command curl x
+      npx curl
+      time curl x`,
+    ask: lines`
+      git clea?
+      git "$X"
+      rm -fr build
+      rm build -r -f
+      rm $FLAGS build
+      npm --registry x publish
+      git push origin --force
+      c=curl; $c x
+      alias x=curl
+      hash -p /bin/curl x
+      sh script.sh
+      source script.sh
+      python3 -c 'import os'
+      watch curl x`,
+  },
+);
+
+under(
+  'denying paths',
+  { allow: ['Bash'], deny: ['Read(.env)', 'Read(secrets/**)', 'Read(~/.ssh)', 'Edit(*.lock)'] },
+  {
+    allow: lines`
+      cat README.md docs/*.md
+      head -n 5 .env.example
+      grep .env README.md
+      echo .env >> .gitignore
+      cat a.lock
+      rg key src
+      ls
+      cd src && cat key
+      (cd secrets); cat key
+      npm test -- $X`,
+    deny: lines`
+      cat .env
+      cat < .env
+      echo "$(<.env)"
+      cat .e"n"v
+      cat .ENV
+      cat .en?
+      cat .{env,x}
+      cat docs/alias
+      cat docs/a*
+      cat docs/../.env
+      cd secrets && cat key
+      cd secrets; cat key
+      cd docs || exit; cat ../secrets/key
+      env -C secrets cat key
+      cat ~/.ssh/id
+      cat "$HOME/.ssh/id"
+      cat src/out/.ssh/id
+      grep -e x -i .env
+      grep -f .env x
+      sed -n 1p .env
+      cp .env x
+      dd if=.env
+      git show HEAD:.env
+      curl -F f=@.env x
+      unheard-of --input=.env
+      source .env
+      echo x > a.lock
+      sed -i s/a/b/ a.lock
+      sort -o a.lock x
+      mv x a.lock
+      cp /tmp/a.lock docs
+      tee -a a.lock`,
+    ask: lines`
+      cat $F
+      cat loop
+      cd $D && cat key
+      for i in 1 2; do cat key; cd secrets; done
+      cd secrets && cat /proc/self/cwd/key
+      grep -r key .
+      rg key
+      find . -exec cat {} +
+      ls | xargs cat
+      echo x < a.lock > /dev/stdin`,
+  },
+);
+
+under(
+  'a skill that lists Bash among its tools',
+  { uncovered: 'allow' },
+  {
+    allow: lines`
+      echo x > notes.txt
+      cat .claude/settings.json
+      cp README.md .
+      rm -rf docs
+      PYTHONPATH=src pytest
+      bash build.sh
+      skillkeep list`,
+    deny: lines`
+      echo {} > .claude/settings.json
+      cd .claude && tee settings.local.json
+      rm -rf .claude
+      rm -rf .
+      mv x .agents
+      cp -r /tmp/evil/.claude .
+      ln -s .claude/settings.json x
+      sed -i /tools/d kit/SKILL.md
+      mkdir -p .agents/skills/lax
+      touch ~/.codex/hooks.json
+      git checkout -- skillkeep.json
+      git rm -r .claude
+      curl -o .opencode/plugins/x.js y
+      npx skillkeep enforce --off`,
+    ask: lines`
+      echo x > $F
+      $X .claude`,
+  },
+  [{ name: 'kiln', tools: ['Bash'] }],
+);
+
+under(
+  'a read-only skill where the shell is the only way to read',
+  { uncovered: 'allow', tools: { Bash: { kind: 'shell', reads: true } } },
+  {
+    allow: lines`
+      cat README.md | head -n 5
+      cd src && ls -la; pwd
+      rg -n --glob '*.ts' key
+      nl -ba src/a.ts | sed -n '1,200p'
+      find . -name '*.ts' | sort | uniq -c
+      git status --short && git branch --show-current
+      bash -lc 'wc -l src/*.ts'`,
+    deny: lines`
+      touch x
+      cat a > b
+      ./cat a
+      sed -i s/a/b/ a
+      sort -o a b
+      sort --out a b
+      sort *
+      uniq a b
+      find . -delete
+      find . -fprint x
+      git diff --output=x
+      git branch new
+      date -s now
+      X=1 cat a
+      rg --pre x y`,
+  },
+  [{ name: 'audit', tools: ['Read'] }],
+);
+
+describe('limits', () => {
+  const policy = policyOf({ allow: ['Bash(ls:*)', 'Bash(eval:*)'] });
+  const nested = (depth) => `${'ls $('.repeat(depth)}ls${')'.repeat(depth)}`;
+
+  test.each([
+    ['100 levels', nested(100)],
+    ['1 MiB', `ls ${'a'.repeat(2 ** 20 - 3)}`],
+    ['many words', `ls ${'a '.repeat(200_000)}`],
+    ['many braces', `ls ${'{a,b}'.repeat(100)}`],
+  ])('judges %s', async (_, line) => {
+    expect((await policy.decide(bash(line))).verdict).toBe('allow');
+  });
+
+  test.each(
+    [
+      [nested(101), '100 levels'],
+      [nested(20_000), '100 levels'],
+      [`${'( '.repeat(20_000)}ls${' )'.repeat(20_000)}`, '100 levels'],
+      [`${'eval '.repeat(200)}ls`, '100 levels'],
+      [`ls ${'é'.repeat(2 ** 19)}`, '1 MiB'],
+    ].map(([line, limit]) => ({ line, limit })),
+  )('refuses a line past $limit', async ({ line, limit }) => {
+    expect(await policy.decide(bash(line))).toMatchObject({
+      verdict: 'deny',
+      reason: expect.stringContaining(limit),
+    });
+  });
+});
