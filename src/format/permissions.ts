@@ -1,6 +1,11 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../core/errors.js';
-import { type Permissions, readPermissionLists, type ToolPermissions, unreadable } from './permission-lists.js';
+import {
+  type Permissions,
+  readPermissionLists,
+  type ToolPermissions,
+  unreadable,
+} from './permission-lists.js';
 import { isPlainCommand } from './rules.js';
 
 export { isPlainCommand, type Permissions, type ToolPermissions };
