@@ -1,0 +1,61 @@
+import { messageOf } from '../../core/errors.js';
+import { readTree } from '../../disk/read-tree.js';
+import { checkTree } from '../../disk/safe-tree.js';
+import { hashTree, type Tree } from '../../disk/tree.js';
+import { findPlaces, type PlaceOptions } from '../../project/places.js';
+import { userScope } from '../../project/scope.js';
+import { readSettings, type Settings } from '../../project/settings.js';
+import { publisherWith } from './publishers.js';
+import { verifySignature } from './signature.js';
+
+/** A skill as a catalog gives it. */
+export interface SkillOnDisk {
+  readonly name: string;
+  readonly dir?: string;
+  readonly untrusted?: boolean;
+}
+
+export interface TrustStanding {
+  readonly trusted: boolean;
+  readonly reason: string;
+}
+
+const FILE_BROWSER_NOTES = /(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/;
+
+/**
+ * Whether the user's own settings trust the skill's bytes as they are now: approved at their hash, or signed by
+ * a listed publisher. A host can pass it as a session's `trust`. It never throws: any doubt is a no.
+ */
+export function userTrusts(skill: SkillOnDisk, options: PlaceOptions = {}): boolean {
+  try {
+    const settings = readSettings(userScope(findPlaces(options)));
+    return !!(settings.approved ?? settings.publishers) && trustStanding(skill, settings).trusted;
+  } catch {
+    return false;
+  }
+}
+
+export function trustStanding({ name, dir, untrusted }: SkillOnDisk, user: Settings): TrustStanding {
+  const no = (reason: string): TrustStanding => ({ trusted: false, reason });
+  if (dir === undefined || untrusted) return no('It is not in a folder that can be trusted.');
+  const approved = Object.hasOwn(user.approved ?? {}, name) ? user.approved?.[name] : undefined;
+  try {
+    const tree = everyFileIn(dir);
+    if (approved && approved === hashTree(tree))
+      return { trusted: true, reason: 'You approved these files.' };
+    const key = verifySignature(name, tree);
+    const publisher = key && publisherWith(key, user);
+    if (publisher !== undefined) return { trusted: true, reason: `It is signed by ${publisher}.` };
+    if (approved) return no('It has changed since you approved it.');
+    return no(key ? `Its signer, ${key.fingerprint}, is not among your publishers.` : 'It is not signed.');
+  } catch (error) {
+    return no(messageOf(error));
+  }
+}
+
+/** Unlike `check`, trust counts `node_modules`, `__pycache__` and `.env`: each can change what a script does. */
+export function everyFileIn(dir: string): Tree {
+  const tree = readTree(dir, (path, isFolder) => !isFolder && FILE_BROWSER_NOTES.test(path));
+  checkTree(tree, dir);
+  return tree;
+}
