@@ -1,4 +1,5 @@
 import { SkillkeepError } from '../core/errors.js';
+import { globAlternatives } from './braces.js';
 
 /** A permission rule as Claude Code writes it: `Read`, `Bash(git:*)`, `mcp__server__*`. */
 export interface Rule {
@@ -53,10 +54,13 @@ export function readRules(value: unknown): string[] {
     );
   }
   // In `[Agent(a, b)]` YAML splits at the comma inside the parentheses; joining mends that.
-  return [...new Set(splitRules(parts.join(', ')).map((rule) => parseRule(rule).text))];
+  const rules = splitRules(parts.join(', ')).map(parseRule);
+  // A pattern that is too large to match must refuse its file now, not fail at a tool call.
+  for (const { specifier = '' } of rules) globAlternatives(specifier);
+  return [...new Set(rules.map(({ text }) => text))];
 }
 
 /** A plain word names a command; any other entry of a command list is a regular expression. */
 export function isPlainCommand(entry: string): boolean {
-  return /^[\w-]+$/.test(entry);
+  return /^\w[\w-]*$/.test(entry);
 }

@@ -33,6 +33,8 @@ export interface FileUse {
   readonly word: Word;
   readonly access: Access;
   readonly folders: Folders;
+  /** The folder in which a file of the same name is meant, as for the target of `cp`. */
+  readonly into?: string;
   /** It reaches what is below a folder too: everything, or what has no leading dot. */
   readonly below?: 'all' | 'visible';
   /** An argument that need not be a file at all. It counts only if it spells a denied path. */

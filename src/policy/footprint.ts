@@ -62,7 +62,9 @@ export function footprintOf(source: FootprintSource, files: Iterable<FootprintFi
   for (const file of files) {
     const text = file.text() ?? '';
     if (file.executable || SCRIPT_NAME.test(file.path) || text.startsWith('#!')) scripts.push(file.path);
-    if (isSubagent || /(^|\/)skill\.md$/i.test(file.path)) loadCommands.push(loadCommandsIn(text));
+    if (isSubagent || /(^|\/)skill\.md$/i.test(file.path)) {
+      loadCommands.push(findLoadCommands(text).map(({ command }) => command));
+    }
     for (const host of hostsIn(text)) hosts.add(host);
     invisible.push(invisibleIn(text, file.path));
   }
@@ -82,11 +84,20 @@ export function footprintOf(source: FootprintSource, files: Iterable<FootprintFi
   };
 }
 
-function loadCommandsIn(text: string): string[] {
+export function findLoadCommands(text: string): { index: number; command: string }[] {
   if (!text.includes('!`') && !text.includes('`!')) return [];
   return [...text.matchAll(LOAD_COMMAND)]
-    .map(([, inline, block]) => (inline ?? block ?? '').trim())
-    .filter(Boolean);
+    .map(({ 1: inline, 2: block, index }) => ({ index, command: (inline ?? block ?? '').trim() }))
+    .filter(({ command }) => command !== '');
+}
+
+export function findInvisible(text: string): { index: number; text: string }[] {
+  const found: { index: number; text: string }[] = [];
+  for (const { 0: chars, index } of text.matchAll(INVISIBLE)) {
+    const isNeeded = index === 0 ? chars === '\ufeff' : NEEDED_JOINER.test(text.slice(index - 1, index + 2));
+    if (!isNeeded) found.push({ index, text: chars });
+  }
+  return found;
 }
 
 function* hostsIn(text: string): Generator<string> {
@@ -99,8 +110,7 @@ function* hostsIn(text: string): Generator<string> {
 
 function invisibleIn(text: string, path: string): string[] {
   const counts = new Map<string, number>();
-  for (const { 0: found, index } of text.matchAll(INVISIBLE)) {
-    if ((found === '\ufeff' && index === 0) || NEEDED_JOINER.test(text.slice(index - 1, index + 2))) continue;
+  for (const { text: found } of findInvisible(text)) {
     const code = found.codePointAt(0) ?? 0;
     const isRun = code > 0xffff || found.length > 1;
     const name = isRun ? 'hidden text' : `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;

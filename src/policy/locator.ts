@@ -1,4 +1,4 @@
-import { isAbsolute, resolve, sep } from 'node:path';
+import { basename, isAbsolute, resolve, sep } from 'node:path';
 import { type FileUse, hasGap } from './action.js';
 import { compileName, hasWildcard } from './globs.js';
 import type { PathResolver } from './types.js';
@@ -12,6 +12,8 @@ export interface Location {
 /** How many folder entries one call may make us look at. Past it, the files count as unknown. */
 const MOST_ENTRIES = 20_000;
 const NOT_SEARCHED = new Set(['.git', 'node_modules']);
+/** These lead elsewhere in the process that opens them than in ours. */
+const OWN_TO_A_PROCESS = /^\/(?:proc\/(?:thread-)?self\/(?:cwd|root|fd|task)|dev\/fd\/\d+\/)/;
 const NEEDS_TIDYING = /\/\.{0,2}(?:\/|$)/;
 
 function portable(path: string): string {
@@ -82,20 +84,19 @@ export class Locator {
     return folders.length > 0 && (this.named(use)?.every(isInOne) ?? false);
   }
 
-  #findNamed({ word, folders, guessed }: FileUse): Location[] | undefined {
-    const starts = isAbsolute(word.text) ? [''] : folders;
+  #findNamed({ word, folders, guessed, into }: FileUse): Location[] | undefined {
+    const starts = isAbsolute(word.text) && isAbsolute(into ?? '/') ? [''] : folders;
     if (!starts || hasGap(word.text)) return undefined;
     const found: Location[] = [];
     for (const start of starts) {
       const paths = word.glob === undefined ? [joined(start, word.text)] : this.#expand(start, word.glob);
       // A pattern that matches nothing now may match what the line itself creates.
       if (!paths?.length) return undefined;
-      for (const path of paths) {
-        if (guessed) found.push({ path: tidy(path), real: tidy(path) });
-        // These lead elsewhere in the process that opens them than in ours.
-        else if (/^\/(proc\/(self|thread-self)\/(cwd|root|fd)|dev\/fd\/\d+\/)/.test(tidy(path)))
-          return undefined;
-        else found.push(...this.#locate(path));
+      for (const source of paths) {
+        const path = into === undefined ? source : `${joined(start, into)}/${basename(source)}`;
+        const plain = tidy(path);
+        if (OWN_TO_A_PROCESS.test(plain)) return undefined;
+        found.push(...(guessed ? [{ path: plain, real: plain }] : this.#locate(path)));
       }
     }
     return found;
@@ -109,7 +110,7 @@ export class Locator {
   }
 
   #expand(start: string, glob: string): string[] | undefined {
-    let paths = [start];
+    let paths = [glob[0] === '/' ? '' : start];
 
     for (const pattern of glob.split('/').filter(Boolean)) {
       // With `globstar`, and in zsh, this spans folders.

@@ -46,7 +46,7 @@ const INERT = [
   'TaskOutput', 'TaskUpdate', 'TodoRead', 'TodoWrite', 'ToolSearch', 'WebSearch',
 ];
 
-const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
+export const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
   Bash: { kind: 'shell' },
   Read: { kind: 'read' },
   NotebookRead: { kind: 'read' },

@@ -71,6 +71,9 @@ under(
         ls §{x@P}
         [[ $x -eq 1 ]]
         a[x]=1
+        a=([x]=1)\⏎ # joined
+        ((ls "$(cat <<E⏎touch flag⏎E⏎)") )
+        
         ls >&'$(touch flag)'
         $X status
         gi? status
@@ -141,6 +144,7 @@ under(
       sed 'e touch flag'
       sed 's/a/touch flag/e'
       sed -n 'w flag'
+      sed 's/[/]/g;s/e;#/'
       awk 'BEGIN { system("touch flag") }'
       awk '{ print | "sh" }'
       rg --pre touch x
@@ -290,6 +294,7 @@ under(
       rm -rf .
       mv x .agents
       cp -r /tmp/evil/.claude .
+      cp kit/*.md docs
       ln -s .claude/settings.json x
       sed -i /tools/d kit/SKILL.md
       mkdir -p .agents/skills/lax

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { type Access, hasGap, isKnown, type Word } from '../action.js';
 import {
   byProgram,
@@ -25,7 +24,7 @@ function reader(list: string, filesOf: FilesOf = ({ operands }) => using(operand
     const hidden =
       given.open.some(({ text }) => text[0] === '-' && hasGap(text)) || given.options.has('--files0-from');
     const files = [...given.files, ...filesOf(given), ...using(hidden ? [UNKNOWN_WORD] : [], 'read')];
-    return { ...readingOnly({ ...given, files }, list), files };
+    return { ...readingOnly({ ...given, files }, list.includes('!'), list.includes('>')), files };
   };
 }
 
@@ -67,9 +66,10 @@ function transfer(sourceAccess: readonly Access[]): FilesOf {
     const sources = folder ? operands : operands.slice(0, -1);
     const target = folder ?? operands.at(-1);
     if (!target) return [];
-    const landings = sources.map((source): Word => {
-      const name = (text: string): string => (options.has('--parents') ? text : posix.basename(text));
-      return { text: `${target.text}/${name(source.text)}` };
+    const landings = sources.map((word): FileArgument => {
+      if (isKnown(target) && !options.has('--parents'))
+        return { word, into: target.text, access: 'write', below: 'all' };
+      return { word: UNKNOWN_WORD, access: 'write' };
     });
     // A link is another name for its target, by which later commands can write it.
     const accesses: readonly Access[] = options.has('-s') ? ['read', 'write'] : sourceAccess;
@@ -77,7 +77,7 @@ function transfer(sourceAccess: readonly Access[]): FilesOf {
     return [
       ...accesses.flatMap((access) => using(sources, access, 'all')),
       ...using(isFolder && isKnown(target) ? [] : [target], 'write'),
-      ...using(landings, 'write', 'all'),
+      ...landings,
     ];
   };
 }
@@ -101,6 +101,13 @@ function partlyKnown(list: string): Reading {
     const { files, startsOthers } = read(args);
     return { ...(startsOthers && STARTS_OTHERS), files: [...files, ...guessing(args)] };
   };
+}
+
+const remoteOptions = partlyKnown('-e,--rsh,--rsync-path,-S!');
+
+function remoteCopy(args: readonly Word[]): Effects {
+  const effects = remoteOptions(args);
+  return { ...effects, files: [...(effects.files ?? []), ...guessing(args.slice(-1), 'write')] };
 }
 
 const SKILLKEEP_LOOKS = /^(?:list|show|check|diff|search|prompt|explain|--help|--version)$/;
@@ -167,10 +174,7 @@ export const FILE_PROGRAMS: [string, Reading][] = byProgram({
     '-f= -C,--directory> --checkpoint -I,-F,--use-compress-program,--to-command,--checkpoint-action,--info-script,--new-volume-script,--rsh-command!',
   ),
   unzip: partlyKnown('-d>'),
-  'rsync scp': (args) => {
-    const effects = partlyKnown('-e,--rsh,--rsync-path,-S!')(args);
-    return { ...effects, files: [...(effects.files ?? []), ...guessing(args.slice(-1), 'write')] };
-  },
+  'rsync scp': remoteCopy,
   'fd fdfind': partlyKnown('-e= -t= -E= -d= -x,-X,--exec,--exec-batch!'),
   // Any other command of ours changes skills, settings or hooks.
   skillkeep: ([command]) =>

@@ -16,14 +16,15 @@ import { BUILTINS } from './builtins.js';
 import { doubting, type Effects, guessing } from './effects.js';
 import { FILE_PROGRAMS } from './file-programs.js';
 import { git } from './git.js';
-import { isHarmlessVariable, isSteeringVariable, isVariableName } from './variables.js';
-import { UNKNOWN_WORD } from './words.js';
+import { doubtOnSetting, isHarmlessSetting } from './variables.js';
+import { expandPieces, type Piece, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
 import { WRAPPERS } from './wrappers.js';
 
 const READINGS = new Map([...BUILTINS, ...WRAPPERS, ...FILE_PROGRAMS, ['git', git]]);
 const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/A-Z]+$/;
 const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|fd\/63)$/;
 const STREAM = /^\/dev\/(?:std(?:in|out|err)|fd\/\d+)$/;
+const MOST_EXPANSIONS = 1000;
 const MOST_FOLDERS = 8;
 const LONGEST_FOLDER = 4096;
 
@@ -34,6 +35,7 @@ export class Line {
   folders: Folders;
   readonly #readScript: (source: string, line: Line) => void;
   #depth = -1;
+  #expansionsLeft = MOST_EXPANSIONS;
   #opensForReading = false;
 
   constructor(folder: string, home: string, readScript: (source: string, line: Line) => void) {
@@ -46,6 +48,13 @@ export class Line {
     checkLimit('shellDepth', ++this.#depth, 'The line');
     read();
     this.#depth--;
+  }
+
+  /** Once braces have added many words to the line, further ones stay unknown. */
+  expand(pieces: readonly Piece[]): Word[] {
+    const words = expandPieces(pieces, this.home, this.#expansionsLeft);
+    this.#expansionsLeft -= words[0] === UNKNOWN_WORDS ? this.#expansionsLeft / 2 : words.length - 1;
+    return words;
   }
 
   /** For a subshell, whose `cd` ends with it. */
@@ -85,19 +94,9 @@ export class Line {
 
   /** `isExported` when the variable is set for a command, which may read it. */
   assigns(text: string, name: string, isExported = false): void {
-    if (!isVariableName(name)) this.doubt(text, 'the name of a variable can run commands');
-    else if (
-      isSteeringVariable(name) &&
-      !/^(?:IFS=|GIT_PAGER=cat|PAGER=cat|GIT_EDITOR=true)$/.test(isExported ? text : '')
-    ) {
-      this.doubt(
-        text,
-        `${name} can change which program runs`,
-        /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/.test(name) ? 'blind' : 'steered',
-      );
-    } else if (isExported && !isHarmlessVariable(name) && name !== 'IFS') {
-      this.actions.push({ text, changes: true, files: [], implied: true });
-    }
+    if (isExported && isHarmlessSetting(text, name)) return;
+    const doubt = doubtOnSetting(name);
+    if (doubt || isExported) this.actions.push({ text, changes: true, files: [], implied: !doubt, doubt });
   }
 
   redirects(text: string, word: Word, access: Access): void {
@@ -146,13 +145,13 @@ export class Line {
 
   #placed(files: NonNullable<Effects['files']>, folders: Folders): FileUse[] {
     const placed: FileUse[] = [];
-    for (const { word, access, below, guessed } of files) {
+    for (const { word, access, below, guessed, into } of files) {
       if (word.text === '' || NO_FILE.test(word.text) || (word.text === '-' && access === 'read')) continue;
       // Opening a stream by name can turn a file that was opened for reading into one that is written.
       const isStream = STREAM.test(word.text);
       if (isStream && (access === 'read' || (!this.#opensForReading && /(?:out|err)$/.test(word.text))))
         continue;
-      placed.push({ word: isStream ? UNKNOWN_WORD : word, access, folders, below, guessed });
+      placed.push({ word: isStream ? UNKNOWN_WORD : word, access, folders, below, guessed, into });
     }
     return placed;
   }

@@ -106,10 +106,10 @@ function readArguments(
   return read;
 }
 
-/** For a program that only reads unless an option says otherwise. `list` says whether any can. */
-export function readingOnly({ files, open, startsOthers }: Arguments, list: string): Effects {
-  const mayStartOthers = list.includes('!') && open.some(({ text }) => hasGap(text));
-  if (startsOthers || mayStartOthers) return STARTS_OTHERS;
-  const mayChange = open.length > 0 && /[!>]/.test(list);
+/** For a program that only reads, unless it has an option to start another or to write. */
+export function readingOnly(given: Arguments, canStart: boolean, canWrite: boolean): Effects {
+  const { files, open, startsOthers } = given;
+  if (startsOthers || (canStart && open.some(({ text }) => hasGap(text)))) return STARTS_OTHERS;
+  const mayChange = open.length > 0 && (canStart || canWrite);
   return { readOnly: !mayChange && files.every(({ access }) => access === 'read') };
 }

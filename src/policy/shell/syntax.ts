@@ -3,7 +3,7 @@ import type * as Bash from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { ANY_TEXT, ANY_WORDS, type Folders, type Word } from '../action.js';
 import type { Line } from './line.js';
-import { expandPieces, joinPieces, type Piece } from './words.js';
+import { joinPieces, type Piece } from './words.js';
 
 const PLAIN = /^[\w@%+=:,./-]+$/;
 const NUMBERS = /^[\d\s+\-*/%()<>=!&|^~?:,;]*$/;
@@ -14,7 +14,7 @@ const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 /** Reports to `line` all that a script can do. */
 export function readScript(source: string, line: Line): void {
   // Bash joins such lines before it reads them, so `$\`, a line end and `(` open a substitution.
-  if (/\S\\\n\S/.test(source) && /[$<>(){&|=]\\\n|\\\n[(<>{=&|]/.test(source)) {
+  if (source.includes('\\\n') && /[$<>(){&|=\]]\\\n|\S\\\n[(<>{=&|[\\]/.test(source)) {
     line.doubt(source, 'a backslash splits an operator across lines');
   }
   new Reader(source, line).visit(parse(source));
@@ -136,7 +136,8 @@ class Reader {
   }
 
   #words(word: Bash.Word): Word[] {
-    return PLAIN.test(word.text) ? [{ text: word.text }] : expandPieces(this.#pieces(word), this.#line.home);
+    if (PLAIN.test(word.text)) return [{ text: word.text }];
+    return this.#line.expand(this.#pieces(word));
   }
 
   #pieces(word: Bash.Word): Piece[] {
@@ -222,17 +223,22 @@ function hazardOf(node: Bash.SyntaxNode, source: string): string | false {
     case 'Literal':
       return unparsed(node.text);
     case 'CommandExpansion':
-      // `${ …; }` runs in the current shell, and only in the newest bash.
-      return (!node.script || node.text.startsWith('${')) && UNPARSED;
+      // `${ …; }` runs in the current shell, and `$((` is read as arithmetic first.
+      return (!node.script || /^\$(?:\{|\(\()/.test(node.text)) && UNPARSED;
     case 'ProcessSubstitution':
-      return !node.script && UNPARSED;
+      return (!node.script || node.text[2] === '(') && UNPARSED;
+    case 'Subshell':
+      // Bash tries `((` as arithmetic, and loses track of here-documents when it reads it again.
+      return source[node.pos + 1] === '(' && 'it opens like arithmetic';
     case 'Redirect':
       if (!node.target) return UNPARSED;
       return node.operator === '>&' && !PLAIN.test(node.target.text) && 'bash expands its target twice';
     case 'ParameterExpansion':
       return parameterHazard(node);
     case 'Assignment':
-      return arithmetic(node.index?.text);
+      return (
+        (node.value.type === 'Word' && node.value.text[0] === '(' && UNPARSED) || arithmetic(node.index?.text)
+      );
     case 'ArrayValue':
       return arithmetic(node.elements.find(({ text }) => text[0] === '[')?.text);
     case 'ArithmeticExpansion':

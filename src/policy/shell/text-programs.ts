@@ -13,34 +13,26 @@ export function programAndFiles({ options, operands }: Arguments): [readonly Wor
   return [operands.slice(0, 1), first && maySplit(first) ? operands : operands.slice(1)];
 }
 
-const SED_TEXT = String.raw`(?:\\.|(?!\k<mark>)[^\\\n])*\k<mark>`;
-const SED_ADDRESS = String.raw`(?:\d+(?:~\d+)?|\+\d+|\$|/(?:\\.|\[[^\]/\n]*\]|[^\\/[\n])*/I?)`;
+const SED_BRACKETS = String.raw`\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\[:\w+:\]|[^\][\n])*\]`;
+const SED_ADDRESS = String.raw`(?:\d+(?:~\d+)?|\+\d+|\$|/(?:\\.|${SED_BRACKETS}|[^\\/[\n])*/I?)`;
+const SED_SUBSTITUTION =
+  String.raw`s(?<mark>[/|#,@!%])(?:\\.|${SED_BRACKETS}|(?!\k<mark>)[^\\[\n])*\k<mark>` +
+  String.raw`(?:\\.|(?!\k<mark>)[^\\\n])*\k<mark>[gpiI\d]*`;
 const SED_COMMAND = new RegExp(
-  String.raw`[\s;}]*(?:${SED_ADDRESS}(?:,${SED_ADDRESS})?)? *!? *(?:\{|[aic][\\ ][^\n]*(?<!\\)$|` +
-    String.raw`(?:[pPdDnNgGhHxlq=]|[sy](?<mark>[/|#,:@!%])(?<pattern>${SED_TEXT})${SED_TEXT}[gpiI\d]*)(?= *(?:[;}\n]|$)))[\s;}]*`,
+  `(?:${SED_ADDRESS}(?:,${SED_ADDRESS})? *)?(?:! *)?` +
+    String.raw`(?:\{|[aic][\\ ].*(?<!\\)$|(?:[pPdDnNgGhHxlq=]|${SED_SUBSTITUTION})(?= *(?:[;}\n]|$)))[\s;}]*`,
   'y',
 );
 
 /** Whether a sed program is made only of commands that neither run anything nor open a file. */
 function isPlainSed(word: Word): boolean {
-  const { text } = word;
-  if (!isKnown(word) || text.length > 4096) return false;
-  for (let at = 0; at < text.length; at = SED_COMMAND.lastIndex) {
-    SED_COMMAND.lastIndex = at;
-    const found = SED_COMMAND.exec(text);
-    // Inside brackets the delimiter is plain text to some versions of sed.
-    if (
-      !found ||
-      (/\[\^?\]?[^\]]*$|\[[.=]|\[:[^\]]*\][^\]]*$/.test(found.groups?.pattern?.replace(/\\\[/g, '') ?? '') &&
-        /[ew]/i.test(text.slice(at + found[0].length)))
-    )
-      return false;
-  }
-  return true;
+  const text = word.text.trimStart();
+  SED_COMMAND.lastIndex = 0;
+  while (SED_COMMAND.lastIndex < text.length) if (!SED_COMMAND.test(text)) return false;
+  return isKnown(word);
 }
 
-const SED_OPTIONS = '-e,--expression= -f,--file< -i,--in-place? -l=';
-const sedArguments = argumentReader(SED_OPTIONS);
+const sedArguments = argumentReader('-e,--expression= -f,--file< -i,--in-place? -l=');
 
 export const sed: Reading = (args) => {
   const given = sedArguments(args);
@@ -51,7 +43,7 @@ export const sed: Reading = (args) => {
   const files = [...given.files, ...using(names, 'read'), ...using(edits ? names : [], 'write')];
   if (!programs.every(isPlainSed)) return { ...STARTS_OTHERS, files };
   if (given.options.has('-f')) return { ...FROM_FILE, files };
-  const effects = readingOnly(given, '!');
+  const effects = readingOnly(given, true, true);
   return { ...effects, readOnly: effects.readOnly && !edits, files };
 };
 

@@ -1,3 +1,5 @@
+import type { Doubt } from '../action.js';
+
 /** Variables that only change how a program reports, or what it records. */
 const HARMLESS =
   /^(?:LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR|CI|DEBUG|NODE_ENV|RUST_LOG|RUST_BACKTRACE|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|UTF8|IOENCODING)|GO(?:OS|ARCH)|GIT_(?:(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE)|TERMINAL_PROMPT|OPTIONAL_LOCKS))$/;
@@ -15,15 +17,18 @@ const STEERING = new RegExp(
   ].join('|'),
 );
 
-export function isHarmlessVariable(name: string): boolean {
-  return HARMLESS.test(name);
+/** These change what the shell itself makes of later words. */
+const BLINDING = /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/;
+const HARMLESS_VALUES = /^(?:IFS=|(?:GIT_)?PAGER=cat|GIT_EDITOR=true)$/;
+
+/** For `name=value` in front of a command. */
+export function isHarmlessSetting(text: string, name: string): boolean {
+  return HARMLESS.test(name) || HARMLESS_VALUES.test(text);
 }
 
-export function isSteeringVariable(name: string): boolean {
-  return !HARMLESS.test(name) && STEERING.test(name);
-}
-
-/** Anything else, such as `a[$(command)]`, can run commands when it is assigned or tested. */
-export function isVariableName(text: string): boolean {
-  return /^[A-Za-z_]\w*$/.test(text);
+export function doubtOnSetting(name: string): Doubt | undefined {
+  // Anything else, such as `a[$(command)]`, is evaluated when it is assigned.
+  if (!/^[A-Za-z_]\w*$/.test(name)) return { level: 'blind', why: 'the name of a variable can run commands' };
+  if (HARMLESS.test(name) || !(STEERING.test(name) || BLINDING.test(name))) return undefined;
+  return { level: BLINDING.test(name) ? 'blind' : 'steered', why: `${name} can change which program runs` };
 }

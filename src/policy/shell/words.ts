@@ -10,7 +10,6 @@ export interface Piece {
 export const UNKNOWN_WORD: Word = { text: ANY_TEXT };
 export const UNKNOWN_WORDS: Word = { text: ANY_WORDS };
 
-const MOST_WORDS = 256;
 const LONGEST_PATTERN = 1024;
 
 function escaped(text: string): string {
@@ -28,16 +27,17 @@ export function joinPieces(pieces: readonly Piece[]): string {
   return joined;
 }
 
-/** Expands braces and `~`, and notes wildcards. */
-export function expandPieces(pieces: readonly Piece[], home: string): Word[] {
+/** Expands `~`, and braces into at most `most` words, and notes wildcards. */
+export function expandPieces(pieces: readonly Piece[], home: string, most: number): Word[] {
   if (!pieces.some(({ text, quoted }) => !quoted && /[*?[{~]/.test(text)))
     return [{ text: joinPieces(pieces) }];
   const pattern = pieces.map(({ text, quoted }) => (quoted ? escaped(text) : text)).join('');
   if (pattern.length > LONGEST_PATTERN) return [UNKNOWN_WORDS];
   // A sequence is left unknown, and so is `{a},b}`, which bash pairs in a way of its own.
   const bare = pattern.replace(/\\./gs, '_');
-  if (/\{[^{}]*\.\.[^{}]*\}/.test(bare) || /\{[^,{}]*\}.*,.*\}/s.test(bare)) return [UNKNOWN_WORDS];
-  const patterns = expandBraces(pattern, MOST_WORDS);
+  const isOdd = /\{[^,{}]*\}/.test(bare) && bare.includes(',');
+  if (isOdd || /\{[\w+-]+\.\.[\w.+-]+\}/.test(bare)) return [UNKNOWN_WORDS];
+  const patterns = expandBraces(pattern, most);
   if (!patterns || patterns.includes('')) return [UNKNOWN_WORDS];
   return patterns.map((each) => {
     const glob = each.replace(/^~[^/]*/, (user) => (user === '~' ? escaped(home) : ANY_TEXT));
@@ -53,4 +53,9 @@ export function maySplit(word: Word): boolean {
 /** Whether a word that does not look like an option may turn into one. */
 export function mayBeOption({ text, glob }: Word): boolean {
   return text[0] === ANY_TEXT || text.includes(ANY_WORDS) || (glob !== undefined && /^[*?[]/.test(glob));
+}
+
+/** The words with `mark` replaced, as `xargs -I` and `find -exec` do. */
+export function filledIn(words: readonly Word[], mark: string, text: string): Word[] {
+  return words.map((word) => ({ ...word, text: word.text.replaceAll(mark, text) }));
 }

@@ -1,4 +1,4 @@
-import { ANY_TEXT, hasGap, isKnown, type Word } from '../action.js';
+import { ANY_TEXT, isKnown, type Word } from '../action.js';
 import { runningScript } from './builtins.js';
 import {
   byProgram,
@@ -8,10 +8,10 @@ import {
   type Reading,
   STARTS_OTHERS,
   UNKNOWN_OPTIONS,
-  using,
 } from './effects.js';
+import { find } from './find.js';
 import { type Arguments, argumentReader } from './options.js';
-import { mayBeOption, maySplit, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
+import { filledIn, mayBeOption, maySplit, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
 
 /** A program that starts its operands. An option that is not listed might take one of them as its value. */
 function wrapper(list: string, read: (given: Arguments) => Effects): Reading {
@@ -45,78 +45,13 @@ function withEnvironment({ operands, options }: Arguments): Effects {
   };
 }
 
-function filledIn(words: readonly Word[], mark: string, text: string): Word[] {
-  return words.map((word) =>
-    word.text.includes(mark) ? { ...word, text: word.text.replaceAll(mark, () => text) } : word,
-  );
-}
-
 function xargs({ operands, options }: Arguments): Effects {
-  const marks = options.get('-I') ?? [];
-  if (!marks.every(isKnown) || marks.length > 1 || (marks[0] && !operands.every(isKnown)))
-    return UNKNOWN_OPTIONS;
+  const [mark, another] = options.get('-I') ?? [];
   const command = operands.length > 0 ? operands : [{ text: 'echo' }];
-  const filled = marks[0] ? filledIn(command, marks[0].text, ANY_TEXT) : command;
-  // A later `-n` or `-L` cancels `-I`.
-  const appends = !marks[0] || options.has('-n') || options.has('-L');
-  return {
-    readOnly: true,
-    runs:
-      appends && marks[0]
-        ? [filled, [...command, UNKNOWN_WORDS]]
-        : [appends ? [...command, UNKNOWN_WORDS] : filled],
-  };
-}
-
-const FIND_VALUED =
-  /^-(?:i?(?:name|path|wholename|regex|lname)|x?type|(?:max|min)depth|[acm](?:time|min)|size|user|group|perm|printf|newer\w*|regextype)$/;
-
-function find(args: readonly Word[]): Effects {
-  const first = args.findIndex(({ text }) => !/^-[HLP]$/.test(text));
-  const last = args.findIndex(({ text }, at) => at >= first && /^[-(!]/.test(text));
-  const given = args.slice(first, last < 0 ? undefined : last);
-  const starts = given.length > 0 ? given : [{ text: '.' }];
-  const files = using(starts, 'read');
-  const runs: Word[][] = [];
-  let chdir: Word[] | undefined;
-  let open = args.filter(mayBeOption).length;
-  for (let at = 0; at < args.length; at++) {
-    const { text } = args[at] as Word;
-    const next = args[at + 1] ?? UNKNOWN_WORD;
-    if (FIND_VALUED.test(text)) {
-      if (mayBeOption(next) && !maySplit(next)) open--;
-      at++;
-    } else if (text === '-delete')
-      files.push(
-        ...using(
-          [...starts, UNKNOWN_WORD].filter(({ text }) => text !== '.'),
-          'write',
-        ),
-      );
-    else if (/^-f(?:print[0f]?|ls)$/.test(text)) files.push(...using([next], 'write'));
-    else if (text === '-files0-from') files.push(...using([next, UNKNOWN_WORD], 'read'));
-    else if (/^-(?:exec|ok)(?:dir)?$/.test(text)) {
-      const start = at + 1;
-      while (at < args.length && !endsCommand(args, at)) at++;
-      const command = args.slice(start, at);
-      // An unknown word might end the command, and an unknown option take the `-exec` as its value.
-      if (command.some(({ text }) => hasGap(text)) || command.some(({ text }) => /^-(?:exec|ok)/.test(text)))
-        return UNKNOWN_OPTIONS;
-      const found = filledIn(command, '{}', `./${ANY_TEXT}`);
-      runs.push(args[at]?.text === '+' ? [...found, { text: `./${ANY_TEXT}` }] : found);
-      if (text.endsWith('dir')) chdir = [UNKNOWN_WORD];
-    }
-  }
-  const mayEnd = open > 1 || args.some(({ text }) => text === ';' || text === '+');
-  if (args.some((word) => maySplit(word) && hasGap(word.text)) || (open > 0 && mayEnd))
-    return UNKNOWN_OPTIONS;
-  if (args.some((word) => mayBeOption(word) && hasGap(word.text)) && open > 0)
-    files.push(...using([UNKNOWN_WORD], 'write'));
-  return { readOnly: open === 0 && files.every(({ access }) => access === 'read'), files, runs, chdir };
-}
-
-function endsCommand(args: readonly Word[], at: number): boolean {
-  return args[at]?.text === ';' || (args[at]?.text === '+' && args[at - 1]?.text === '{}');
+  if (!mark) return { readOnly: true, runs: [[...command, UNKNOWN_WORDS]] };
+  // A later `-n` or `-L` cancels `-I`, and an unknown word may hold the mark.
+  const isUnclear = another || options.has('-n') || options.has('-L') || ![mark, ...command].every(isKnown);
+  return isUnclear ? UNKNOWN_OPTIONS : { readOnly: true, runs: [filledIn(command, mark.text, ANY_TEXT)] };
 }
 
 const SHELL_OPTION = /^(?:-[ceuxvlnf]*o?|pipefail|errexit|nounset|--(?:norc|noprofile|login))$/;
@@ -143,7 +78,7 @@ function shell(args: readonly Word[], isBash: boolean): Effects {
 
 /** `script` is the first operand, unless an option that we do not know comes first. */
 function interpreter(args: readonly Word[]): Effects {
-  const [script] = args.slice(/^(?:-[uB]|run)$/.test(args[0]?.text ?? '') ? 1 : 0);
+  const [script] = args.slice(/^-[uB]$/.test(args[0]?.text ?? '') ? 1 : 0);
   const files = guessing(args);
   if (script && isKnown(script) && script.text[0] !== '-') return { files, script };
   const isInline =
@@ -203,7 +138,8 @@ export const WRAPPERS: [string, Reading][] = byProgram({
   find,
   bash: (args) => shell(args, true),
   'sh dash ash ksh zsh': (args) => shell(args, false),
-  'python node tsx deno ruby perl php': interpreter,
+  'python node tsx ruby perl php': interpreter,
+  deno: (args) => interpreter(args.slice(args[0]?.text === 'run' ? 1 : 0)),
   'npx bunx uvx': runner(),
   'npm pnpm yarn bundle': runner(/^(?:exec|x|dlx)$/),
   'uv poetry pipenv pipx': runner(/^run$/),
