@@ -45,3 +45,12 @@ export function asSkillkeepError(error: unknown): SkillkeepError {
   }
   return wrap('unexpected', 'This is a fault in skillkeep. Please report it, with the command that you ran.');
 }
+
+/** Callers of the library get a code and a hint with every failure. */
+export async function withTypedErrors<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw asSkillkeepError(error);
+  }
+}

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../core/diagnostic.js';
-import { asSkillkeepError } from '../core/errors.js';
+import { withTypedErrors } from '../core/errors.js';
 import { entryAt, writeAtomically } from '../disk/files.js';
 import type { Lockfile } from '../project/lockfile.js';
 import type { NetworkOptions } from '../sources/source.js';
@@ -67,15 +67,6 @@ export function withScope<Result>(
       ? work(layout, diagnostics)
       : atSite(layout, options, diagnostics, (site) => work(layout, diagnostics, site));
   });
-}
-
-/** Callers of the library get a code and a hint with every failure. */
-export async function withTypedErrors<Result>(work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    throw asSkillkeepError(error);
-  }
 }
 
 export function describeSteps(steps: readonly Step[]): FileChange[] {

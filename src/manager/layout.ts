@@ -75,3 +75,8 @@ function leavesProject(path: string, landing: string): SkillkeepError {
     `Replace the link on the way to ${basename(path)} with the real thing.`,
   );
 }
+
+/** For what only reads, and so can fall back on the user's scope outside any project. */
+export function nearestScope<Options extends ScopeOptions>(options: Options): Options {
+  return { ...options, global: options.global || findPlaces(options).projectRoot === undefined };
+}

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { formatEntry, LOCKFILE_VERSION, type LockEntry, type Lockfile } from './lockfile.js';
 import { newerLockfile, parseLockfile } from './parse-lockfile.js';
@@ -46,12 +47,20 @@ export function mergeLockfiles(sides: ConflictSides, path: string): Lockfile {
     }
     return Object.fromEntries(merged);
   };
-  const lockfile = { version, entries: merge('entries'), subagents: merge('subagents'), diagnostics: [] };
+  const message = 'The two sides of its conflict are merged.';
+  const note: Diagnostic = {
+    code: 'lockfile-merged',
+    severity: 'info',
+    message,
+    path,
+    hint: 'Stage it with "git add".',
+  };
+  const lockfile = { version, entries: merge('entries'), subagents: merge('subagents'), diagnostics: [note] };
   if (disputed.length === 0) return lockfile;
   throw new SkillkeepError(
     'lockfile-conflict',
     `Both sides of the merge changed ${disputed.join(', ')} in ${path}, which was left untouched.`,
-    'Keep one side of those entries, then run "skillkeep install" again.',
+    'Edit the file to keep one side, remove every marker, and run "skillkeep install" again.',
   );
 }
 

@@ -101,16 +101,3 @@ export class Fetcher implements SourceContext {
     return (await load()).source;
   }
 }
-
-export async function withFetcher<Result>(
-  { places, scope }: { readonly places: Places; readonly scope: Scope },
-  options: NetworkOptions,
-  work: (fetcher: Fetcher) => Promise<Result>,
-): Promise<Result> {
-  const fetcher = new Fetcher(places, scope, options);
-  try {
-    return await work(fetcher);
-  } finally {
-    fetcher.scratch.close();
-  }
-}

@@ -1,0 +1,113 @@
+import { SkillkeepError } from '../core/errors.js';
+import type { ItemKind } from '../project/lockfile.js';
+import { doesNotLoad } from '../sources/definition.js';
+import type { Fetcher } from '../sources/fetcher.js';
+import type { Offer } from '../sources/offers.js';
+import { Shelf } from '../sources/shelf.js';
+import type { Snapshot } from '../sources/source.js';
+
+/** One line of what a source has. */
+export interface Available {
+  readonly kind: ItemKind | 'plugin';
+  readonly name: string;
+  readonly description: string;
+  /** Within the source; absent for what the source only points to. */
+  readonly path?: string;
+  /** Why it cannot be installed. */
+  readonly error?: string;
+  /** Its instructions, where the source has them at hand. */
+  readonly body?: string;
+}
+
+export interface Selection {
+  /** Names or paths of skills, plugins' names, or `*`. */
+  readonly skills?: readonly string[];
+  readonly subagents?: readonly string[];
+  /** Every skill of the source. */
+  readonly all?: boolean;
+  /** Called when the source has several skills and none was named. It gives names or paths. */
+  readonly choose?: (available: readonly Available[]) => Promise<readonly string[]>;
+}
+
+export async function availableIn(
+  snapshot: Snapshot,
+  kind: ItemKind,
+  fetcher: Fetcher,
+): Promise<Available[]> {
+  return describe(new Shelf(snapshot, kind, fetcher), kind);
+}
+
+async function describe(shelf: Shelf, kind: ItemKind): Promise<Available[]> {
+  const offers = (await shelf.offers()).map(({ name, definition, candidate, diagnostics }) => ({
+    kind,
+    name,
+    description: definition?.description.trim() ?? '',
+    path: candidate.path || '.',
+    error: diagnostics.find(({ severity }) => severity === 'error')?.message,
+    body: definition && ('body' in definition ? definition.body : definition.prompt),
+  }));
+  const pointers = kind === 'skill' ? await shelf.pointers() : [];
+  return [...offers, ...pointers.map(({ type, name, description }) => ({ kind: type, name, description }))];
+}
+
+/** The offers that a selection means. One that was asked for by name and does not load is an error. */
+export async function chooseOffers(
+  snapshot: Snapshot,
+  selection: Selection,
+  fetcher: Fetcher,
+): Promise<Offer[]> {
+  const skills = new Shelf(snapshot, 'skill', fetcher);
+  const skillNames = [...(selection.skills ?? []), ...(selection.all ? ['*'] : [])];
+  const isSilent = skillNames.length === 0 && !selection.subagents?.length;
+  const offers = isSilent
+    ? await withoutNames(skills, snapshot, selection, fetcher)
+    : await byNames(skills, skillNames, fetcher);
+  if (selection.subagents?.length)
+    offers.push(...(await byNames(new Shelf(snapshot, 'subagent', fetcher), selection.subagents, fetcher)));
+  if (offers.length === 0 && skillNames.length > 0 && fetcher.diagnostics.length === 0)
+    throw noSkills(snapshot);
+  return [...new Map(offers.map((offer) => [JSON.stringify([offer.kind, offer.origin]), offer])).values()];
+}
+
+async function withoutNames(
+  shelf: Shelf,
+  snapshot: Snapshot,
+  { choose }: Selection,
+  fetcher: Fetcher,
+): Promise<Offer[]> {
+  const addressed = await shelf.addressed();
+  if (addressed) return [loadable(addressed)];
+  const available = await describe(shelf, 'skill');
+  const names = [...new Set(available.map(({ name }) => name))];
+  if (names.length === 0) throw noSkills(snapshot);
+  if (names.length === 1) return byNames(shelf, names, fetcher);
+  if (choose) return byNames(shelf, await choose(available), fetcher);
+  const message = `${snapshot.origin.source} has ${names.length} skills: ${names.slice(0, 8).join(', ')}${names.length > 8 ? ', …' : '.'}`;
+  throw new SkillkeepError(
+    'choice-needed',
+    message,
+    'Name some with --skill, take all with --all, or see them with --list.',
+  );
+}
+
+async function byNames(shelf: Shelf, names: readonly string[], fetcher: Fetcher): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  for (const name of names) {
+    const found = name === '*' ? await shelf.everything() : await shelf.named(name);
+    for (const offer of found) {
+      if (offer.definition || (found.length === 1 && name !== '*')) offers.push(loadable(offer));
+      else fetcher.diagnostics.push(...offer.diagnostics);
+    }
+  }
+  return offers;
+}
+
+function loadable(offer: Offer): Offer {
+  if (offer.definition) return offer;
+  throw doesNotLoad(offer.kind, offer.name, offer.diagnostics);
+}
+
+function noSkills({ origin }: Snapshot): SkillkeepError {
+  const message = `No SKILL.md was found in ${origin.source}${origin.path ? ` at ${origin.path}` : ''}.`;
+  return new SkillkeepError('no-skills', message, 'Check the path. For subagents, add --subagent <name>.');
+}

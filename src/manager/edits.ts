@@ -1,0 +1,59 @@
+import { SkillkeepError } from '../core/errors.js';
+import { isLitter } from '../disk/litter.js';
+import { landingPath } from '../disk/paths.js';
+import { isSecret, privateFilesIn } from '../disk/private-files.js';
+import type { Tree } from '../disk/tree.js';
+import type { Item, LockEntry } from '../project/lockfile.js';
+import { type Checkout, typedName } from './checkout.js';
+import { readCopy, type Standing } from './inspect.js';
+import { hasSameBytes } from './patches/text-file.js';
+
+/** The installed files, divided by comparing them with what the source ships. */
+export interface Edits {
+  /** What a patch may hold. */
+  readonly tree: Tree;
+  readonly privateFiles: Tree;
+  /** Those of `tree` that would be taken for private if the entry did not list them. */
+  readonly includes: readonly string[];
+}
+
+export async function readEdits(
+  checkout: Checkout,
+  item: Item,
+  entry: LockEntry,
+  base: Tree,
+): Promise<Edits> {
+  const shipped = new Map(base.map((file) => [file.path, file]));
+  const shippedLitter = [...shipped.keys()].filter(isLitter);
+  const copy = await readCopy(checkout, item, {
+    hash: '',
+    executables: entry.result_executables ?? entry.executables,
+    includes: shippedLitter,
+  });
+  const files = copy ? [...copy.tree, ...copy.privateFiles] : [];
+  if (!copy || item.kind === 'subagent') return { tree: files, privateFiles: [], includes: [] };
+  const looksPrivate = new Set(files.filter(privateFilesIn(landingPath(copy.path))));
+  // A shipped `.env` that has been filled in is the user's now.
+  const privateFiles = [...looksPrivate].filter((file) => {
+    const original = shipped.get(file.path);
+    return !original || (isSecret(file) && !hasSameBytes(original, file));
+  });
+  const tree = files.filter((file) => !privateFiles.includes(file));
+  return {
+    tree,
+    privateFiles,
+    includes: tree.filter((file) => looksPrivate.has(file)).map(({ path }) => path),
+  };
+}
+
+/** The entry of an item whose differences from its source can only be the user's edits. */
+export function editableEntry(checkout: Checkout, item: Item, { state }: Standing): LockEntry {
+  const entry = checkout.entry(item);
+  if (!entry || entry.source_type === 'link') {
+    const message = `"${item.name}" is ${entry ? 'linked to its source' : 'not in the lockfile'}, so there is nothing to compare it with.`;
+    throw new SkillkeepError('not-locked', message, 'Edit it as you like, and keep it in git.');
+  }
+  if (state !== 'absent' && state !== 'stale') return entry;
+  const message = `"${typedName(item)}" is ${state === 'absent' ? 'not on disk' : 'not at its locked version'}.`;
+  throw new SkillkeepError('not-installed', message, 'Run "skillkeep install" first.');
+}

@@ -1,0 +1,58 @@
+import type { Item } from '../project/lockfile.js';
+import { requireDefinition } from '../sources/definition.js';
+import { type ChangeOptions, change, type Outcome } from './change.js';
+import { editableEntry, readEdits } from './edits.js';
+import { makeEntry } from './entry.js';
+import { fetching } from './fetching.js';
+import { standingOf } from './inspect.js';
+import { Installer } from './installer.js';
+import { baseFiles, upstreamFiles } from './locked-files.js';
+import { makePatch, writePatch } from './patches/record.js';
+
+export interface PatchResult extends Outcome {
+  readonly results: readonly (Item & {
+    /** `removed`: the edits are gone, so their patch is too. */
+    readonly status: 'recorded' | 'removed' | 'unchanged';
+    /** The patch file. */
+    readonly path: string;
+  })[];
+}
+
+/** Records the user's edits to one skill, so that `install` reproduces them and `update` carries them over. */
+export function patch(name: string, options: ChangeOptions = {}): Promise<PatchResult> {
+  return fetching(options, (fetcher, layout) =>
+    change(options, `patch ${name}`, async (draft) => {
+      const { checkout } = draft;
+      const [item] = checkout.select([name]) as [Item];
+      const standing = await standingOf(checkout, item);
+      const previous = editableEntry(checkout, item, standing);
+      const upstream = await upstreamFiles(item, previous, fetcher);
+      const base = await baseFiles(item, previous, upstream);
+      const { tree, privateFiles, includes } = await readEdits(checkout, item, previous, base);
+      requireDefinition(item.kind, tree, item.name);
+      const recorded = makePatch(item, base, tree);
+      const patch_digest = recorded?.digest;
+      writePatch(draft, item, recorded);
+      const entry = makeEntry(
+        previous,
+        { upstream, result: tree },
+        { ...previous, patch_digest, includes },
+        previous,
+      );
+      const copy = standing.copy && { ...standing.copy, tree };
+      await new Installer(draft).install({
+        item,
+        entry,
+        standing: copy ? { state: 'locked', copy } : standing,
+        whenTaken: 'leave',
+      });
+      for (const { path } of privateFiles) {
+        const message = `"${path}" is a secret or is ignored by git, so it stays out of the patch. It is kept through updates.`;
+        draft.diagnostics.push({ code: 'kept-private', severity: 'info', message, path: '' });
+      }
+      const status =
+        patch_digest === previous.patch_digest ? 'unchanged' : patch_digest ? 'recorded' : 'removed';
+      return { results: [{ ...item, status, path: layout.patchPath(item) } as const] };
+    }),
+  );
+}

@@ -1,0 +1,36 @@
+import { dirname } from 'node:path';
+import { SkillkeepError } from '../../core/errors.js';
+import { checkTree } from '../../disk/safe-tree.js';
+import { hashTree, type Tree } from '../../disk/tree.js';
+import type { Item } from '../../project/lockfile.js';
+import type { Draft } from '../draft.js';
+import { diffTrees, patchTree } from './format.js';
+import { patchDigest } from './patch-file.js';
+
+export interface Patch {
+  readonly text: string;
+  readonly digest: string;
+}
+
+/** The patch from `base` to `result`, proved by applying it; undefined if they are alike. */
+export function makePatch({ name }: Item, base: Tree, result: Tree): Patch | undefined {
+  checkTree(result, `The edited ${name}`);
+  const text = diffTrees(base, result, { withBinary: true });
+  if (text === '') return undefined;
+  if (hashTree(patchTree(base, text, `The patch of ${name}`)) === hashTree(result))
+    return { text, digest: patchDigest(text) };
+  throw new SkillkeepError(
+    'invalid-patch',
+    `The edits to ${name} changed while they were recorded.`,
+    'Try again.',
+  );
+}
+
+/** Plans the item's patch file or, without a patch, the removal of the one that is locked. */
+export function writePatch(draft: Draft, item: Item, patch: Patch | undefined): void {
+  if (!patch && !draft.checkout.entry(item)?.patch_digest) return;
+  const path = draft.checkout.layout.patchPath(item);
+  if (patch) draft.guardBytes(dirname(path));
+  draft.writeText(path, patch?.text);
+  draft.holdsUserWork = true;
+}

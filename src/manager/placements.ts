@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { userPath } from '../clients/folders.js';
+import { SKILL_FOLDERS } from '../clients/skill-folders.js';
+import { entryAt, removePath, uniqueName } from '../disk/files.js';
+import { landingPath, linkTarget, portableRelative } from '../disk/paths.js';
+import type { Tree } from '../disk/tree.js';
+import { tryToLink } from '../disk/write-tree.js';
+import { CLIENT_IDS, type ClientId } from '../format/client-names.js';
+import type { Item, ItemKind, LockEntry } from '../project/lockfile.js';
+import { type Content, fingerprintAt, fingerprintOf } from './apply/steps.js';
+import type { Draft } from './draft.js';
+import type { Layout } from './layout.js';
+
+/** What one client is given of an item: a link, a copy, or a file in its own format. */
+export interface Placement {
+  readonly client: ClientId;
+  readonly path: string;
+  readonly content: Content;
+}
+
+/** Where a client looks for this kind in the layout's scope, if it looks anywhere. */
+export function clientFolder(
+  { scope, places }: Layout,
+  _kind: ItemKind,
+  client: ClientId,
+): string | undefined {
+  const [inProject, inHome] = SKILL_FOLDERS[client];
+  if (scope.name === 'project') return join(scope.root, inProject);
+  return inHome && userPath(places, inHome);
+}
+
+/** The clients' side of one draft: what each is to be given, and which of what is there is ours. */
+export class Placer {
+  readonly #draft: Draft;
+  readonly #layout: Layout;
+  readonly #folders = new Map<string, ReadonlyMap<string, ClientId>>();
+  #canLink: boolean | undefined;
+
+  constructor(draft: Draft) {
+    this.#draft = draft;
+    this.#layout = draft.checkout.layout;
+  }
+
+  /** For the chosen clients, and for any that was given a copy before, which must not go stale. */
+  async wanted(item: Item, entry: LockEntry | undefined, tree: Tree): Promise<Placement[]> {
+    const earlier = CLIENT_IDS.filter((id) => this.#draft.checkout.remembered(item)?.placed?.[id]);
+    const folders = this.#foldersOf(item.kind, [...this.#draft.clients, ...earlier]);
+    const home = this.#layout.itemPath(item, false);
+    return [...folders].map(([folder, client]) => ({
+      client,
+      path: join(folder, item.name),
+      content: entry?.copy || !this.#linksWork() ? { tree } : { link: relative(folder, home) },
+    }));
+  }
+
+  /** Every path at which some client has something of this name. */
+  present(item: Item): { client: ClientId; path: string }[] {
+    const key = `present ${item.kind}`;
+    if (!this.#folders.has(key)) {
+      const isUsable = (client: ClientId): boolean => {
+        const folder = clientFolder(this.#layout, item.kind, client);
+        return (
+          folder !== undefined && entryAt(folder) !== undefined && this.#layout.holds(landingPath(folder))
+        );
+      };
+      this.#folders.set(key, this.#foldersOf(item.kind, CLIENT_IDS.filter(isUsable)));
+    }
+    const places = [...(this.#folders.get(key) ?? [])].map(([folder, client]) => ({
+      client,
+      path: join(folder, item.name),
+    }));
+    return places.filter(({ path }) => entryAt(path));
+  }
+
+  /** Whether we put it there and it is unedited, so that replacing it loses nothing. */
+  isOurs(item: Item, path: string, copied: Tree | undefined): boolean {
+    const home = this.#layout.itemPath(item, false);
+    const target = linkTarget(path);
+    if (target !== undefined) {
+      const pointed = resolve(dirname(path), target);
+      return join(landingPath(dirname(pointed)), relative(dirname(pointed), pointed)) === home;
+    }
+    const fingerprint = fingerprintAt(path);
+    if (Object.values(this.#draft.checkout.remembered(item)?.placed ?? {}).includes(fingerprint)) return true;
+    if (copied && fingerprint === fingerprintOf({ tree: copied })) return true;
+    // Where there are no links, git checks a committed one out as a file that holds its target.
+    const stats = entryAt(path);
+    return (
+      !!stats?.isFile() &&
+      stats.size < 4096 &&
+      readFileSync(path, 'utf8') === portableRelative(dirname(path), home)
+    );
+  }
+
+  /** Each real folder once, and never our own, which a client's may be a link to. */
+  #foldersOf(kind: ItemKind, clients: readonly ClientId[]): ReadonlyMap<string, ClientId> {
+    const key = `${kind} ${clients}`;
+    const known = this.#folders.get(key);
+    if (known) return known;
+    const folders = new Map<string, ClientId>();
+    for (const client of clients) {
+      const folder = clientFolder(this.#layout, kind, client);
+      const landing = folder && this.#layout.folder(folder);
+      if (landing && !folders.has(landing)) folders.set(landing, client);
+    }
+    folders.delete(this.#layout.itemsFolder(kind, false));
+    this.#folders.set(key, folders);
+    return folders;
+  }
+
+  #linksWork(): boolean {
+    if (this.#draft.isDryRun) return true;
+    if (this.#canLink === undefined) {
+      const probe = join(this.#layout.workDir, `probe-${uniqueName()}`);
+      this.#canLink = tryToLink('.', probe, 'dir');
+      removePath(probe);
+    }
+    return this.#canLink;
+  }
+}

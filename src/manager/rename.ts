@@ -1,0 +1,22 @@
+import { SkillkeepError } from '../core/errors.js';
+import { definitionText, fileOf, type Tree } from '../disk/tree.js';
+import { readDocument } from '../format/frontmatter.js';
+import type { Item } from '../project/lockfile.js';
+import { definitionFile, readDefinition } from '../sources/definition.js';
+
+/** Most clients go by the frontmatter's name and not the folder's, so `--as` has to change that one line. */
+export function withName({ kind, name }: Item, tree: Tree): Tree {
+  const file = definitionFile(kind, tree);
+  const text = file ? definitionText(file) : '';
+  const fields = readDocument(text, '', [])?.fields;
+  if (!file || !fields?.spelling('name')) return tree;
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  const at = fields.lineOf('name') - 1;
+  const value =
+    /^\p{L}/u.test(name) && !/^(true|false|null|yes|no|on|off|y|n)$/.test(name) ? name : `"${name}"`;
+  const renamedText = lines.with(at, (lines[at] ?? '').replace(/^[^\r\n]*/, `name: ${value}`)).join('');
+  const renamed = tree.map((other) => (other === file ? fileOf(file.path, renamedText, file.kind) : other));
+  if (readDefinition(kind, renamed, name, '').definition?.name === name) return renamed;
+  const message = `The name in its frontmatter is not on a line of its own, so it cannot be changed to "${name}".`;
+  throw new SkillkeepError('cannot-rename', message, 'Copy it to a folder, rename it there, and add that.');
+}
