@@ -115,7 +115,7 @@ function followLink(path: string, root: Root): string {
   return target;
 }
 
-function realTarget(path: string): string {
+export function realTarget(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
@@ -126,7 +126,7 @@ function realTarget(path: string): string {
   }
 }
 
-function leaves(path: string): SkillkeepError {
+export function leaves(path: string): SkillkeepError {
   const message = `The link ${path} leaves the folder that it was found in, so it is not followed.`;
   return new SkillkeepError('link-leaves-root', message, 'Put the files themselves there.');
 }

@@ -16,5 +16,6 @@ export interface UserPlace {
 export function userPath({ home, env }: UserPlace, path: string): string {
   const [first = '', ...rest] = path.split('/');
   const moved = Object.hasOwn(MOVABLE, first) ? env[MOVABLE[first] ?? ''] : undefined;
+  if (first === '.gemini' && env.GEMINI_CLI_HOME) return resolve(env.GEMINI_CLI_HOME, path);
   return moved ? resolve(moved, ...rest) : join(home, path);
 }

@@ -85,7 +85,7 @@ async function editedCopy(
   const placed = checkout.remembered(item)?.placed ?? {};
   if (item.kind !== 'skill' || !(lock.copy || Object.keys(placed).length > 0)) return undefined;
   const [{ clientFolder }, { fingerprintAt, fingerprintOf }, { clientsNamed }] = await Promise.all([
-    import('./placements.js'),
+    import('./client-folder.js'),
     import('./apply/steps.js'),
     import('../clients/detect.js'),
   ]);

@@ -130,6 +130,6 @@ async function removeStale(
     else draft.remember(item, undefined);
     return undefined;
   }
-  installer.uninstall(item, standing, false);
+  await installer.uninstall(item, standing, false);
   return copy && 'removed';
 }

@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { diagnosticFromError } from '../core/diagnostic.js';
 import { entryAt } from '../disk/files.js';
 import { bytesOf, type Tree } from '../disk/tree.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
@@ -6,7 +7,8 @@ import { ABSENT, type Content, fingerprintAt, fingerprintOf } from './apply/step
 import type { Draft } from './draft.js';
 import { AlreadyInstalledError, FORCE_HINT } from './errors.js';
 import { type Copy, expectedOf, isLink, type Standing } from './inspect.js';
-import { type Placement, Placer } from './placements.js';
+import type { Placement } from './placement.js';
+import { Placer } from './placer.js';
 
 /** What to do about something of the user's at a path that a client's link or copy would take. */
 export type WhenTaken = 'refuse' | 'leave' | 'replace';
@@ -19,6 +21,8 @@ export interface Installation {
   /** The files to install. Without them, the copy that is there is kept as it is. */
   readonly tree?: Tree;
   readonly whenTaken: WhenTaken;
+  /** Throw if a client cannot keep a subagent's restrictions. Otherwise that client goes without it. */
+  readonly needsEveryClient?: boolean;
   /** Default: as the settings say. */
   readonly isDisabled?: boolean;
 }
@@ -45,24 +49,19 @@ export class Installer {
         ? { copyOf: copy.path }
         : undefined;
     const wanted = isDisabled ? [] : await this.#placer.wanted(item, entry, tree ?? copy?.tree ?? []);
-    const placements = wanted.filter((placement) => this.#mayPlace(installation, placement));
+    const placements: Placement[] = [];
+    for (const placement of wanted)
+      if (await this.#mayPlace(installation, placement)) placements.push(placement);
     if (copy && copy.path !== path && entryAt(path)) throw taken(item, path);
 
-    if (isDisabled) this.#withdraw(item, entry, standing, false);
+    if (isDisabled) await this.#withdraw(item, entry, standing, false);
     if (content) {
       draft.guardBytes(dirname(path));
       draft.put(path, content);
       if (copy && copy.path !== path) draft.put(copy.path, undefined);
       if (tree && (standing.state === 'edited' || standing.state === 'unlocked')) draft.holdsUserWork = true;
     }
-    const placed: Record<string, string> = { ...draft.checkout.remembered(item)?.placed };
-    for (const { client, path: place, content: given } of placements) {
-      const fingerprint = fingerprintOf(given);
-      if (fingerprintAt(place) !== fingerprint) draft.put(place, given);
-      if ('link' in given) delete placed[client];
-      else placed[client] = fingerprint;
-      if ('tree' in given) draft.guardBytes(dirname(place));
-    }
+    const placed = this.#place(item, placements);
     const installed =
       entry && (tree || (standing.state !== 'edited' && standing.state !== 'stale'))
         ? expectedOf(entry)
@@ -74,10 +73,10 @@ export class Installer {
     draft.lock(item, entry);
   }
 
-  uninstall(item: Item, standing: Standing, force: boolean): void {
+  async uninstall(item: Item, standing: Standing, force: boolean): Promise<void> {
     const draft = this.#draft;
     const entry = draft.checkout.entry(item);
-    this.#withdraw(item, entry, standing, force);
+    await this.#withdraw(item, entry, standing, force);
     draft.put(draft.checkout.pathOf(item), undefined);
     this.dropPatch(item);
     if (force || standing.copy?.privateFiles.length) draft.holdsUserWork = true;
@@ -92,14 +91,45 @@ export class Installer {
     draft.holdsUserWork = true;
   }
 
+  /** Gives the fingerprints to remember. A link needs none: its target shows that it is ours. */
+  #place(item: Item, placements: readonly Placement[]): Record<string, string> {
+    const draft = this.#draft;
+    const placed: Record<string, string> = { ...draft.checkout.remembered(item)?.placed };
+    for (const { client, path, content, notes = [], refusal } of placements) {
+      if (refusal) {
+        draft.put(path, undefined);
+        const hint = `${client} goes without it, unless you add it again with --accept-loss.`;
+        draft.diagnostics.push({ ...diagnosticFromError(refusal, '', 'warning'), hint });
+        continue;
+      }
+      const fingerprint = fingerprintOf(content);
+      if ('link' in content) delete placed[client];
+      else placed[client] = fingerprint;
+      if (fingerprintAt(path) === fingerprint) continue;
+      draft.put(path, content);
+      draft.diagnostics.push(...notes);
+      if ('tree' in content) draft.guardBytes(dirname(path));
+    }
+    return placed;
+  }
+
   /** Takes an item away from every client. */
-  #withdraw(item: Item, entry: LockEntry | undefined, standing: Standing, force: boolean): void {
+  async #withdraw(
+    item: Item,
+    entry: LockEntry | undefined,
+    standing: Standing,
+    force: boolean,
+  ): Promise<void> {
     const draft = this.#draft;
     const placed = draft.checkout.remembered(item)?.placed ?? {};
     for (const { client, path } of this.#placer.present(item)) {
-      const wasCopied = entry?.copy || placed[client] !== undefined;
-      const isOurs = this.#placer.isOurs(item, path, wasCopied ? pristineTree(standing) : undefined);
-      if (isOurs || (force && wasCopied)) draft.put(path, undefined);
+      const wasCopied = entry?.copy || item.kind === 'subagent' || placed[client] !== undefined;
+      const isOurs = await this.#placer.isOurs(
+        item,
+        { client, path },
+        wasCopied ? pristineTree(standing) : undefined,
+      );
+      if (isOurs || (force && (entry?.copy || placed[client] !== undefined))) draft.put(path, undefined);
       else
         this.#noteLeft(
           path,
@@ -108,10 +138,15 @@ export class Installer {
     }
   }
 
-  #mayPlace({ item, standing, whenTaken }: Installation, { client, path, content }: Placement): boolean {
+  async #mayPlace(
+    { item, standing, whenTaken, needsEveryClient }: Installation,
+    placement: Placement,
+  ): Promise<boolean> {
+    const { client, path, content, refusal } = placement;
+    if (refusal && needsEveryClient) throw refusal;
     const fingerprint = fingerprintAt(path);
     if (fingerprint === ABSENT || fingerprint === fingerprintOf(content)) return true;
-    if (this.#placer.isOurs(item, path, pristineTree(standing))) return true;
+    if (await this.#placer.isOurs(item, placement, pristineTree(standing))) return true;
     if (whenTaken === 'refuse') throw taken(item, path);
     if (whenTaken === 'replace') this.#draft.holdsUserWork = true;
     else

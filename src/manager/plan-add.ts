@@ -11,13 +11,13 @@ import type { AddOptions, AddResult } from './add.js';
 import { change } from './change.js';
 import { type Checkout, typedName } from './checkout.js';
 import { chooseOffers } from './choose.js';
+import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
 import { makeEntry, shipsSameFiles } from './entry.js';
 import { AlreadyInstalledError, FORCE_HINT } from './errors.js';
 import { expectedOf, isLink, readCopy, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import { baseFiles, cacheFiles } from './locked-files.js';
-import { clientFolder } from './placements.js';
 
 export interface AddChoices {
   /** Install one skill under this name. */
@@ -143,6 +143,7 @@ async function planOne(
     standing,
     tree: isThere ? undefined : result,
     whenTaken: options.force ? 'replace' : 'refuse',
+    needsEveryClient: true,
   });
   if (!isThere) installer.dropPatch(item);
   cacheFiles(entry, upstream, fetcher);

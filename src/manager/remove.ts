@@ -31,7 +31,7 @@ export function remove(names: readonly string[], options: RemoveOptions = {}): P
         const hint = 'Remove it with --force; "skillkeep undo" brings it back.';
         throw new SkillkeepError('holds-your-work', `"${item.name}" ${reason}, so it was not removed.`, hint);
       }
-      installer.uninstall(item, standing, options.force ?? false);
+      await installer.uninstall(item, standing, options.force ?? false);
     }
     const disabled = checkout.settings.disabled?.filter(
       (name) => !items.some((item) => typedName(item) === name),

@@ -38,7 +38,13 @@ export function readDefinition(
       throw new SkillkeepError('invalid-skill', `There is no ${SKILL_FILE} to read.`, 'Check the path.');
     if (kind === 'subagent') {
       const { subagent, diagnostics } = parseSubagent(definitionText(file), { path: `${defaultName}.md` });
-      return { definition: subagent, diagnostics: diagnostics.map((found) => ({ ...found, path })) };
+      // Each client's conversion says what becomes of the fields that skillkeep itself does not honour.
+      return {
+        definition: subagent,
+        diagnostics: diagnostics
+          .filter(({ code }) => code !== 'unsupported-field')
+          .map((found) => ({ ...found, path })),
+      };
     }
     const { skill, diagnostics } = parseSkill(definitionText(file), { expectedName: defaultName, path });
     // It is installed in a folder of its own name, so the source's folder does not matter.

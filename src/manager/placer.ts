@@ -1,34 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { userPath } from '../clients/folders.js';
-import { SKILL_FOLDERS } from '../clients/skill-folders.js';
 import { entryAt, removePath, uniqueName } from '../disk/files.js';
 import { landingPath, linkTarget, portableRelative } from '../disk/paths.js';
 import type { Tree } from '../disk/tree.js';
 import { tryToLink } from '../disk/write-tree.js';
 import { CLIENT_IDS, type ClientId } from '../format/client-names.js';
 import type { Item, ItemKind, LockEntry } from '../project/lockfile.js';
-import { type Content, fingerprintAt, fingerprintOf } from './apply/steps.js';
+import { fingerprintAt, fingerprintOf } from './apply/steps.js';
+import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
 import type { Layout } from './layout.js';
+import type { Placement } from './placement.js';
 
-/** What one client is given of an item: a link, a copy, or a file in its own format. */
-export interface Placement {
-  readonly client: ClientId;
-  readonly path: string;
-  readonly content: Content;
-}
-
-/** Where a client looks for this kind in the layout's scope, if it looks anywhere. */
-export function clientFolder(
-  { scope, places }: Layout,
-  _kind: ItemKind,
-  client: ClientId,
-): string | undefined {
-  const [inProject, inHome] = SKILL_FOLDERS[client];
-  if (scope.name === 'project') return join(scope.root, inProject);
-  return inHome && userPath(places, inHome);
-}
+const SUBAGENT_ENDINGS = ['.md', '.agent.md', '.toml'];
 
 /** The clients' side of one draft: what each is to be given, and which of what is there is ours. */
 export class Placer {
@@ -46,6 +30,7 @@ export class Placer {
   async wanted(item: Item, entry: LockEntry | undefined, tree: Tree): Promise<Placement[]> {
     const earlier = CLIENT_IDS.filter((id) => this.#draft.checkout.remembered(item)?.placed?.[id]);
     const folders = this.#foldersOf(item.kind, [...this.#draft.clients, ...earlier]);
+    if (item.kind === 'subagent') return nativeFiles(item, entry, tree, folders);
     const home = this.#layout.itemPath(item, false);
     return [...folders].map(([folder, client]) => ({
       client,
@@ -66,15 +51,19 @@ export class Placer {
       };
       this.#folders.set(key, this.#foldersOf(item.kind, CLIENT_IDS.filter(isUsable)));
     }
-    const places = [...(this.#folders.get(key) ?? [])].map(([folder, client]) => ({
-      client,
-      path: join(folder, item.name),
-    }));
+    const endings = item.kind === 'skill' ? [''] : SUBAGENT_ENDINGS;
+    const places = [...(this.#folders.get(key) ?? [])].flatMap(([folder, client]) =>
+      endings.map((ending) => ({ client, path: join(folder, item.name + ending) })),
+    );
     return places.filter(({ path }) => entryAt(path));
   }
 
   /** Whether we put it there and it is unedited, so that replacing it loses nothing. */
-  isOurs(item: Item, path: string, copied: Tree | undefined): boolean {
+  async isOurs(
+    item: Item,
+    { client, path }: Pick<Placement, 'client' | 'path'>,
+    copied: Tree | undefined,
+  ): Promise<boolean> {
     const home = this.#layout.itemPath(item, false);
     const target = linkTarget(path);
     if (target !== undefined) {
@@ -83,6 +72,10 @@ export class Placer {
     }
     const fingerprint = fingerprintAt(path);
     if (Object.values(this.#draft.checkout.remembered(item)?.placed ?? {}).includes(fingerprint)) return true;
+    if (copied && item.kind === 'subagent') {
+      const [native] = await nativeFiles(item, undefined, copied, new Map([[dirname(path), client]]));
+      return fingerprint === fingerprintOf(native?.content);
+    }
     if (copied && fingerprint === fingerprintOf({ tree: copied })) return true;
     // Where there are no links, git checks a committed one out as a file that holds its target.
     const stats = entryAt(path);
@@ -118,4 +111,16 @@ export class Placer {
     }
     return this.#canLink;
   }
+}
+
+async function nativeFiles(
+  item: Item,
+  entry: LockEntry | undefined,
+  tree: Tree,
+  folders: ReadonlyMap<string, ClientId>,
+): Promise<Placement[]> {
+  const { nativeFile } = await import('./native-subagent.js');
+  return [...folders].flatMap(
+    ([folder, client]) => nativeFile(item.name, tree, client, folder, entry?.accept_loss ?? false) ?? [],
+  );
 }

@@ -1,0 +1,14 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { ClientId } from '../format/client-names.js';
+import type { Content } from './apply/steps.js';
+
+/** What one client is given of an item: a link, a copy, or a file in its own format. */
+export interface Placement {
+  readonly client: ClientId;
+  readonly path: string;
+  readonly content: Content;
+  /** What the client's format made of a subagent. */
+  readonly notes?: readonly Diagnostic[];
+  /** Set if the client cannot keep a subagent's restrictions and the user has not accepted that. */
+  readonly refusal?: unknown;
+}
