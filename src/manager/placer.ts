@@ -32,11 +32,16 @@ export class Placer {
     const folders = this.#foldersOf(item.kind, [...this.#draft.clients, ...earlier]);
     if (item.kind === 'subagent') return nativeFiles(item, entry, tree, folders);
     const home = this.#layout.itemPath(item, false);
-    return [...folders].map(([folder, client]) => ({
-      client,
-      path: join(folder, item.name),
-      content: entry?.copy || !this.#linksWork() ? { tree } : { link: relative(folder, home) },
-    }));
+    return [...folders].map(([folder, client]) => {
+      const path = join(folder, item.name);
+      // A real folder with these very files, as another tool leaves, serves as well as a link, and is kept.
+      const isCopied = entryAt(path)?.isDirectory() && fingerprintAt(path) === fingerprintOf({ tree });
+      return {
+        client,
+        path,
+        content: isCopied || entry?.copy || !this.#linksWork() ? { tree } : { link: relative(folder, home) },
+      };
+    });
   }
 
   /** Every path at which some client has something of this name. */

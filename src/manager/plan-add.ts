@@ -1,6 +1,7 @@
 import { SkillkeepError } from '../core/errors.js';
 import type { Tree } from '../disk/tree.js';
 import { nameFault } from '../format/names.js';
+import type { Footprint } from '../policy/footprint.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { sourceAddress } from '../sources/allowed.js';
 import { installName } from '../sources/definition.js';
@@ -15,6 +16,7 @@ import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
 import { makeEntry, shipsSameFiles } from './entry.js';
 import { AlreadyInstalledError, FORCE_HINT } from './errors.js';
+import { treeFootprint } from './footprint.js';
 import { expectedOf, isLink, readCopy, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import { baseFiles, cacheFiles } from './locked-files.js';
@@ -36,6 +38,7 @@ export interface Added extends Item {
   readonly status: 'installed' | 'replaced' | 'unchanged';
   readonly dir: string;
   readonly lock: LockEntry;
+  readonly footprint: Footprint;
 }
 
 interface Fetched {
@@ -148,7 +151,13 @@ async function planOne(
   if (!isThere) installer.dropPatch(item);
   cacheFiles(entry, upstream, fetcher);
   const status = isThere && previous ? 'unchanged' : standing.copy && !isThere ? 'replaced' : 'installed';
-  return { ...item, status, dir: checkout.layout.itemPath(item, checkout.isDisabled(item)), lock: entry };
+  return {
+    ...item,
+    status,
+    dir: checkout.layout.itemPath(item, checkout.isDisabled(item)),
+    lock: entry,
+    footprint: treeFootprint(item.kind, offer.definition, result),
+  };
 }
 
 function isSameSource(a: LockEntry, b: LockEntry): boolean {

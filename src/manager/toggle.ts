@@ -47,6 +47,11 @@ function toggle(
     }
     if (results.some(({ status }) => status !== 'unchanged'))
       draft.setSetting(['disabled'], disabled.size > 0 ? [...disabled].sort() : undefined);
+    if (isDisabled && !options.global && results.some(({ status }) => status === 'disabled')) {
+      const message =
+        'This is recorded in skillkeep.json, so once you commit it, it affects your teammates too.';
+      draft.diagnostics.push({ code: 'affects-teammates', severity: 'info', message, path: '' });
+    }
     return { results };
   });
 }

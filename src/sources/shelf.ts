@@ -8,7 +8,7 @@ import { slugOf } from '../format/names.js';
 import type { ItemKind } from '../project/lockfile.js';
 import { askedPath, type Candidate, findCandidates } from './candidates.js';
 import type { Fetcher } from './fetcher.js';
-import { filesOf } from './files-of.js';
+import { filesOf, plainPath } from './files-of.js';
 import { type Offer, readOffer } from './offers.js';
 import { type Plugins, readPlugins } from './plugins.js';
 import type { Pointer, Snapshot } from './source.js';
@@ -87,7 +87,7 @@ export class Shelf {
 
   async #find(typed: string): Promise<Offer[]> {
     const slug = slugOf(typed);
-    const path = typed.replace(/^\.\/|\/(SKILL\.md)?$/g, '');
+    const path = plainPath(typed.replace(/\/SKILL\.md$/, ''));
     if (typed.includes('/'))
       return this.#read(this.#candidates.filter((candidate) => candidate.path === path));
     const labelled = await this.#read(this.#candidates.filter(({ label }) => slugOf(label) === slug));
