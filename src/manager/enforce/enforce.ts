@@ -1,5 +1,5 @@
 import { HOOK_CLIENTS, type HookClient, hasHooks, hookClientNamed } from '../../clients/hooks.js';
-import { SkillkeepError } from '../../core/errors.js';
+import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
 import { readTextIfExists } from '../../disk/files.js';
 import { withMutex } from '../../disk/mutex.js';
 import {
@@ -11,7 +11,7 @@ import {
   readEnforcement,
 } from '../../project/enforcement.js';
 import { findPlaces } from '../../project/places.js';
-import { type ChangeOptions, change, type Outcome, withTypedErrors } from '../change.js';
+import { type ChangeOptions, change, type Outcome } from '../change.js';
 import type { Draft } from '../draft.js';
 import {
   CLI_PATH,
