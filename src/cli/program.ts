@@ -7,7 +7,7 @@ import { printJson, tellError } from './output.js';
 import { printable, write } from './terminal.js';
 
 /** The parser, with the options of those commands that `isNeeded` picks; the others are not even loaded. */
-export async function buildProgram(isNeeded: (entry: CommandEntry) => boolean): Promise<Command> {
+async function buildProgram(isNeeded: (entry: CommandEntry) => boolean): Promise<Command> {
   const program = new Command('skillkeep')
     .description('Agent Skills that you can pin, review and enforce.')
     .version(VERSION)
@@ -27,10 +27,12 @@ export async function buildProgram(isNeeded: (entry: CommandEntry) => boolean): 
 }
 
 export async function run(args: readonly string[]): Promise<void> {
-  const typed = (args[0] === 'help' ? args[1] : args[0]) ?? '';
+  const isCompleting = args[0] === 'complete' && args[1] === '--';
+  const typed = args[isCompleting ? 2 : args[0] === 'help' ? 1 : 0] ?? '';
   const chosen = COMMANDS.find(({ name, aliases }) => name === typed || aliases?.includes(typed));
   try {
     const program = await buildProgram((entry) => entry === chosen);
+    if (isCompleting) return await (await import('./complete.js')).complete(program, args.slice(2));
     await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return;

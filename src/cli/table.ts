@@ -6,8 +6,8 @@ export type Cell = string | { readonly text: string; readonly style?: Style; rea
 
 const GAP = '  ';
 
-/** Aligns rows in columns. On a terminal, the last column is cut to fit. */
-export function table(rows: readonly (readonly Cell[])[], indent = ''): string[] {
+/** Aligns rows in columns. On a terminal, the last column is cut to fit, unless `cut` is false. */
+export function table(rows: readonly (readonly Cell[])[], { indent = '', cut = true } = {}): string[] {
   const cells = rows.map((row) =>
     row.map((cell) =>
       typeof cell === 'string' ? { text: oneLine(cell) } : { ...cell, text: oneLine(cell.text) },
@@ -24,7 +24,7 @@ export function table(rows: readonly (readonly Cell[])[], indent = ''): string[]
     const shown = row.map(({ text, style, right }, column) => {
       const isLast = column === row.length - 1;
       const padding = isLast ? '' : ' '.repeat((widths[column] ?? 0) - columnsOf(text));
-      const fitted = isLast ? cutTo(Math.max(room, 12), text) : text;
+      const fitted = isLast && cut ? cutTo(Math.max(room, 12), text) : text;
       const painted = style ? paint(style, fitted) : fitted;
       return right ? padding + painted : painted + padding;
     });

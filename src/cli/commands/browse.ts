@@ -1,1 +1,88 @@
-export { define } from '../unbuilt.js';
+import { asSkillkeepError } from '../../core/errors.js';
+import { type Listed, list } from '../../manager/list.js';
+import { listRegistries } from '../../manager/registry-index.js';
+import { remove } from '../../manager/remove.js';
+import { show } from '../../manager/show.js';
+import { disable, enable } from '../../manager/toggle.js';
+import { type DefineCommand, usageError, withExamples } from '../command.js';
+import { tellError } from '../output.js';
+import { type Choice, pickAction, pickMany, showPreview } from '../picker.js';
+import { printRows, reportChange } from '../report.js';
+import { runAdd } from '../run-add.js';
+import { canPrompt } from '../terminal.js';
+
+interface Row {
+  readonly name: string;
+  readonly description: string;
+  /** What to give `add`, for one that is not installed. */
+  readonly source?: string;
+  /** Absent for one that is only in a registry. */
+  readonly listed?: Listed;
+}
+
+type Action = 'Preview' | 'Install' | 'Remove' | 'Disable' | 'Enable';
+
+const APPLIES: Readonly<Record<Action, (row: Row) => boolean>> = {
+  Preview: () => true,
+  Install: ({ source }) => source !== undefined,
+  Remove: ({ listed }) => listed !== undefined && listed.scope !== 'bundled',
+  Disable: ({ listed }) => listed !== undefined && listed.state !== 'disabled',
+  Enable: ({ listed }) => listed?.state === 'disabled',
+};
+
+export const define: DefineCommand = (command) => {
+  withExamples(command, 'browse', 'browse -g')
+    .option('-g, --global', 'install for yourself, not for the project')
+    .action(async ({ global }: { global?: boolean }) => {
+      if (!canPrompt())
+        throw usageError('"browse" needs a terminal.', 'Use "list", "registry list" or "search" instead.');
+      for (;;) {
+        const picked = await pickMany('Skills (Esc leaves)', await everySkill());
+        if (!picked) return;
+        await actOn(picked, global);
+      }
+    });
+};
+
+async function everySkill(): Promise<Choice<Row>[]> {
+  const [{ skills }, { registries }] = [await list(), await listRegistries()];
+  const here = skills.map((listed) => {
+    const source = listed.scope === 'bundled' ? `bundled/${listed.name}` : undefined;
+    const tags = listed.state === listed.scope ? listed.scope : `${listed.scope}, ${listed.state}`;
+    return { label: `${listed.name} [${tags}]`, value: { ...listed, source, listed } };
+  });
+  const offered = registries
+    .flatMap((registry) => registry.skills)
+    .filter(({ name }) => !skills.some((skill) => skill.name === name && skill.lock));
+  const choices = [...here, ...offered.map((value) => ({ label: value.source, value }))];
+  return choices.map((choice) => ({ ...choice, description: choice.value.description }));
+}
+
+async function actOn(rows: readonly Row[], global: boolean | undefined): Promise<void> {
+  const actions = (Object.keys(APPLIES) as Action[]).filter((action) => rows.some(APPLIES[action]));
+  for (;;) {
+    const action = await pickAction(rows.map(({ name }) => name).join(', '), [...actions, 'Back']);
+    if (action === undefined || action === 'Back') return;
+    for (const row of rows.filter(APPLIES[action])) {
+      await perform(action, row, global).catch((error: unknown) => tellError(asSkillkeepError(error)));
+    }
+    if (action !== 'Preview') return;
+  }
+}
+
+async function perform(
+  action: Action,
+  { name, description, source, listed }: Row,
+  global: boolean | undefined,
+): Promise<void> {
+  if (action === 'Install') return runAdd(source ?? name, { global });
+  if (action === 'Preview') {
+    const body = listed
+      ? (await show(name)).body
+      : `"skillkeep add ${source} --dry-run" fetches it and shows what it asks for.`;
+    return showPreview(name, description, body);
+  }
+  const options = { global: listed?.scope === 'bundled' ? global : listed?.scope === 'user' };
+  const outcome = await { Remove: remove, Disable: disable, Enable: enable }[action]([name], options);
+  reportChange(outcome, {}, () => printRows<(typeof outcome.results)[number]>(outcome.results));
+}

@@ -1,1 +1,40 @@
-export { define } from '../unbuilt.js';
+import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
+import { countOf, print, tell } from '../output.js';
+import { withProgress } from '../progress.js';
+import { printRows, reportChange, tellFailures } from '../report.js';
+import { type AddFlags, runAdd, withAddFlags } from '../run-add.js';
+
+const ONLY_WITH_SOURCE = ['skill', 'subagent', 'all', 'list', 'as', 'copy', 'link', 'acceptLoss'] as const;
+
+export const define: DefineCommand = (command) => {
+  withExamples(withAddFlags(command), 'install', 'install --agent windsurf', 'install --force')
+    .argument('[source]', 'with a source, this is "add"')
+    .action((source: string | undefined, flags: AddFlags) =>
+      source === undefined ? restore(flags) : runAdd(source, flags),
+    );
+};
+
+async function restore(flags: AddFlags): Promise<void> {
+  const stray = ONLY_WITH_SOURCE.find((flag) => flags[flag] !== undefined);
+  if (stray)
+    throw usageError(
+      `--${stray.replace('L', '-l')} needs a source.`,
+      'Run "skillkeep add <source>" with it.',
+    );
+  const { install } = await import('../../manager/install.js');
+  const outcome = await withProgress((onProgress) => install({ ...flags, clients: flags.agent, onProgress }));
+  const { results } = outcome;
+  const isAnyEdited = results.some(({ status }) => status === 'skipped-user-modified');
+  failIf(isAnyEdited || results.some(({ error }) => error));
+  reportChange(outcome, flags, () => {
+    const eventful = results.filter(({ status }) => status !== 'unchanged');
+    printRows(eventful);
+    if (eventful.length < results.length)
+      print(`${countOf(results.length - eventful.length, 'skill')} already as locked.`);
+    tellFailures(results);
+    if (isAnyEdited)
+      tell(
+        'Edited copies were left alone. Keep the edits with "skillkeep patch <name>", or drop them with --force.',
+      );
+  });
+}

@@ -1,1 +1,59 @@
-export { define } from '../unbuilt.js';
+import { type Listed, type ListedSkill, list } from '../../manager/list.js';
+import { type DefineCommand, failIf, withExamples } from '../command.js';
+import { type ScopeFlags, withScopeFlags } from '../flags.js';
+import { countOf, print, printJson, tellDiagnostics } from '../output.js';
+import { statusCell } from '../report.js';
+import { type Cell, cutTo, heading, table } from '../table.js';
+import { widthOf } from '../terminal.js';
+
+const MOST_BARS = 5;
+const LONGEST_BAR = 30;
+
+export const define: DefineCommand = (command) => {
+  withExamples(withScopeFlags(command), 'list', 'list -g --json').action(async (flags: ScopeFlags) => {
+    const result = await list({ global: flags.global });
+    const { skills, subagents, totalTokens, diagnostics } = result;
+    // A skill that does not load is reported, but a list without its lockfile is wrong.
+    failIf(diagnostics.some(({ code }) => code === 'invalid-lockfile' || code === 'lockfile-conflict'));
+    if (flags.json) return printJson(result);
+    if (skills.length > 0) print(listing('SKILL', skills));
+    if (subagents.length > 0) print(['', ...listing('SUBAGENT', subagents)]);
+    print([
+      ...costliest(skills),
+      '',
+      `${countOf(skills.length, 'skill')}; listing them costs about ${countOf(totalTokens, 'token')} a request.`,
+    ]);
+    tellDiagnostics(diagnostics);
+  });
+};
+
+function listing(title: string, rows: readonly (Listed | ListedSkill)[]): string[] {
+  const sourceColumns = widthOf('stdout') / 4;
+  const cells = rows.map((row): Cell[] => [
+    row.name,
+    row.scope,
+    statusCell(row.state),
+    ...('tokens' in row ? [{ text: String(row.tokens), right: true }] : []),
+    { text: cutTo(sourceColumns, row.source?.replace(/^[a-z]+:\/\/(?=\w)/, '') ?? '-'), style: 'dim' },
+    row.description,
+  ]);
+  return table([
+    heading(title, 'SCOPE', 'STATE', ...(title === 'SKILL' ? ['TOKENS'] : []), 'SOURCE', 'ABOUT'),
+    ...cells,
+  ]);
+}
+
+function costliest(skills: readonly ListedSkill[]): string[] {
+  const top = skills
+    .toSorted((a, b) => b.tokens - a.tokens)
+    .slice(0, MOST_BARS)
+    .filter(({ tokens }) => tokens > 0);
+  const bar = (tokens: number): string =>
+    '█'.repeat(Math.ceil((LONGEST_BAR * tokens) / (top[0]?.tokens ?? 1)));
+  const rows = top.map(({ name, tokens }): Cell[] => [
+    name,
+    { text: String(tokens), right: true },
+    { text: bar(tokens), style: 'cyan' },
+  ]);
+  return rows.length > 1 ? ['', 'Costliest:', ...table(rows, { indent: '  ' })] : [];
+}

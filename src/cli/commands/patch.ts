@@ -1,1 +1,23 @@
-export { define } from '../unbuilt.js';
+import { patch } from '../../manager/patch.js';
+import { type DefineCommand, withExamples } from '../command.js';
+import { type ChangeFlags, withChangeFlags } from '../flags.js';
+import { shortPath } from '../output.js';
+import { withProgress } from '../progress.js';
+import { printRows, reportChange } from '../report.js';
+
+export const define: DefineCommand = (command) => {
+  withExamples(withChangeFlags(command), 'patch pdf')
+    .argument('<name>', 'a skill or subagent that you have edited')
+    .action(async (name: string, flags: ChangeFlags) => {
+      const outcome = await withProgress((onProgress) => patch(name, { ...flags, onProgress }));
+      const remarks = {
+        removed: 'No edits are left, so neither is the patch.',
+        unchanged: 'There are no new edits.',
+      };
+      reportChange(outcome, flags, () =>
+        printRows(outcome.results, ({ status, path }) =>
+          status === 'recorded' ? `Commit ${shortPath(path)} and the lockfile.` : remarks[status],
+        ),
+      );
+    });
+};

@@ -1,1 +1,87 @@
-export { define } from '../unbuilt.js';
+import { listRegistries } from '../../manager/registry-index.js';
+import { type DefineCommand, failIf, withExamples } from '../command.js';
+import { type ChangeFlags, type ScopeFlags, withChangeFlags, withScopeFlags } from '../flags.js';
+import { countOf, print, printJson, tellDiagnostics } from '../output.js';
+import { withProgress } from '../progress.js';
+import { reportChange, statusCell, tellFailures } from '../report.js';
+import { table } from '../table.js';
+import { oneLine, paint } from '../terminal.js';
+
+const registries = (): Promise<typeof import('../../manager/registries.js')> =>
+  import('../../manager/registries.js');
+
+export const define: DefineCommand = (command) => {
+  withExamples(
+    command,
+    'registry list',
+    'registry add team acme/skills',
+    'registry refresh team',
+    'add team/deploy',
+  );
+  withScopeFlags(command.command('list', { isDefault: true }))
+    .description('List their skills, offline')
+    .argument('[names...]', 'default: all')
+    .action(printList);
+  withScopeFlags(command.command('refresh'))
+    .description('Read them again from their sources')
+    .argument('[names...]', 'default: all')
+    .action(refresh);
+  withChangeFlags(command.command('add'))
+    .description('Give a source a name')
+    .argument('<name>')
+    .argument('<source>', 'anything that "add" takes')
+    .option('-f, --force', 'replace a registry of that name')
+    .action(async (name: string, source: string, flags: ChangeFlags) => {
+      const outcome = await (await registries()).addRegistry(name, source, flags);
+      reportChange(outcome, flags, () =>
+        print(`Added ${name}. Read it with "skillkeep registry refresh ${name}".`),
+      );
+    });
+  withChangeFlags(command.command('remove'))
+    .description('Forget a registry; its installed skills stay')
+    .argument('<name>')
+    .action(async (name: string, flags: ChangeFlags) => {
+      const outcome = await (await registries()).removeRegistry(name, flags);
+      reportChange(outcome, flags, () => print(`Removed ${oneLine(name)}.`));
+    });
+};
+
+async function printList(names: string[], flags: ScopeFlags): Promise<void> {
+  const result = await listRegistries({ global: flags.global, names });
+  if (flags.json) return printJson(result);
+  for (const { name, source, scope, refreshedAt, skills } of result.registries) {
+    const about = [
+      scope,
+      ...(scope === 'built-in' ? [] : [source]),
+      refreshedAt ? `read ${refreshedAt.slice(0, 10)}` : 'never refreshed',
+    ];
+    print([
+      `${paint('bold', oneLine(name))} (${oneLine(about.join(', '))})`,
+      ...table(
+        skills.map((skill) => [skill.source, skill.description]),
+        { indent: '  ' },
+      ),
+    ]);
+  }
+  tellDiagnostics(result.diagnostics);
+}
+
+async function refresh(names: string[], flags: ScopeFlags): Promise<void> {
+  const { refreshRegistries } = await registries();
+  const result = await withProgress((onProgress) =>
+    refreshRegistries({ global: flags.global, names, onProgress }),
+  );
+  failIf(result.results.some(({ error }) => error));
+  if (flags.json) return printJson(result);
+  print(
+    table(
+      result.results.map(({ name, status, skills }) => [
+        statusCell(status),
+        name,
+        skills ? countOf(skills, 'skill') : '',
+      ]),
+    ),
+  );
+  tellFailures(result.results);
+  tellDiagnostics(result.diagnostics);
+}

@@ -1,1 +1,15 @@
-export { define } from '../unbuilt.js';
+import { remove } from '../../manager/remove.js';
+import { type DefineCommand, withExamples } from '../command.js';
+import { type ChangeFlags, withChangeFlags } from '../flags.js';
+import { withProgress } from '../progress.js';
+import { printRows, reportChange } from '../report.js';
+
+export const define: DefineCommand = (command) => {
+  withExamples(withChangeFlags(command), 'remove pdf', 'remove subagent:reviewer', 'remove my-notes --force')
+    .argument('<names...>', 'skills or subagents')
+    .option('-f, --force', 'remove edited or hand-written ones too')
+    .action(async (names: string[], flags: ChangeFlags & { force?: boolean }) => {
+      const outcome = await withProgress((onProgress) => remove(names, { ...flags, onProgress }));
+      reportChange(outcome, flags, () => printRows(outcome.results));
+    });
+};
