@@ -3,7 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SkillState } from '../../src/policy/skill-state.js';
 import { createPolicy } from '../../src/project/policy.js';
-import { bash, cwd, on, outside, policyOf } from './support.js';
+import { bash, makeFolders, on } from './support.js';
+
+const { cwd, outside, policyOf } = makeFolders();
 
 const fetching = (url) => ({ tool: 'WebFetch', input: { url } });
 const skill = (keys) => ({ name: 'kit', dir: join(cwd, 'kit'), ...keys });

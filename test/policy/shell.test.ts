@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { bash, lines, policyOf } from './support.js';
+import { bash, lines, makeFolders } from './support.js';
+
+const { policyOf } = makeFolders();
 
 /** In the lists, `´` stands for a backtick and `§` for a dollar sign before a brace. */
 function under(title, options, cases, active = []) {
