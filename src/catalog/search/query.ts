@@ -1,6 +1,6 @@
 import { countInDescription, countInName, postingsOf, type SearchIndex } from './postings.js';
 import type { Spelling } from './spelling.js';
-import { termOf, wordsOf } from './words.js';
+import { termOf, wordsOf, worthOf } from './words.js';
 
 /** One distinct term of a query, with what the index says of it. */
 export interface QueryTerm {
@@ -36,7 +36,7 @@ export function readQuery(text: string, index: SearchIndex, spelling: Spelling):
   const sequence: QueryTerm[] = [];
   const append = (word: string, position: number, readAs?: string): QueryTerm => {
     const term = termOf(readAs ?? word);
-    const stress = stressAt(position) * (readAs ? RESPELT_STRESS : 1);
+    const stress = stressAt(position) * worthOf(word) * (readAs ? RESPELT_STRESS : 1);
     const known = terms.get(term) ?? { word, readAs, term, stress, ...statisticsOf(term, index) };
     terms.set(term, known);
     sequence.push(known);
