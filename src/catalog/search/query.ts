@@ -21,6 +21,8 @@ export interface Query {
   readonly terms: readonly QueryTerm[];
   /** The terms in the order typed, repeats included. */
   readonly sequence: readonly QueryTerm[];
+  /** In words, without the stop words. */
+  readonly length: number;
 }
 
 /** A pasted log or file says less than the request above it, and must not make a search slow. */
@@ -34,24 +36,25 @@ export function readQuery(text: string, index: SearchIndex, spelling: Spelling):
   const skillCount = index.versions.length;
   const terms = new Map<number, QueryTerm>();
   const sequence: QueryTerm[] = [];
-  const append = (word: string, position: number, readAs?: string): QueryTerm => {
+  let length = 0;
+  const append = (word: string, readAs?: string): QueryTerm => {
     const term = termOf(readAs ?? word);
-    const stress = stressAt(position) * worthOf(word) * (readAs ? RESPELT_STRESS : 1);
+    const stress = stressAt(length) * worthOf(word) * (readAs ? RESPELT_STRESS : 1);
     const known = terms.get(term) ?? { word, readAs, term, stress, ...statisticsOf(term, index) };
     terms.set(term, known);
     sequence.push(known);
     return known;
   };
   let respellings = 0;
-  for (const [position, word] of wordsOf(text.slice(0, MOST_CHARACTERS)).entries()) {
-    const { postings } = append(word, position);
+  for (const word of wordsOf(text.slice(0, MOST_CHARACTERS))) {
+    const { postings } = append(word);
     const isDoubtful = postings.length <= skillCount * TYPO_SHARE && !postings.some(isInSummary);
-    if (!isDoubtful || respellings++ >= MOST_RESPELLINGS) continue;
-    const meant = spelling.wordsMeantBy(word);
+    const meant = isDoubtful && respellings++ < MOST_RESPELLINGS ? spelling.wordsMeantBy(word) : [];
     if (meant.length > 0) sequence.pop();
-    for (const readAs of meant) append(word, position, readAs);
+    for (const readAs of meant) append(word, readAs);
+    length += worthOf(word);
   }
-  return { terms: [...terms.values()], sequence };
+  return { terms: [...terms.values()], sequence, length };
 }
 
 /** BM25's inverse document frequency, for a term that `count` skills have. */

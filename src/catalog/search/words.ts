@@ -59,7 +59,7 @@ export function termOf(word: string): number {
 /** The characters and pairs cut from unspaced text overlap, so each is only part of a word's worth. */
 export function worthOf(word: string): number {
   if (!/^[\u0e00-\u0e7f\u3040-\ud7ff]/.test(word)) return 1;
-  return word.length === 1 || /^[\u3040-\u309f]/.test(word) ? 0.2 : 0.6;
+  return word.length === 1 || /^[\u3040-\u309f]/.test(word) ? 0.15 : 0.7;
 }
 
 function withoutAccents(piece: string): string {
