@@ -107,7 +107,10 @@ test.each([
 });
 
 test('any text gives distinct hits, best first, and a lower limit only cuts them short', async () => {
-  const word = fc.oneof(fc.constantFrom('pdf', 'tables', 'plans', '发票', 'code'), fc.string({ unit: 'binary' }));
+  const word = fc.oneof(
+    fc.constantFrom('pdf', 'tables', 'plans', '发票', 'code'),
+    fc.string({ unit: 'binary' }),
+  );
   await fc.assert(
     fc.asyncProperty(fc.array(word), fc.nat(5), async (words, limit) => {
       const hits = await catalog.search(words.join(' '), { limit: Number.POSITIVE_INFINITY });
