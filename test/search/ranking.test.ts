@@ -99,7 +99,7 @@ test.each([-1, Number.NaN])('a limit of %d is refused', async (limit) => {
 
 test.each([
   ['Please extract the tables from this PDF', true],
-  ['帮我报销这张发票', true],
+  ['提取这张发票的金额去报销', true],
   ['Book a table for two at eight tonight', false],
   ['Any plans for the weekend?', false],
 ])('whether a skill fits %j is %s', async (query, fits) => {
