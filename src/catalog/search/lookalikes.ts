@@ -1,31 +1,44 @@
-import { IndexBuilder } from './build-index.js';
-import { Ranker } from './ranker.js';
+import { rarityOf } from './query.js';
+import { termOf, wordsOf } from './words.js';
 
 interface Described {
   readonly name: string;
   readonly description: string;
 }
 
-/** A rival that scores this share of a skill's own score, for the skill's own words, is as good as it. */
-const LIKENESS = 0.88;
+/** The share of their words, weighed by rarity as search weighs them, that two lookalikes have in common. */
+const LIKENESS = 0.8;
+/** A lookalike must have one of a description's rarest words, so only a few holders of those are compared. */
+const RAREST_WORDS = 4;
+const RIVALS_FOR_A_WORD = 12;
 
 /** For each skill whose description search cannot tell from another's, that other skill. Names play no part. */
 export function findLookalikes<Skill extends Described>(skills: readonly Skill[]): Map<Skill, Skill> {
-  const builder = new IndexBuilder();
-  for (const { description } of skills) builder.add(null, ['', description, '']);
-  const ranker = new Ranker(
-    skills.map((skill) => ({ name: '', skill })),
-    builder.finish(),
-  );
+  const entries = skills.map((skill) => ({
+    skill,
+    terms: new Set(wordsOf(skill.description).map(termOf)),
+    weight: 0,
+  }));
+  const holders = new Map<number, typeof entries>();
+  for (const entry of entries) {
+    for (const term of entry.terms) holders.get(term)?.push(entry) ?? holders.set(term, [entry]);
+  }
+  const holdersOf = (term: number): typeof entries => holders.get(term) ?? [];
+  const weigh = (terms: number[]): number =>
+    terms.reduce((sum, term) => sum + rarityOf(holdersOf(term).length, skills.length), 0);
+  for (const entry of entries) entry.weight = weigh([...entry.terms]);
+
   const lookalikes = new Map<Skill, Skill>();
-  for (const skill of skills) {
-    const hits = ranker.rank(
-      skill.description,
-      2,
-      ({ skill: other }) => other === skill || other.name !== skill.name,
+  for (const { skill, terms, weight } of entries) {
+    const shared = [...terms].filter((term) => holdersOf(term).length > 1);
+    const rarest = shared.sort((a, b) => holdersOf(a).length - holdersOf(b).length).slice(0, RAREST_WORDS);
+    const rivals = new Set(rarest.flatMap((term) => holdersOf(term).slice(0, RIVALS_FOR_A_WORD)));
+    const rival = [...rivals].find(
+      (other) =>
+        other.skill.name !== skill.name &&
+        weigh(shared.filter((term) => other.terms.has(term))) >= LIKENESS * Math.max(weight, other.weight),
     );
-    const rival = hits.find(({ item }) => item.skill !== skill);
-    if (rival && rival.score >= LIKENESS * (hits[0]?.score ?? 0)) lookalikes.set(skill, rival.item.skill);
+    if (rival) lookalikes.set(skill, rival.skill);
   }
   return lookalikes;
 }

@@ -58,8 +58,8 @@ export function readQuery(text: string, index: SearchIndex, spelling: Spelling):
 }
 
 /** BM25's inverse document frequency, for a term that `count` skills have. */
-export function rarityOf(count: number, index: SearchIndex): number {
-  return Math.log((index.versions.length + 1) / (count + 0.5));
+export function rarityOf(count: number, skillCount: number): number {
+  return Math.log((skillCount + 1) / (count + 0.5));
 }
 
 function isInSummary(posting: number): boolean {
@@ -80,8 +80,8 @@ function statisticsOf(
   for (let at = 0; at < postings.length; at++) if (isInSummary(postings[at] ?? 0)) inSummaries++;
   return {
     postings,
-    rarity: rarityOf(postings.length, index),
-    rarityInSummaries: rarityOf(inSummaries, index),
+    rarity: rarityOf(postings.length, index.versions.length),
+    rarityInSummaries: rarityOf(inSummaries, index.versions.length),
     topicality: ((inSummaries + 0.5) / (postings.length + 2)) ** 0.2,
   };
 }

@@ -70,7 +70,7 @@ export class Ranker<Item extends { readonly name: string }> {
     const evidence = this.#gatherEvidence(query, best);
     const phrases = phraseScores(query, this.#index, best.slice(0, FINALISTS), this.#halfway[BODY]);
     const topScore = scores[best[0] ?? 0] ?? 0;
-    const fittingScore = FITTING_WORDS * rarityOf(0, this.#index) * query.length ** CHANCE_GROWTH;
+    const fittingScore = FITTING_WORDS * rarityOf(0, this.#items.length) * query.length ** CHANCE_GROWTH;
     const ranked = best.map((skill, place): Ranked<Item> => {
       const found = evidence.get(skill) ?? [];
       const inName = found.filter(({ posting }) => countInName(posting)).length;

@@ -1,17 +1,19 @@
 import { InvalidArgumentError } from 'commander';
 import { loadCatalog } from '../../catalog/catalog.js';
-import type { SearchMatch } from '../../catalog/types.js';
+import { searchSummaries } from '../../catalog/search/summaries.js';
+import type { SearchHit, SearchMatch } from '../../catalog/types.js';
+import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
+import { listRegistries, type RegistrySkill } from '../../manager/registry-index.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
 import { print, printJson, tell, tellDiagnostics } from '../output.js';
 import { cutTo } from '../table.js';
 import { oneLine, paint, widthOf } from '../terminal.js';
 
-interface Result {
-  readonly name: string;
-  readonly description: string;
-  readonly score: number;
-  readonly matches: readonly SearchMatch[];
+interface Result extends Omit<SearchHit, 'skill'> {
+  /** `registry` for a skill that is not installed, which has a `source` in place of a `path`. */
   readonly scope: string;
+  readonly path?: string;
+  readonly source?: string;
 }
 
 const MOST_WORDS_SHOWN = 8;
@@ -19,20 +21,29 @@ const MOST_WORDS_SHOWN = 8;
 export const define: DefineCommand = (command) => {
   withExamples(command, 'search review', 'search "check my branch before I merge it" --limit 3')
     .argument('<query...>', 'keywords, or a description of the task')
-    .option('-n, --limit <count>', 'show at most this many', readCount, 10)
+    .option('-n, --limit <count>', 'the most hits, installed and in registries each', readCount, 10)
     .option('--json', 'print JSON')
     .action(async (words: string[], { limit, json }: { limit: number; json?: boolean }) => {
       const query = words.join(' ').trim();
       if (!query) throw usageError('The query is empty.', 'Give keywords, or describe the task.');
       const catalog = await loadCatalog();
       const hits = await catalog.search(query, { limit, includeHidden: true });
-      const results = hits.map(({ skill: { scope, path }, ...hit }) => ({ ...hit, scope, path }));
       // Only an error keeps a skill out of the search.
       const diagnostics = catalog.diagnostics.filter(({ severity }) => severity === 'error');
+      const offered = (await registrySkills(diagnostics)).filter(({ name }) => !catalog.find(name));
+      const results: Result[] = [
+        ...hits.map(({ skill: { scope, path }, ...hit }) => ({ ...hit, scope, path })),
+        ...searchSummaries(offered, query, limit).map(({ item, ...hit }) => ({
+          ...item,
+          ...hit,
+          scope: 'registry',
+        })),
+      ];
       if (json) return printJson({ results, diagnostics });
       tellDiagnostics(diagnostics);
       if (results.length === 0) tell('No skill matches. Try other words.');
       print(results.flatMap(linesOf));
+      if (results.some(({ source }) => source)) tell('\nInstall one with "skillkeep add <registry>/<name>".');
     });
 };
 
@@ -41,10 +52,23 @@ function readCount(text: string): number {
   throw new InvalidArgumentError('Give a whole number above 0.');
 }
 
-function linesOf({ name, scope, description, matches }: Result): string[] {
+/** Broken settings do not stop the search of what is installed. */
+async function registrySkills(diagnostics: Diagnostic[]): Promise<RegistrySkill[]> {
+  try {
+    const list = await listRegistries();
+    diagnostics.push(...list.diagnostics);
+    return list.registries.flatMap(({ skills }) => skills);
+  } catch (error) {
+    const fault = diagnosticFromError(error, '');
+    if (!diagnostics.some(({ message }) => message === fault.message)) diagnostics.push(fault);
+    return [];
+  }
+}
+
+function linesOf({ name, scope, source, description, matches }: Result): string[] {
   const detail = (text: string): string => `  ${cutTo(widthOf('stdout') - 2, oneLine(text))}`;
   return [
-    `${paint('bold', oneLine(name))}  ${paint('dim', scope)}`,
+    `${paint('bold', oneLine(name))}  ${paint('dim', source ? `not installed; in ${oneLine(source)}` : scope)}`,
     detail(description),
     paint('dim', detail(`matched ${reasonFor(matches)}`)),
   ];
