@@ -7,7 +7,7 @@ interface Described {
 }
 
 /** The share of their words, weighed by rarity as search weighs them, that two lookalikes have in common. */
-const LIKENESS = 0.8;
+const LIKENESS = 0.86;
 /** A lookalike must have one of a description's rarest words, so only a few holders of those are compared. */
 const RAREST_WORDS = 4;
 const RIVALS_FOR_A_WORD = 12;

@@ -36,8 +36,8 @@ export function phraseScores(
     const text = textOf(index, skill, NAME, BODY);
     const bodyStart = text.length - lengthOf(index, skill, BODY);
     for (let at = 1; at < text.length; at++) {
-      const term = text[at] ?? 0;
-      const phrase = isInQuery[term] ? phrases.get(pairOf(text[at - 1] ?? 0, term)) : undefined;
+      if (!isInQuery[text[at] ?? 0]) continue;
+      const phrase = phrases.get(pairOf(text[at - 1] ?? 0, text[at] ?? 0));
       phrase?.counts.set(skill, (phrase.counts.get(skill) ?? 0) + 1);
       if (at < bodyStart) phrase?.inSummaryOf.add(skill);
     }

@@ -45,6 +45,7 @@ const CHANCE_GROWTH = 0.25;
 /** Scores name, description and whole text by BM25, each on its own, and then compares the best closely. */
 export class Ranker<Item extends { readonly name: string }> {
   readonly #items: readonly Item[];
+  readonly #names: readonly string[];
   readonly #index: SearchIndex;
   readonly #spelling: Spelling;
   /** For each field of each skill, the count at which a term earns half of what it can. */
@@ -53,7 +54,8 @@ export class Ranker<Item extends { readonly name: string }> {
   constructor(items: readonly Item[], index: SearchIndex) {
     this.#items = items;
     this.#index = index;
-    this.#spelling = new Spelling(items);
+    this.#names = items.map(({ name }) => name);
+    this.#spelling = new Spelling(this.#names);
     this.#halfway = [
       halfwayCounts(index, NAME),
       halfwayCounts(index, DESCRIPTION),
@@ -117,8 +119,10 @@ export class Ranker<Item extends { readonly name: string }> {
   /** The skill whose name is the whole query, or -1. */
   #namedBy(text: string): number {
     const typed = text.trim();
-    const slug = /^[\w\s-]+$/.test(typed) ? typed.toLowerCase().replace(/[\s_]+/g, '-') : typed;
-    return this.#items.findIndex(({ name }) => name === slug || name === typed);
+    return Math.max(
+      this.#names.indexOf(typed),
+      this.#names.indexOf(typed.toLowerCase().replace(/\s+/g, '-')),
+    );
   }
 
   #gatherEvidence({ terms }: Query, skills: readonly number[]): Map<number, Evidence[]> {
@@ -141,9 +145,14 @@ function saturated(count: number, halfway = SATURATION): number {
 }
 
 function halfwayCounts(index: SearchIndex, field: number): Float32Array {
-  const lengths = new Float32Array(index.versions.length).map((_, skill) => lengthOf(index, skill, field));
-  const mean = lengths.reduce((sum, length) => sum + length, 0) / lengths.length || 1;
-  return lengths.map((length) => SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * length) / mean));
+  const counts = new Float32Array(index.versions.length);
+  let total = 0;
+  for (let skill = 0; skill < counts.length; skill++) total += lengthOf(index, skill, field);
+  const effectOfOneTerm = (LENGTH_EFFECT * counts.length) / (total || 1);
+  for (let skill = 0; skill < counts.length; skill++) {
+    counts[skill] = SATURATION * (1 - LENGTH_EFFECT + effectOfOneTerm * lengthOf(index, skill, field));
+  }
+  return counts;
 }
 
 /** The numbers of the wanted skills that score highest, best first and, among equals, in their order. */

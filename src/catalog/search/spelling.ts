@@ -5,12 +5,12 @@ const SHORTEST_RESPELT = 3;
 
 /** Reads a word that no skill has as a word of some name: misspelt, unfinished or run together. */
 export class Spelling {
-  readonly #skills: readonly { readonly name: string }[];
+  readonly #names: readonly string[];
   /** Each word of a name, and each name without its hyphens, with the words that it stands for. */
   #known?: (readonly [spelling: string, words: string[]])[];
 
-  constructor(skills: readonly { readonly name: string }[]) {
-    this.#skills = skills;
+  constructor(names: readonly string[]) {
+    this.#names = names;
   }
 
   wordsMeantBy(typed: string): string[] {
@@ -27,7 +27,7 @@ export class Spelling {
 
   #listSpellings(): [string, string[]][] {
     const known = new Map<string, string[]>();
-    for (const { name } of this.#skills) {
+    for (const name of this.#names) {
       const words = wordsOf(name);
       for (const word of words) known.set(word, [word]);
       if (words.length > 1) known.set(words.join(''), words);
