@@ -46,6 +46,7 @@ test('registries are searched for what is not installed, with the source to add'
   });
   const project = makeProject(GARDEN);
   await project.ok('registry', 'add', 'orchard', shelf);
+  await project.ok('registry', 'refresh', 'orchard');
   expect((await project.json('search', 'apple trees')).results).toMatchObject([
     { name: 'pruning', scope: 'project', path: project.path('.agents/skills/pruning/SKILL.md') },
     { name: 'pressing', scope: 'project' },
