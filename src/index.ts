@@ -1,8 +1,52 @@
+export { createSession } from './adapters/create-session.js';
 export { type CatalogOptions, loadCatalog } from './catalog/catalog.js';
+export { type LoadCommandsOptions, type LoadedCommands, loadCommands } from './catalog/commands.js';
 export type { MemorySkill } from './catalog/holdings.js';
-export type { Catalog, CatalogSkill, LoadedSkill, SkillStore } from './catalog/types.js';
+export {
+  type FoundSubagent,
+  type LoadedSubagents,
+  type LoadSubagentsOptions,
+  loadSubagents,
+} from './catalog/subagents.js';
+export type {
+  Catalog,
+  CatalogSkill,
+  LoadedSkill,
+  SearchHit,
+  SearchOptions,
+  SkillStore,
+} from './catalog/types.js';
+export { type CatalogWatcher, type WatchOptions, watchCatalog } from './catalog/watch.js';
 export type { Diagnostic } from './core/diagnostic.js';
 export { SkillkeepError } from './core/errors.js';
+export type { SlashCommand } from './format/parse-command.js';
 export { type ParsedSkill, type ParseSkillOptions, parseSkill } from './format/parse-skill.js';
 export type { Skill, SkillMetadata } from './format/skill.js';
+export { SkillState } from './policy/skill-state.js';
+export type {
+  Decision,
+  PathResolver,
+  Policy,
+  PolicyOptions,
+  Restriction,
+  ToolCall,
+  ToolMapping,
+  Verdict,
+} from './policy/types.js';
+export { createPolicy } from './project/policy.js';
 export { renderCatalog, renderPromotion, renderSkill } from './session/render.js';
+export type { Session } from './session/session.js';
+export type { Completion } from './session/slash.js';
+export type {
+  SessionEvent,
+  SessionOptions,
+  SessionSnapshot,
+  SessionTool,
+  SubagentAnswer,
+  SubagentRun,
+  ToolResult,
+} from './session/types.js';
+export { isClaudeCodeFormat } from './subagents/detect.js';
+export { MODEL_ALIASES } from './subagents/models.js';
+export { type ParsedSubagent, type ParseSubagentOptions, parseSubagent } from './subagents/parse-subagent.js';
+export type { Subagent } from './subagents/subagent.js';

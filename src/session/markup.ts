@@ -1,7 +1,7 @@
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
 /** Every tag that skillkeep puts in a prompt. */
-const OUR_TAGS = ['available_skills', 'skill_resources', 'skill'];
+const OUR_TAGS = ['available_skills', 'more_skills', 'skill_file', 'skill_hints', 'skill_resources', 'skill'];
 
 // White space and invisible characters do not stop a model from reading a tag as one.
 const HIDDEN = String.raw`\p{Cf}{0,64}`;
@@ -20,4 +20,15 @@ export function escapeAttribute(text: string): string {
 /** Disarms our own tags and nothing else, so that code in a body reads as it was written. */
 export function escapeBody(text: string): string {
   return text.replace(OUR_TAG_OPENING, '&lt;');
+}
+
+/** The names of the skills whose instructions stand in a text. */
+export function skillsShownIn(text: string): string[] {
+  return Array.from(text.matchAll(/^<skill name="([^"\n]*)"/gm), ([, name = '']) =>
+    name.replace(/&#(\d{1,3});|&\w+;/g, (entity, code) =>
+      code
+        ? String.fromCharCode(code)
+        : (Object.keys(ENTITIES).find((c) => ENTITIES[c] === entity) ?? entity),
+    ),
+  );
 }

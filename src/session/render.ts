@@ -14,6 +14,12 @@ const CATALOG_GUIDANCE =
   'tool with its name before you answer, and follow it even where your training suggests otherwise. ' +
   'If no skill fits, carry on without one.';
 
+const SEARCH_GUIDANCE =
+  'Before a task that no skill above clearly fits, call `search_skills` with a few words about it.';
+
+const HINT_LEAD =
+  'Not from the user: these skills may fit the message above. Load one with the `skill` tool if it does.';
+
 const PROMOTION_LEAD =
   'A file that you just worked on has brought more skills into play. You can load them now:';
 
@@ -29,7 +35,51 @@ const PROMOTION_GUIDANCE =
  */
 export function renderCatalog(skills: readonly Listed[]): string {
   if (skills.length === 0) return '';
-  return `\n\n${CATALOG_GUIDANCE}\n\n${listing(skills.map(catalogEntry))}`;
+  return `\n\n${CATALOG_GUIDANCE}\n\n${renderEntries(skills)}`;
+}
+
+/** The listing of a catalog that is too large to show whole. */
+export function renderPartialCatalog(
+  described: readonly Listed[],
+  names: readonly string[],
+  omitted: number,
+): string {
+  const count = `${omitted} ${omitted === 1 ? 'skill is' : 'skills are'} not shown.`;
+  if (described.length + names.length === 0) {
+    return `\n\n${count} Find one for a task with \`search_skills\`, and load it with \`skill\`.`;
+  }
+  const parts = [
+    CATALOG_GUIDANCE,
+    ...(described.length > 0 ? [renderEntries(described)] : []),
+    ...(names.length > 0 ? [`<more_skills>\n${names.map(escapeAttribute).join(', ')}\n</more_skills>`] : []),
+    `${omitted > 0 ? count : 'Descriptions are cut short.'} ${SEARCH_GUIDANCE}`,
+  ];
+  return `\n\n${parts.join('\n\n')}`;
+}
+
+export function renderEntries(skills: readonly Listed[]): string {
+  return listing(skills.map(catalogEntry));
+}
+
+/** Follows a user's message. */
+export function renderHints(skills: readonly Listed[]): string {
+  if (skills.length === 0) return '';
+  const lines = skills.map(
+    ({ name, description }) => `- ${escapeAttribute(name)}: ${escapeText(description.replace(/\s+/g, ' '))}`,
+  );
+  return `\n\n<skill_hints>\n${HINT_LEAD}\n${lines.join('\n')}\n</skill_hints>`;
+}
+
+export function renderSkillFile(name: string, path: string, text: string): string {
+  const attributes = `skill="${escapeAttribute(name)}" path="${escapeAttribute(path)}"`;
+  return `<skill_file ${attributes}>\n${escapeBody(text)}\n</skill_file>`;
+}
+
+/** The skill with at most `most` characters of its description, cut between words where it has any. */
+export function shortened(skill: Listed, most: number): Listed {
+  if (skill.description.length <= most) return skill;
+  const start = skill.description.slice(0, most).replace(/\s\S{0,20}$|\p{Cs}$/u, '');
+  return { name: skill.name, description: `${start}…` };
 }
 
 /** Announces skills that a touched file has brought into play, each with when to use it. */

@@ -1,0 +1,161 @@
+import { type BaseMessage, type ToolCall, ToolMessage } from '@langchain/core/messages';
+import type { ClientTool } from '@langchain/core/tools';
+import {
+  type AgentMiddleware,
+  createMiddleware,
+  humanInTheLoopMiddleware,
+  type InterruptOnConfig,
+  type Runtime,
+  tool,
+} from 'langchain';
+import * as z from 'zod/mini';
+import { isRecord } from '../../core/records.js';
+import type { Session } from '../../session/session.js';
+import type { SessionSnapshot, SessionTool } from '../../session/types.js';
+import { expandedMessage, historyOf, lastStep, promotedResults, resultWith } from './messages.js';
+
+export interface GraphState {
+  readonly messages: BaseMessage[];
+  /** The conversation's snapshot. */
+  readonly skillkeep?: SessionSnapshot;
+  /** The calls of the latest step that a person has approved. */
+  readonly _skillkeepApproved?: string[];
+}
+
+type Update = Partial<GraphState> & { readonly jumpTo?: 'model' };
+
+/** Where a middleware's session comes from. A subagent's is handed to it, and is not kept in the graph. */
+export interface Sessions {
+  readonly isSubagent: boolean;
+  /** `branches` are the snapshots that tool calls have left since the state's own was taken. */
+  open(snapshot: SessionSnapshot | undefined, branches: readonly SessionSnapshot[]): Session;
+}
+
+const stateSchema = z.object({ skillkeep: z.optional(z.any()), _skillkeepApproved: z.optional(z.any()) });
+
+export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddleware {
+  const saved = (session: Session): Update => (isSubagent ? {} : { skillkeep: session.snapshot() });
+  const sessionOf = ({ skillkeep, messages }: GraphState): Session =>
+    open(
+      skillkeep,
+      messages.filter(carriesSnapshot).map(({ artifact }) => artifact.skillkeep),
+    );
+  return createMiddleware({
+    name: 'skillkeep',
+    stateSchema,
+
+    async beforeModel(state: GraphState): Promise<Update> {
+      const { messages } = state;
+      const session = sessionOf(state);
+      const last = messages.at(-1);
+      const expanded = last?.type === 'human' && !isSubagent && (await expandedMessage(session, last));
+      session.follow(historyOf(expanded ? messages.with(-1, expanded) : messages));
+      // The first call fixes the listing, which only this hook can save.
+      session.systemPrompt();
+      const changed = [
+        ...messages.filter(carriesSnapshot).map((result) => resultWith(result, { artifact: undefined })),
+        ...(expanded ? [expanded] : await promotedResults(session, messages)),
+      ];
+      return { messages: changed, ...saved(session) };
+    },
+
+    async wrapModelCall(request, handler) {
+      const session = sessionOf(request.state);
+      const tools: typeof request.tools = [];
+      for (const offered of [...request.tools, ...session.tools().map(asTool)]) {
+        const name = nameOf(offered);
+        // A tool that the provider runs cannot be checked call by call.
+        const isUnchecked =
+          !('invoke' in offered) && (await session.preview({ tool: name })).verdict !== 'allow';
+        if (!isUnchecked && !session.hides(name)) tools.push(offered);
+      }
+      const listing = session.systemPrompt();
+      const systemMessage = listing ? request.systemMessage.concat(listing) : request.systemMessage;
+      return handler({ ...request, tools, systemMessage });
+    },
+
+    afterModel: {
+      canJumpTo: ['model'],
+      async hook(state: GraphState, runtime: Runtime): Promise<Update | undefined> {
+        const { calls } = lastStep(state.messages);
+        if (calls.length === 0) return undefined;
+        const session = sessionOf(state);
+        const questions = await Promise.all(
+          calls.map((call) => session.question({ tool: call.name, input: call.args })),
+        );
+        const asked = new Map(
+          calls.flatMap((call, at) => (questions[at] ? [[call.id, questions[at]] as const] : [])),
+        );
+        // Without a checkpointer the graph cannot pause, so there is nobody to ask.
+        if (asked.size === 0 || !runtime.configurable?.__pregel_checkpointer) {
+          return { ...saved(session), _skillkeepApproved: [] };
+        }
+        const { messages = [], jumpTo } = (await review(calls, asked, state, runtime)) ?? {};
+        const { calls: reviewed, results } = lastStep(messages);
+        const approved = reviewed.filter(
+          ({ id }) => asked.has(id) && !results.some((result) => result.tool_call_id === id),
+        );
+        return { ...saved(session), messages, jumpTo, _skillkeepApproved: approved.map(fingerprint) };
+      },
+    },
+
+    async wrapToolCall(request, handler) {
+      const { toolCall, runtime } = request;
+      const state: GraphState = request.state;
+      const session = sessionOf(state);
+      const isApproved = (call: ToolCall): boolean =>
+        state._skillkeepApproved?.includes(fingerprint(call)) ?? false;
+      const { calls, results } = lastStep(state.messages);
+      for (const call of calls.filter(({ id }) => !results.some((result) => result.tool_call_id === id))) {
+        session.announce({ tool: call.name, input: call.args }, isApproved(call));
+      }
+      const reply = { name: toolCall.name, tool_call_id: toolCall.id ?? '' };
+      const refusal = await session.admit(
+        { tool: toolCall.name, input: toolCall.args },
+        isApproved(toolCall),
+      );
+      if (refusal !== undefined) return new ToolMessage({ ...reply, content: refusal, status: 'error' });
+      const own = session.tools().find(({ name }) => name === toolCall.name);
+      if (!own) return handler(request);
+      const { text, failed } = await own.run(toolCall.args, runtime.signal);
+      // Calls run side by side and cannot all write the state, so `beforeModel` gathers it from their results.
+      const artifact = isSubagent ? undefined : saved(session);
+      return new ToolMessage({ ...reply, content: text, status: failed ? 'error' : 'success', artifact });
+    },
+  });
+}
+
+/** Asks through LangChain's own middleware, so that the interrupt and its answer have the usual form. */
+async function review(
+  calls: readonly ToolCall[],
+  asked: ReadonlyMap<string | undefined, string>,
+  state: GraphState,
+  runtime: Runtime,
+): Promise<Update | undefined> {
+  const config: InterruptOnConfig = {
+    allowedDecisions: ['approve', 'edit', 'reject'],
+    when: ({ toolCall }: { toolCall: ToolCall }) => asked.has(toolCall.id),
+    description: (call: ToolCall) => asked.get(call.id) ?? '',
+  };
+  const interruptOn = Object.fromEntries(calls.map(({ name }) => [name, config]));
+  const { afterModel } = humanInTheLoopMiddleware({ interruptOn });
+  const hook = typeof afterModel === 'function' ? afterModel : afterModel?.hook;
+  return (await hook?.(state, runtime)) as Update | undefined;
+}
+
+function fingerprint({ id, name, args }: ToolCall): string {
+  return JSON.stringify([id, name, args]);
+}
+
+function carriesSnapshot(message: BaseMessage): message is ToolMessage {
+  return ToolMessage.isInstance(message) && isRecord(message.artifact) && 'skillkeep' in message.artifact;
+}
+
+export function nameOf(offered: object): string {
+  return String(Reflect.get(offered, 'name') ?? Reflect.get(offered, 'type'));
+}
+
+/** Only its description is used: `wrapToolCall` runs it, on a session with the state of that moment. */
+function asTool({ name, description, inputSchema, run }: SessionTool): ClientTool {
+  return tool(async (input) => (await run(input)).text, { name, description, schema: inputSchema });
+}

@@ -1,0 +1,80 @@
+import type { LanguageModelLike } from '@langchain/core/language_models/base';
+import {
+  HumanMessage,
+  mapChatMessagesToStoredMessages,
+  mapStoredMessagesToChatMessages,
+  type StoredMessage,
+} from '@langchain/core/messages';
+import { type AgentMiddleware, type CreateAgentParams, createAgent, createMiddleware } from 'langchain';
+import type { Session } from '../../session/session.js';
+import { mergeSnapshots } from '../../session/snapshot.js';
+import type { SessionOptions, SubagentAnswer, SubagentRun } from '../../session/types.js';
+import { createSession } from '../create-session.js';
+import { modelFor, type SubagentModelOption } from '../subagent-model.js';
+import { nameOf, skillsMiddleware } from './middleware.js';
+
+type Params = Pick<CreateAgentParams, 'model' | 'tools' | 'middleware'>;
+
+export interface SkillsOptions
+  extends Omit<SessionOptions, 'snapshot' | 'runSubagent'>,
+    SubagentModelOption<Params['model']> {}
+
+/**
+ * Adds skills to the parameters of `createAgent`. Each conversation's state is under `skillkeep` in the
+ * graph's state, so a checkpointer keeps it.
+ */
+export function withSkills<const Given extends Params>(options: SkillsOptions, params: Given): Given {
+  const hostTools =
+    options.hostTools ??
+    [params, ...(params.middleware ?? [])].flatMap(({ tools = [] }) => tools.map(nameOf));
+  const middleware = skillsMiddleware({
+    isSubagent: false,
+    open(base, branches): Session {
+      const snapshot =
+        base && branches.length > 0
+          ? mergeSnapshots(base, branches, options.secret)
+          : (base ?? branches.at(-1));
+      const session = createSession({ ...options, snapshot });
+      session.connect({ hostTools, runSubagent: (run) => runSubagent(run, params, options) });
+      return session;
+    },
+  });
+  // Last is innermost, where the check sees a call as it will run.
+  return { ...params, middleware: [...(params.middleware ?? []), middleware] };
+}
+
+/** It gets its parent's middleware too, so that it escapes none of the host's own checks. */
+async function runSubagent(
+  run: SubagentRun,
+  parent: Params,
+  options: SkillsOptions,
+): Promise<SubagentAnswer> {
+  const earlier = mapStoredMessagesToChatMessages(run.history as StoredMessage[]);
+  const agent = createAgent({
+    model: modelFor(run, parent.model, options) as LanguageModelLike,
+    tools: parent.tools ?? [],
+    systemPrompt: run.instructions,
+    middleware: [
+      ...(parent.middleware ?? []),
+      turnLimit(run.maxTurns),
+      skillsMiddleware({ isSubagent: true, open: () => run.session }),
+    ],
+  });
+  const { messages } = await agent.invoke(
+    { messages: [...earlier, new HumanMessage(run.message)] },
+    { signal: run.signal, recursionLimit: Number.MAX_SAFE_INTEGER },
+  );
+  const last = messages.at(-1);
+  return {
+    text: last?.type === 'ai' ? last.text : undefined,
+    history: mapChatMessagesToStoredMessages(messages),
+  };
+}
+
+function turnLimit(most: number): AgentMiddleware {
+  let turns = 0;
+  return createMiddleware({
+    name: 'skillkeep-turn-limit',
+    beforeModel: { canJumpTo: ['end'], hook: () => (++turns > most ? { jumpTo: 'end' } : undefined) },
+  });
+}

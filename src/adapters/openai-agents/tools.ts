@@ -1,0 +1,194 @@
+import {
+  type ApplyPatchOperation,
+  type ApplyPatchResult,
+  type ApplyPatchTool,
+  type FunctionTool,
+  ToolGuardrailFunctionOutputFactory as Guardrail,
+  type RunContext,
+  type ShellAction,
+  type ShellResult,
+  type ShellTool,
+  type Tool,
+  tool,
+} from '@openai/agents';
+import { isRecord } from '../../core/records.js';
+import type { ToolCall } from '../../policy/types.js';
+import type { Session } from '../../session/session.js';
+import type { SessionTool } from '../../session/types.js';
+import { textOf } from '../content.js';
+
+export function fromSessionTool({ name, description, inputSchema, run }: SessionTool): Tool {
+  return tool({
+    name,
+    description,
+    strict: false,
+    parameters: { ...inputSchema, additionalProperties: true },
+    execute: async (input, _context, details) => (await run(input, details?.signal)).text,
+  });
+}
+
+/** Puts each kind of tool under one session. */
+export class ToolGuard {
+  readonly #session: Session;
+  /** Calls whose results could not take a promotion, which the next result that can will carry. */
+  readonly #unannounced: ToolCall[] = [];
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** The tool with the session's checks, or undefined if the model is not to have it. */
+  async guard(original: Tool): Promise<Tool | undefined> {
+    const session = this.#session;
+    if (original.type === 'function')
+      return session.hides(original.name) ? undefined : this.#function(original);
+    if (original.type === 'shell' && original.shell) return this.#shell(original);
+    if (original.type === 'apply_patch') return this.#patch(original);
+    // Hosted tools and the computer cannot be checked call by call.
+    const { verdict } = await session.preview({ tool: original.type === 'shell' ? 'Bash' : original.name });
+    return verdict === 'allow' ? original : undefined;
+  }
+
+  /** `invoke` stays as it is, because the SDK knows a tool's parser and MCP server by that function. */
+  #function(original: FunctionTool): FunctionTool {
+    const callOf = ({ arguments: text }: { arguments: string }): ToolCall => ({
+      tool: original.name,
+      input: parsed(text),
+    });
+    return {
+      ...original,
+      needsApproval: async (context, input, callId) => {
+        const question = await this.#session.question({ tool: original.name, input });
+        return question !== undefined || original.needsApproval(context, input, callId);
+      },
+      inputGuardrails: [
+        ...(original.inputGuardrails ?? []),
+        {
+          type: 'tool_input',
+          name: 'skillkeep',
+          run: async ({ context, toolCall }) => {
+            const refusal = await this.#session.admit(callOf(toolCall), isApproved(context, toolCall));
+            return refusal === undefined ? Guardrail.allow() : Guardrail.rejectContent(refusal);
+          },
+        },
+      ],
+      outputGuardrails: [
+        ...(original.outputGuardrails ?? []),
+        {
+          type: 'tool_output',
+          name: 'skillkeep',
+          run: async ({ toolCall, output }) => {
+            this.#unannounced.push(callOf(toolCall));
+            const text = original.outputSchema ? undefined : asText(output);
+            const promotion = text === undefined ? '' : await this.#promotions();
+            return promotion ? Guardrail.rejectContent(text + promotion) : Guardrail.allow();
+          },
+        },
+      ],
+    };
+  }
+
+  #shell(original: Extract<ShellTool, { shell: object }>): Tool {
+    const callsOf = ({ commands }: ShellAction): ToolCall[] =>
+      commands.map((command) => ({ tool: 'Bash', input: { command } }));
+    const { needsApproval, run } = this.#checked(original.needsApproval, callsOf);
+    return {
+      ...original,
+      needsApproval,
+      shell: {
+        run: async (action): Promise<ShellResult> => {
+          const [result, promotion] = await run(action, () => original.shell.run(action));
+          const last = result.output.at(-1);
+          return last
+            ? { ...result, output: result.output.with(-1, { ...last, stdout: last.stdout + promotion }) }
+            : result;
+        },
+      },
+    };
+  }
+
+  #patch(original: ApplyPatchTool): Tool {
+    const callsOf = (operation: ApplyPatchOperation): ToolCall[] => [
+      { tool: operation.type === 'update_file' ? 'Edit' : 'Write', input: { file_path: operation.path } },
+      ...('moveTo' in operation && operation.moveTo
+        ? [{ tool: 'Write', input: { file_path: operation.moveTo } }]
+        : []),
+    ];
+    const { needsApproval, run } = this.#checked(original.needsApproval, callsOf);
+    const apply = async (
+      operation: ApplyPatchOperation,
+      work: () => Promise<unknown>,
+    ): Promise<ApplyPatchResult> => {
+      const [result, promotion] = (await run(operation, work)) as [ApplyPatchResult | undefined, string];
+      return promotion ? { ...result, output: (result?.output ?? '') + promotion } : { ...result };
+    };
+    const { editor } = original;
+    return {
+      ...original,
+      needsApproval,
+      editor: {
+        createFile: (operation, context) => apply(operation, () => editor.createFile(operation, context)),
+        updateFile: (operation, context) => apply(operation, () => editor.updateFile(operation, context)),
+        deleteFile: (operation, context) => apply(operation, () => editor.deleteFile(operation, context)),
+      },
+    };
+  }
+
+  /** The SDK runs a shell or patch action only if `needsApproval` said no, or if a person has said yes. */
+  #checked<Action extends object>(
+    hostNeeds: (context: RunContext, action: Action, callId?: string) => Promise<boolean>,
+    callsOf: (action: Action) => ToolCall[],
+  ): {
+    needsApproval: typeof hostNeeds;
+    run<Result>(action: Action, work: () => Promise<Result>): Promise<[Result, string]>;
+  } {
+    const unasked = new WeakSet<Action>();
+    return {
+      needsApproval: async (context, action, callId) => {
+        const questions = await Promise.all(callsOf(action).map((call) => this.#session.question(call)));
+        if (questions.some(Boolean) || (await hostNeeds(context, action, callId))) return true;
+        unasked.add(action);
+        return false;
+      },
+      run: async (action, work) => {
+        for (const call of callsOf(action)) {
+          const refusal = await this.#session.admit(call, !unasked.has(action));
+          if (refusal !== undefined) throw new Error(refusal);
+        }
+        const result = await work();
+        this.#unannounced.push(...callsOf(action));
+        return [result, await this.#promotions()];
+      },
+    };
+  }
+
+  async #promotions(): Promise<string> {
+    const texts = await Promise.all(this.#unannounced.splice(0).map((call) => this.#session.afterCall(call)));
+    return texts.join('');
+  }
+}
+
+function isApproved(
+  context: RunContext,
+  call: { name: string; namespace?: string; callId: string },
+): boolean {
+  const toolName = call.namespace ? `${call.namespace}.${call.name}` : call.name;
+  return context.isToolApproved({ toolName, callId: call.callId }) === true;
+}
+
+/** The SDK reports arguments that are not JSON itself; to the policy they are unknown. */
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined for an image or a file, which text cannot stand in for. */
+function asText(output: unknown): string | undefined {
+  const kinds = [output].flat().map((part) => (isRecord(part) ? part.type : undefined));
+  if (kinds.includes('image') || kinds.includes('file')) return undefined;
+  const isText = typeof output === 'string' || (kinds.length > 0 && kinds.every((kind) => kind === 'text'));
+  return isText ? textOf(output) : (JSON.stringify(output) ?? '');
+}

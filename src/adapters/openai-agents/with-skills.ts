@@ -1,0 +1,157 @@
+import {
+  Agent,
+  type AgentInputItem,
+  type Handoff,
+  MaxTurnsExceededError,
+  type Model,
+  type NonStreamRunOptions,
+  type Runner,
+  type RunResult,
+  RunState,
+  run,
+  type StreamedRunResult,
+  type StreamRunOptions,
+  type Tool,
+} from '@openai/agents';
+import type { Session } from '../../session/session.js';
+import { SKILL_TOOL } from '../../session/tool-definition.js';
+import type { HistoryItem, SubagentAnswer, SubagentRun } from '../../session/types.js';
+import { textOf } from '../content.js';
+import { modelFor, type SubagentModelOption } from '../subagent-model.js';
+import { fromSessionTool, ToolGuard } from './tools.js';
+
+export interface SkillsOptions extends SubagentModelOption<string | Model> {
+  /** Runs the agent and its subagents. Default: the SDK's own `run`. */
+  readonly runner?: Runner;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the SDK's own bound for any agent
+type AnyAgent = Agent<any, any>;
+type ContextOf<Host> = Host extends Agent<infer Context, infer _Output> ? Context : never;
+type Input<Host extends AnyAgent> = string | AgentInputItem[] | RunState<ContextOf<Host>, Host>;
+
+/** An agent in one conversation. */
+export interface SkilledAgent<Host extends AnyAgent> {
+  /** The copy of your agent that runs, which `RunState.fromString` needs. */
+  readonly agent: Host;
+  /** The SDK's `run`, without its first argument. */
+  run(
+    input: Input<Host>,
+    options?: NonStreamRunOptions<ContextOf<Host>, Host>,
+  ): Promise<RunResult<ContextOf<Host>, Host>>;
+  run(
+    input: Input<Host>,
+    options: StreamRunOptions<ContextOf<Host>, Host>,
+  ): Promise<StreamedRunResult<ContextOf<Host>, Host>>;
+}
+
+/** Puts an agent, and every agent that it can hand off to, under a session. Yours is not changed. */
+export function withSkills<Host extends AnyAgent>(
+  session: Session,
+  host: Host,
+  options: SkillsOptions = {},
+): SkilledAgent<Host> {
+  const toolGuard = new ToolGuard(session);
+  const copies = new Map<AnyAgent, AnyAgent>();
+
+  function copyOf(original: AnyAgent): AnyAgent {
+    const known = copies.get(original);
+    if (known) return known;
+    const copy = original.clone({
+      instructions: async (context) =>
+        ((await original.getSystemPrompt(context)) ?? '') + session.systemPrompt(),
+    });
+    copies.set(original, copy);
+    copy.handoffs = original.handoffs.map((target) =>
+      target instanceof Agent ? copyOf(target) : handoffTo(target),
+    );
+    // The one place where MCP servers' tools can be reached too.
+    copy.getAllTools = async (context, ...rest) => {
+      const tools = await original.getAllTools(context, ...rest);
+      session.connect({
+        hostTools: [...original.tools, ...tools].flatMap(namesOf),
+        runSubagent: (subagent) => runSubagent(subagent, original, context.context, options),
+      });
+      const all = [...tools, ...session.tools().map(fromSessionTool)];
+      return (await Promise.all(all.map((tool) => toolGuard.guard(tool)))).filter(
+        (tool) => tool !== undefined,
+      );
+    };
+    for (const event of EVENTS) copy.on(event, (...args) => void original.emit(event, ...args));
+    return copy;
+  }
+
+  function handoffTo(handoff: Handoff): Handoff {
+    return handoff.clone({
+      agent: copyOf(handoff.agent),
+      onInvokeHandoff: async (context, input) => copyOf(await handoff.onInvokeHandoff(context, input)),
+    });
+  }
+
+  const agent = copyOf(host) as Host;
+  const runAgent = async (
+    input: Input<Host>,
+    given?: NonStreamRunOptions<ContextOf<Host>, Host>,
+  ): Promise<unknown> => {
+    const earlier = input instanceof RunState ? [] : ((await given?.session?.getItems()) ?? []);
+    session.follow(historyOf([...earlier, ...itemsOf(input)]));
+    // By default a call of a hidden tool would end the run.
+    return (options.runner ?? { run }).run(agent, input, {
+      toolNotFoundBehavior: 'return_error_to_model',
+      ...given,
+    });
+  };
+  return { agent, run: runAgent as SkilledAgent<Host>['run'] };
+}
+
+const EVENTS = ['agent_start', 'agent_end', 'agent_handoff', 'agent_tool_start', 'agent_tool_end'] as const;
+
+function namesOf(tool: Tool): string[] {
+  if (tool.type === 'apply_patch') return ['Write', 'Edit'];
+  return [tool.type === 'shell' ? 'Bash' : tool.name];
+}
+
+function itemsOf(
+  input: string | AgentInputItem[] | Pick<RunState<unknown, AnyAgent>, 'history'>,
+): AgentInputItem[] {
+  if (typeof input === 'string') return [{ role: 'user', content: input }];
+  return Array.isArray(input) ? input : input.history;
+}
+
+function historyOf(items: readonly AgentInputItem[]): HistoryItem[] {
+  return items.flatMap((item): HistoryItem | [] => {
+    if ('role' in item && item.role === 'system') return [];
+    if ('role' in item && item.role === 'user') return { role: 'user', text: textOf(item.content) };
+    const isSkill = item.type === 'function_call_result' && item.name === SKILL_TOOL;
+    return isSkill ? { role: 'skill', text: textOf(item.output) } : { role: 'other', text: '' };
+  });
+}
+
+async function runSubagent(
+  subagent: SubagentRun,
+  parent: AnyAgent,
+  context: unknown,
+  options: SkillsOptions,
+): Promise<SubagentAnswer> {
+  const { name, instructions, session, maxTurns, signal } = subagent;
+  const { tools, mcpServers, mcpConfig } = parent;
+  const model = modelFor(subagent, parent.model, options);
+  const skilled = withSkills(
+    session,
+    new Agent({ name, instructions, model, tools, mcpServers, mcpConfig }),
+    options,
+  );
+  const input = [...(subagent.history as AgentInputItem[]), ...itemsOf(subagent.message)];
+  try {
+    let result = await skilled.run(input, { context, maxTurns, signal });
+    while (result.interruptions.length > 0) {
+      const message = "This needs the user's approval, which a subagent cannot ask for.";
+      for (const interruption of result.interruptions) result.state.reject(interruption, { message });
+      result = await skilled.run(result.state, { maxTurns, signal });
+    }
+    return { text: result.finalOutput ?? '', history: result.history };
+  } catch (error) {
+    if (error instanceof MaxTurnsExceededError) return { history: error.state?.history ?? input };
+    throw error;
+  }
+}

@@ -1,0 +1,1 @@
+export { type SkillsOptions, withSkills } from './adapters/ai-sdk/with-skills.js';

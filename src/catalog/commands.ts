@@ -1,0 +1,50 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import { byName } from '../core/order.js';
+import { readDefinition } from '../disk/files.js';
+import { portableRelative } from '../disk/paths.js';
+import { parseCommand, type SlashCommand } from '../format/parse-command.js';
+import { findMarkdown, type MarkdownOptions, reporting } from './markdown-files.js';
+
+export interface LoadCommandsOptions extends MarkdownOptions {
+  /** The host's own slash commands. A file with one of these names is refused. */
+  readonly reservedNames?: readonly string[];
+}
+
+export interface LoadedCommands {
+  /** Sorted by name. */
+  readonly commands: readonly SlashCommand[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Reads `.claude/commands`, where `a/b.md` is `/a:b`. A bad file becomes a diagnostic. */
+export async function loadCommands(options: LoadCommandsOptions = {}): Promise<LoadedCommands> {
+  const diagnostics: Diagnostic[] = [];
+  const commands = new Map<string, SlashCommand>();
+  const reserved = new Set(options.reservedNames?.map((name) => name.toLowerCase()));
+  for (const { path, root } of findMarkdown(['.claude/commands'], options, diagnostics)) {
+    const name = portableRelative(root, path)
+      .slice(0, -'.md'.length)
+      .replaceAll('/', ':')
+      .replace(/\s+/g, '-');
+    const winner = commands.get(name);
+    if (winner) {
+      const message = `The command /${name} is shadowed by the one at ${winner.path}.`;
+      diagnostics.push({
+        code: 'shadowed',
+        severity: 'warning',
+        message,
+        path,
+        hint: 'Rename one to use both.',
+      });
+    } else if (reserved.has(name.toLowerCase())) {
+      const message = `This program has its own /${name}, so the command is refused.`;
+      diagnostics.push({ code: 'reserved-name', severity: 'error', message, path, hint: 'Rename the file.' });
+    } else {
+      reporting(path, diagnostics, () => {
+        const command = parseCommand(readDefinition(path), { name, path }, diagnostics);
+        if (command) commands.set(name, command);
+      });
+    }
+  }
+  return { commands: [...commands.values()].sort(byName), diagnostics };
+}

@@ -1,0 +1,66 @@
+import { existsSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isLitter } from '../disk/litter.js';
+import { foldersUpward, isInside } from '../disk/paths.js';
+import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
+import type { Catalog } from './types.js';
+
+export interface WatchOptions {
+  /** Called after each reload. */
+  readonly onChange?: () => void;
+  /** Called if watching or reloading fails; the catalog keeps what it had. Default: a process warning. */
+  readonly onError?: (error: unknown) => void;
+}
+
+export interface CatalogWatcher {
+  close(): Promise<void>;
+}
+
+/** Editors and installers change several files at once; this is how long to wait for the rest. */
+const QUIET_MS = 100;
+
+/** Reloads the catalog when a skill is added, edited or removed, also in a root that does not exist yet. */
+export async function watchCatalog(catalog: Catalog, options: WatchOptions = {}): Promise<CatalogWatcher> {
+  const { onChange, onError = (error) => process.emitWarning(String(error)) } = options;
+  const { watch } = await import('chokidar');
+  const { roots } = catalog;
+  // Starting above a root shows it being made, removed or swapped.
+  const starts = roots.flatMap((root) => [...foldersUpward(dirname(root))].find(existsSync) ?? []);
+  const watcher = watch([...new Set(starts)], {
+    ignoreInitial: true,
+    ignored: (path, stats) => !mayMatter(roots, path, stats),
+  });
+  let timer: NodeJS.Timeout | undefined;
+  let reloading = Promise.resolve();
+  const reloadSoon = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      reloading = reloading
+        .then(() => catalog.reload())
+        .then(onChange)
+        .catch(onError);
+    }, QUIET_MS);
+  };
+  watcher.on('all', reloadSoon).on('error', onError);
+  await new Promise<void>((resolve) => watcher.once('ready', resolve));
+  // Whatever changed between the catalog's last scan and now has sent no event.
+  reloading = catalog.reload().catch(onError);
+  await reloading;
+  return {
+    async close(): Promise<void> {
+      await watcher.close();
+      clearTimeout(timer);
+      await reloading;
+    },
+  };
+}
+
+/** Watches are scarce, so a skill's other files, which are read afresh anyway, get none. */
+function mayMatter(roots: readonly string[], path: string, stats: Stats | undefined): boolean {
+  if (roots.some((root) => isInside(path, root))) return true;
+  if (!roots.some((root) => isInside(root, path))) return false;
+  if (isSkillFileName(basename(path))) return true;
+  const parent = dirname(path);
+  const isInSkill = !roots.includes(parent) && existsSync(join(parent, SKILL_FILE));
+  return !isInSkill && !stats?.isFile() && !isLitter(basename(path)) && !basename(path).startsWith('.');
+}

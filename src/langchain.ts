@@ -1,0 +1,1 @@
+export { type SkillsOptions, withSkills } from './adapters/langchain/with-skills.js';

@@ -1,0 +1,61 @@
+import { SkillkeepError } from '../core/errors.js';
+import { decodeText } from '../core/text.js';
+import { renderSkillFile } from './render.js';
+import { defineTool, FILE_TOOL, SEARCH_TOOL, SKILL_TOOL } from './tool-definition.js';
+import type { SessionTool } from './types.js';
+
+const PAGE_CHARACTERS = 60_000;
+const NAME = { type: 'string', description: "The skill's exact name." } as const;
+
+export function skillTool(
+  load: (name: string, given: string | undefined, signal?: AbortSignal) => Promise<string>,
+): SessionTool {
+  return defineTool<{ name: string; arguments?: string }>(
+    {
+      name: SKILL_TOOL,
+      description:
+        "Loads a skill's instructions. A skill may limit your tools, so wait for them before you call others.",
+      properties: { name: NAME, arguments: { type: 'string', description: 'What the skill is to work on.' } },
+      required: ['name'],
+    },
+    (input, signal) => load(input.name, input.arguments, signal),
+  );
+}
+
+export function fileTool(read: (name: string, path: string) => Promise<Uint8Array>): SessionTool {
+  return defineTool<{ name: string; path: string; offset?: number }>(
+    {
+      name: FILE_TOOL,
+      description: 'Reads a text file that a loaded skill lists among its resources. It runs nothing.',
+      properties: {
+        name: NAME,
+        path: { type: 'string', description: "The file's path from the skill's folder." },
+        offset: { type: 'integer', description: 'The character to start at, for a long file.' },
+      },
+      required: ['name', 'path'],
+    },
+    async ({ name, path, offset = 0 }) => {
+      const text = decodeText(await read(name, path));
+      if (text.includes('\0')) {
+        throw new SkillkeepError('not-text', `"${path}" is not text.`, 'Use it by its path instead.');
+      }
+      const start = Math.max(0, offset);
+      const page = text.slice(start, start + PAGE_CHARACTERS).replace(/\p{Cs}$/u, '');
+      const end = start + page.length;
+      const more = end < text.length ? `\nThe file goes on: call again with offset ${end}.` : '';
+      return renderSkillFile(name, path, page) + more;
+    },
+  );
+}
+
+export function searchTool(search: (query: string) => Promise<string>): SessionTool {
+  return defineTool<{ query: string }>(
+    {
+      name: SEARCH_TOOL,
+      description: 'Finds skills for a task, listed or not, best first. Load one with the `skill` tool.',
+      properties: { query: { type: 'string', description: 'The task, or a few words about it.' } },
+      required: ['query'],
+    },
+    ({ query }) => search(query),
+  );
+}
