@@ -34,6 +34,7 @@ export class Disclosure {
 
   /** Whether the prompt leaves something out, for its budget or because the catalog has changed since. */
   needsSearch(): boolean {
+    if (this.#context.options.stateless) return true;
     const { text, shortened, named, omitted } = listingOf(this.#catalog.skills, this.#context.options);
     const { prompt = text, promoted } = this.#state;
     return shortened + named + omitted > 0 || text !== prompt || promoted.size > MOST_PROMOTIONS_SHOWN;
@@ -41,7 +42,9 @@ export class Disclosure {
 
   isInPlay({ name, modelInvocable, paths }: CatalogSkill): boolean {
     const { promoted, requested, loads } = this.#state;
-    return requested.has(name) || (modelInvocable && (!paths || promoted.has(name) || loads.has(name)));
+    const isOpen =
+      !paths || promoted.has(name) || loads.has(name) || this.#context.options.stateless === true;
+    return requested.has(name) || (modelInvocable && isOpen);
   }
 
   /** The same for a hidden skill and for one that does not exist. */

@@ -24,6 +24,11 @@ export interface SessionOptions extends ListingOptions {
   readonly codingPrompt?: string;
   /** Whether `userMessage` suggests skills that the listing does not describe. Default: true. */
   readonly hints?: boolean;
+  /**
+   * For a server that sees neither the conversation nor its files. The search tool is always offered, and
+   * finds skills with `paths` too, since nothing could promote them.
+   */
+  readonly stateless?: boolean;
   /** The names of the host's tools. A skill that lists others does not load. Adapters fill this in. */
   readonly hostTools?: readonly string[];
   /** Default: `release`. */

@@ -140,7 +140,7 @@ async function review(
   const interruptOn = Object.fromEntries(calls.map(({ name }) => [name, config]));
   const { afterModel } = humanInTheLoopMiddleware({ interruptOn });
   const hook = typeof afterModel === 'function' ? afterModel : afterModel?.hook;
-  return (await hook?.(state, runtime)) as Update | undefined;
+  return (await hook?.(state, { ...runtime, context: { descriptionPrefix: '' } })) as Update | undefined;
 }
 
 function fingerprint({ id, name, args }: ToolCall): string {

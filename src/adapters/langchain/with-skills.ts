@@ -1,4 +1,3 @@
-import type { LanguageModelLike } from '@langchain/core/language_models/base';
 import {
   HumanMessage,
   mapChatMessagesToStoredMessages,
@@ -50,16 +49,13 @@ async function runSubagent(
   options: SkillsOptions,
 ): Promise<SubagentAnswer> {
   const earlier = mapStoredMessagesToChatMessages(run.history as StoredMessage[]);
-  const agent = createAgent({
-    model: modelFor(run, parent.model, options) as LanguageModelLike,
-    tools: parent.tools ?? [],
-    systemPrompt: run.instructions,
-    middleware: [
-      ...(parent.middleware ?? []),
-      turnLimit(run.maxTurns),
-      skillsMiddleware({ isSubagent: true, open: () => run.session }),
-    ],
-  });
+  const middleware: AgentMiddleware[] = [
+    ...(parent.middleware ?? []),
+    turnLimit(run.maxTurns),
+    skillsMiddleware({ isSubagent: true, open: () => run.session }),
+  ];
+  const model = modelFor(run, parent.model, options);
+  const agent = createAgent({ model, tools: parent.tools, systemPrompt: run.instructions, middleware });
   const { messages } = await agent.invoke(
     { messages: [...earlier, new HumanMessage(run.message)] },
     { signal: run.signal, recursionLimit: Number.MAX_SAFE_INTEGER },
