@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { userPath } from '../clients/folders.js';
 import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
@@ -8,6 +8,7 @@ import { entryAt, folderEntries } from '../disk/files.js';
 import { isLitter } from '../disk/litter.js';
 import { isInside } from '../disk/paths.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
+import { leaves, realTarget } from './scan.js';
 
 export interface MarkdownOptions extends PlaceOptions {
   /** Only these folders, the first winning. Without it: the project's, then the user's. */
@@ -65,7 +66,7 @@ function markdownBelow(root: Root, seen: Set<string>, diagnostics: Diagnostic[])
     }
   };
   const follow = (path: string, level: number): void => {
-    const real = realpathSync.native(path);
+    const real = realTarget(path);
     if (root.boundary && !isInside(root.boundary, real)) throw leaves(path);
     visit(path, real, statSync(real).isDirectory(), level);
   };
@@ -79,10 +80,6 @@ export function reporting(path: string, diagnostics: Diagnostic[], work: () => v
   } catch (error) {
     diagnostics.push(diagnosticFromError(error, path));
   }
-}
-
-function leaves(path: string): SkillkeepError {
-  return new SkillkeepError('link-leaves-root', `${path} leaves the project.`, 'Put the file itself there.');
 }
 
 function tooDeep(): SkillkeepError {
