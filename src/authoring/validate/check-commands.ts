@@ -1,0 +1,55 @@
+import { findLoadCommands } from '../../policy/footprint.js';
+import type { Restriction } from '../../policy/types.js';
+import type { Block } from './markdown.js';
+import type { Sheet } from './sheet.js';
+
+const SHELLS = /^(bash|sh|zsh|shell)\b/;
+const MAY_HOLD_SHELL = /(```|~~~) *(bash|sh|zsh)/;
+/** `<file>` in an instruction stands for a word; a shell would take it for two redirections. */
+const PLACEHOLDER = /(?<!<)<[\p{L}][^<>\n]*(?<!\s)>/gu;
+
+/** Finds commands that the body tells the model to run, and that the file's own restrictions would stop. */
+export async function checkCommands(sheet: Sheet, bodyLine: number, restriction: Restriction): Promise<void> {
+  if (!limitsShell(restriction)) return;
+  const body = sheet.text.slice(sheet.offsetOf(bodyLine));
+  const blocks: Block[] = findLoadCommands(body).map(({ index, command }) => ({
+    offset: sheet.spanAt(sheet.offsetOf(bodyLine) + index).line - bodyLine,
+    text: command,
+  }));
+  if (MAY_HOLD_SHELL.test(body)) blocks.push(...(await import('./markdown.js')).codeIn(body, SHELLS));
+  if (blocks.length === 0) return;
+  const { createPolicy } = await import('../../project/policy.js');
+  const policy = createPolicy({ uncovered: 'allow' });
+  const hasShell = !policy.hides('Bash', [restriction]);
+  const reported = new Set<string>();
+  for (const { offset, text } of blocks) {
+    const command = text
+      .replace(/^\$ /gm, '')
+      .replace(PLACEHOLDER, 'x')
+      .replace(/\$\{?CLAUDE_SKILL_DIR\}?|\{baseDir\}/g, () => restriction.dir ?? '.');
+    const { commands = [] } = await policy.decide({ tool: 'Bash', input: { command } }, [restriction]);
+    for (const { command: refused, basis, verdict } of commands) {
+      const [program = ''] = refused.split(/\s/, 1);
+      if ((basis !== 'restriction' && basis !== 'undeclared') || reported.has(program)) continue;
+      reported.add(program);
+      const whole = sheet.spanOf(refused, bodyLine + offset);
+      const shown = refused.length > 60 ? `${refused.slice(0, 59)}…` : refused;
+      sheet.add('refused-command', {
+        at: text.includes(refused) ? whole : sheet.spanOf(program, bodyLine + offset),
+        message:
+          verdict === 'deny'
+            ? `This file's own restrictions deny "${shown}".`
+            : `"${shown}" is outside "allowed-tools", so it needs consent each time.`,
+        hint: 'Add a rule that covers the command, or take it out of the instructions.',
+      });
+      // Without a shell, every other command would say the same.
+      if (!hasShell) return;
+    }
+  }
+}
+
+function limitsShell({ tools, allowedTools, disallowedTools, permissions }: Restriction): boolean {
+  const leavesOut = (rules: readonly string[] | null | undefined): boolean =>
+    !!rules?.length && !rules.some((rule) => /^(bash(\(\*\))?|\*)$/i.test(rule));
+  return leavesOut(tools) || leavesOut(allowedTools) || !!disallowedTools?.length || !!permissions;
+}

@@ -1,0 +1,73 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { limitOf } from '../../core/limits.js';
+import { decodeText } from '../../core/text.js';
+import { isGitFolder, isLitter } from '../../disk/litter.js';
+import { readTree } from '../../disk/read-tree.js';
+import { checkTree } from '../../disk/safe-tree.js';
+import type { Tree, TreeFile } from '../../disk/tree.js';
+import { isSkillFileName } from '../../format/skill.js';
+import { checkInvisible } from './check-encoding.js';
+import { checkLinks } from './check-links.js';
+import { Sheet, TOP } from './sheet.js';
+import type { Target } from './targets.js';
+
+/** Checks the files that ship with the skill in `dir`. Gives a sheet for each that has findings. */
+export async function checkFolder(dir: string, name: string | undefined, target: Target): Promise<Sheet[]> {
+  const check = async (list: () => Tree): Promise<Sheet[]> => {
+    const whole = new Sheet(dir, '', target);
+    const sheets = [whole];
+    try {
+      const tree = list();
+      for (const file of tree) sheets.push(...(await checkFile(file, dir, target)));
+      checkTree(tree, 'The skill');
+      if (name && tree.some(({ path }) => path.endsWith('.sig')))
+        (await import('../../manager/trust/signature.js')).verifySignature(name, tree);
+    } catch (error) {
+      whole.addError(error);
+    }
+    return sheets.filter(({ findings }) => findings.length > 0);
+  };
+  // Ignore rules are slow to load and can only take files away, so they matter only if something is found.
+  const suspect = await check(() => readTree(dir, (path) => isLitter(path) || isGitFolder(path)));
+  if (suspect.length === 0) return [];
+  const { shippedFiles } = await import('../shipped-files.js');
+  return check(() => shippedFiles(dir).tree);
+}
+
+async function checkFile(file: TreeFile, dir: string, target: Target): Promise<Sheet[]> {
+  if (file.kind === 'link' || file.size > limitOf('definitionBytes') || isSkillFileName(basename(file.path)))
+    return [];
+  const path = join(dir, file.path);
+  const bytes = readFileSync(path);
+  if (bytes.includes(0)) return [];
+  const text = decodeText(bytes);
+  const sheet = new Sheet(path, text, target);
+  sheet.canBeRewritten = isUtf8(bytes);
+  if (sheet.canBeRewritten) checkInvisible(sheet);
+  if (/\.md$/i.test(path) && !/template|^assets\//i.test(file.path)) await checkLinks(sheet, dir, 1);
+  checkScript(sheet, file, text);
+  return sheet.findings.length > 0 ? [sheet] : [];
+}
+
+function checkScript(sheet: Sheet, { path, kind }: TreeFile, text: string): void {
+  const hasShebang = /^#! ?\//.test(text);
+  const carriageReturn = (/\.(ba|z)?sh$/.test(path) ? /\r\n/ : /^#! ?\/.*\r\n/).exec(text);
+  if (carriageReturn) {
+    sheet.add('script-crlf', {
+      at: { line: sheet.spanAt(carriageReturn.index).line },
+      message: 'The script has CRLF line ends, so it fails on Linux and macOS.',
+      hint: 'Save it with LF line ends.',
+      fix: 'use-line-feeds',
+    });
+  }
+  if (hasShebang && kind === 'file' && process.platform !== 'win32') {
+    sheet.add('script-not-executable', {
+      at: TOP,
+      message: 'The script starts with "#!" but is not executable, so it cannot be run by its name.',
+      hint: 'Run "chmod +x" on it.',
+      fix: 'make-executable',
+    });
+  }
+}

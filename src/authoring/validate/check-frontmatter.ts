@@ -1,0 +1,149 @@
+import type { Diagnostic, Severity } from '../../core/diagnostic.js';
+import { type Document, readDocument } from '../../format/frontmatter.js';
+import { isProseKey } from '../../format/keys.js';
+import { nameFault, slugOf } from '../../format/names.js';
+import type { Repair } from '../../format/repair.js';
+import { quoteYaml, readYaml } from '../../format/yaml.js';
+import type { ItemKind } from '../../project/lockfile.js';
+import { nameLine } from '../name-line.js';
+import { type Code, isCode } from './codes.js';
+import type { LineFix, Problem, Sheet, Span } from './sheet.js';
+import type { Target } from './targets.js';
+
+const TRIED_CLIENTS: readonly Target[] = ['claude-code', 'codex', 'gemini-cli', 'opencode'];
+
+interface Context {
+  /** Default: `skill`. */
+  readonly kind?: ItemKind;
+  /** To parse instead of the sheet's own. */
+  readonly text?: string;
+  readonly folderName?: string;
+}
+
+/** Runs the loader's parser, then `read` on its document, and turns their diagnostics into findings. */
+export function load<Value>(
+  sheet: Sheet,
+  read: (document: Document, diagnostics: Diagnostic[]) => Value,
+  context: Context = {},
+): { document: Document; value: Value } | undefined {
+  const diagnostics: Diagnostic[] = [];
+  const document = readDocument(context.text ?? sheet.text, sheet.path, diagnostics);
+  const loaded = document && { document, value: read(document, diagnostics) };
+  for (const diagnostic of diagnostics) {
+    const code = codeOf(diagnostic, document, sheet.target);
+    const { message, hint = 'Mend that value.', line = 1 } = diagnostic;
+    const details = document && detailsOf(sheet, document, diagnostic, context);
+    if (code) sheet.add(code, { at: valueOn(sheet, line), message, hint, ...details });
+  }
+  return loaded;
+}
+
+function codeOf(
+  { code, severity }: Diagnostic,
+  document: Document | undefined,
+  target: Target,
+): Code | undefined {
+  // `openDefinition` looks for these bytes in the whole file.
+  if (code === 'not-utf8') return undefined;
+  // Quoting for a hash can hide that the same value is not YAML at all.
+  const isOnlyRepair = document?.repairs.every((repair) => repair.code === 'hash-in-text');
+  if (code === 'hash-in-text' && document && isOnlyRepair && readYaml(document.yaml).fault)
+    return 'yaml-repaired';
+  // The reference validator reads no restrictions, but this one kept the YAML itself from being read.
+  if (code === 'unreadable-restriction' && !document && target === 'spec') return 'invalid-yaml';
+  if (isCode(code)) return code;
+  // Other warnings concern only how skillkeep runs the file.
+  return severity === 'error' ? 'unreadable' : undefined;
+}
+
+/** What follows the key on a line; the whole line if that is nothing. */
+export function valueOn(sheet: Sheet, line: number): Span {
+  return { line, column: (/^[\w-]+:[ \t]+(?=\S)/.exec(sheet.lineText(line))?.[0].length ?? 0) + 1 };
+}
+
+function detailsOf(
+  sheet: Sheet,
+  { firstLine, repairs, fields }: Document,
+  { code, severity, line = 1 }: Diagnostic,
+  { kind, folderName }: Context,
+): Partial<Problem> {
+  const repair = repairs.find((each) => each.code === code && firstLine + each.offset === line);
+  if (repair) return { fix: fixOf(sheet, repair, line), severity: gradeRepair(sheet, repair, line) };
+  if (code === 'invalid-name') {
+    const hint = `Name it "${slugOf(fields.text('name') ?? '') || 'my-skill'}".`;
+    // Claude Code takes any name for a subagent, and `convert` mends it for the others.
+    return kind === 'subagent' ? { hint, severity } : { hint };
+  }
+  if (
+    code === 'invalid-field' &&
+    line === fields.lineOf('metadata') &&
+    ['all', 'codex'].includes(sheet.target)
+  ) {
+    return { message: '"metadata" is not a map, so Codex skips the skill.', severity: 'error' };
+  }
+  if (code === 'frontmatter-not-first' && sheet.text.slice(0, sheet.offsetOf(firstLine - 1)).trim() === '') {
+    return { fix: { line: 1, lineCount: firstLine - 2, replacement: [] } };
+  }
+  if (code === 'missing-name' && folderName && !nameFault(folderName) && fields.get('name') === undefined) {
+    return { fix: { line: firstLine, lineCount: 0, replacement: [nameLine(folderName)] } };
+  }
+  return {};
+}
+
+/** A repair that would lose text, a repeated key's value or a comment, is left to the author. */
+function fixOf(sheet: Sheet, { code, lineCount, replacement }: Repair, line: number): LineFix | undefined {
+  const lines = sheet.text.slice(sheet.offsetOf(line), sheet.offsetOf(line + lineCount)).split('\n');
+  const losesComment = lines.some((text) => text.startsWith('#') && !replacement.includes(text));
+  return code === 'duplicate-key' || losesComment ? undefined : { line, lineCount, replacement };
+}
+
+/** What real clients were seen to forgive: all a colon in a sentence, and most `argument-hint: [a] [b]`. */
+function gradeRepair(sheet: Sheet, { code, lineCount }: Repair, line: number): Severity | undefined {
+  if (code !== 'yaml-repaired' || lineCount > 1 || !TRIED_CLIENTS.includes(sheet.target)) return undefined;
+  const [, key = '', value = ''] = /^([\w-]+): (.*)$/.exec(sheet.lineText(line)) ?? [];
+  const isForgiven = isProseKey(key)
+    ? /^\p{L}/u.test(value) || sheet.target === 'gemini-cli'
+    : key === 'argument-hint' && sheet.target !== 'opencode';
+  return isForgiven ? 'warning' : undefined;
+}
+
+/** What the loader forgives without a word, and some client does not. */
+export function checkFrontmatter(sheet: Sheet, { firstLine, bodyLine, yaml, fields }: Document): void {
+  checkDashes(sheet, yaml, firstLine);
+  const line = bodyLine - 1;
+  const fence = sheet.lineText(line).trim();
+  if (/^(\.{3}|-{4,})$/.test(fence)) {
+    sheet.add('odd-closing-fence', {
+      at: { line },
+      message: 'Only a line of exactly "---" ends the frontmatter in every client.',
+      hint: 'Write "---".',
+      severity:
+        fence[0] === '-' && ['claude-code', 'opencode'].includes(sheet.target) ? 'warning' : undefined,
+      fix: { line, lineCount: 1, replacement: ['---'] },
+    });
+  }
+  for (const key of ['name', 'description']) {
+    const text = fields.text(key);
+    if (text === undefined || typeof fields.get(key) === 'string') continue;
+    const at = valueOn(sheet, fields.lineOf(key));
+    const replacement = [`${fields.spelling(key)}: ${quoteYaml(text)}`];
+    sheet.add('wrong-type', {
+      at,
+      message: `YAML does not read this "${key}" as text, so some clients skip the file.`,
+      hint: 'Put the value in quotes.',
+      severity: sheet.target === 'gemini-cli' ? 'warning' : undefined,
+      fix: sheet.lineText(at.line).endsWith(`: ${text}`)
+        ? { line: at.line, lineCount: 1, replacement }
+        : undefined,
+    });
+  }
+}
+
+export function checkDashes(sheet: Sheet, yaml: string, firstLine: number): void {
+  if (!yaml.includes('---')) return;
+  sheet.add('dashes-in-frontmatter', {
+    at: sheet.spanOf('---', firstLine),
+    message: 'Claude Code ends the frontmatter at these hyphens, even in quotes, and loses what follows.',
+    hint: 'Write a dash, or fewer hyphens.',
+  });
+}

@@ -1,0 +1,79 @@
+import { closestWord } from '../../core/suggest.js';
+import type { Fields } from '../../format/fields.js';
+import { foldKey, isKnownKey, isRestrictionKey } from '../../format/keys.js';
+import type { Sheet, Span } from './sheet.js';
+import { CLIENT_KEYS, type Client, DESCRIBING_KEYS, isClient } from './targets.js';
+
+const SKILL_KEYS = [...DESCRIBING_KEYS, ...CLIENT_KEYS['claude-code'], 'tools', 'permissions'];
+/** Without one of these, the file is skipped or can do more than its author meant. */
+const VITAL_KEYS = ['name', 'description', 'disable-model-invocation', 'permissionMode', 'maxTurns'];
+/** Words of their own that authors use as keys, a letter or two from a key of ours. */
+const OTHER_WORDS = /^(agents|models|mode|skill|path|content|contact|command|tags|books|roles)$/;
+
+export function keySpan(fields: Fields, key: string): Span {
+  return { line: fields.lineOf(key), length: fields.spelling(key)?.length };
+}
+
+export function checkSkillKeys(sheet: Sheet, fields: Fields): void {
+  const { target } = sheet;
+  const misspelt = checkSpelling(sheet, fields, SKILL_KEYS);
+  if (!isClient(target)) return;
+  const honoured: readonly string[] = [...DESCRIBING_KEYS, ...CLIENT_KEYS[target]];
+  for (const key of Object.keys(fields.values)) {
+    if (honoured.includes(key) || misspelt.includes(key)) continue;
+    const problem = { at: keySpan(fields, key), message: `${target} ignores "${key}".` };
+    if (SKILL_KEYS.includes(key)) sheet.add('ignored-key', { ...problem, hint: remedyFor(key, target) });
+    else
+      sheet.add('unknown-key', {
+        ...problem,
+        hint: 'It does no harm; "metadata" is the place for such notes.',
+      });
+  }
+}
+
+function remedyFor(key: string, client: Client): string {
+  if (isRestrictionKey(key)) return 'It holds there only for users who have run "skillkeep enforce".';
+  if (key === 'when_to_use') return 'Say it in the description, which every client reads.';
+  return key === 'disable-model-invocation' && client === 'codex'
+    ? 'Add agents/openai.yaml to the skill, with "policy: {allow_implicit_invocation: false}".'
+    : 'Make sure that the skill works without it.';
+}
+
+/** Clients read a key in one spelling only. Gives the keys that were reported. */
+export function checkSpelling(sheet: Sheet, fields: Fields, known: readonly string[]): string[] {
+  return Object.keys(fields.values).filter((key) => {
+    if (known.includes(key)) return false;
+    const respelt = known.find((each) => foldKey(each) === foldKey(key));
+    const meant = respelt ?? guessKey(key, known);
+    if (meant === undefined) return false;
+    const isTaken = Object.hasOwn(fields.values, meant);
+    if (isTaken && !isRestrictionKey(meant)) return false;
+    const at = keySpan(fields, key);
+    if (sheet.findings.some(({ code, line }) => code === 'unreadable-restriction' && line === at.line))
+      return true;
+    const source = sheet.lineText(at.line);
+    const isSafe = respelt && !isTaken && source.startsWith(`${key}:`);
+    sheet.add('misspelt-key', {
+      at,
+      message: `Clients do not read "${key}". Did you mean "${meant}"?`,
+      hint: `Rename it to "${meant}".`,
+      severity: isRestrictionKey(meant) || VITAL_KEYS.includes(meant) ? 'error' : undefined,
+      fix: isSafe
+        ? { line: at.line, lineCount: 1, replacement: [meant + source.slice(key.length)] }
+        : undefined,
+    });
+    return true;
+  });
+}
+
+function guessKey(key: string, known: readonly string[]): string | undefined {
+  return isKnownKey(key) || OTHER_WORDS.test(key) ? undefined : misspeltWord(key, known);
+}
+
+/** In a short word, two swapped letters are more edits than `closestWord` allows. */
+export function misspeltWord(typed: string, known: readonly string[]): string | undefined {
+  const letters = (word: string): string => [...word].sort().join('');
+  const isShuffled = (word: string): boolean =>
+    word.length === typed.length && letters(word) === letters(typed);
+  return closestWord(typed, known) ?? known.find(isShuffled);
+}

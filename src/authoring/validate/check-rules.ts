@@ -1,0 +1,122 @@
+import { TOOL_NAMES } from '../../clients/tool-names.js';
+import type { Fields } from '../../format/fields.js';
+import { parseRule, type Rule } from '../../format/rules.js';
+import type { SkillRestrictions } from '../../format/skill.js';
+import { CLAUDE_CODE_TOOLS } from '../../policy/tools.js';
+import type { ToolKind } from '../../policy/types.js';
+import { misspeltWord } from './check-keys.js';
+import type { Sheet, Span } from './sheet.js';
+
+// biome-ignore format: a word list reads better packed
+const TOOLS = [
+  ...Object.keys(CLAUDE_CODE_TOOLS), 'Artifact', 'CronCreate', 'CronDelete', 'CronList', 'EnterWorktree',
+  'ExitWorktree', 'KillBash', 'KillShell', 'ListMcpResourcesTool', 'LSP', 'Monitor', 'PowerShell',
+  'PushNotification', 'ReadMcpResourceTool', 'RemoteTrigger', 'ScheduleWakeup', 'SendMessage', 'SlashCommand',
+  'TaskStop', 'TeamCreate', 'TeamDelete', 'Workflow',
+];
+const FILE_KINDS: readonly (ToolKind | undefined)[] = ['read', 'write', 'search', 'list'];
+
+type Fault = readonly [message: string, hint: string];
+
+/** Finds rules that name no tool or can never match. In a deny list that is an error: it denies nothing. */
+export function checkRules(sheet: Sheet, fields: Fields, restrictions: SkillRestrictions): void {
+  const { tools, allowedTools, disallowedTools = [], permissions = {} } = restrictions;
+  const lists = { tools, 'allowed-tools': allowedTools, 'disallowed-tools': disallowedTools };
+  for (const [key, rules = []] of Object.entries(lists)) {
+    const denies = rules === disallowedTools;
+    const strangers: string[] = [];
+    const line = fields.lineOf(key);
+    for (const rule of rules.map(parseRule)) {
+      const at = sheet.spanOf(rule.text, line);
+      if (!checkToolName(sheet, rule.tool, at, denies)) strangers.push(rule.tool);
+      const fault = patternFault(rule) ?? (denies ? undefined : overruled(rule, disallowedTools));
+      if (fault) addDeadRule(sheet, at, rule.text, fault, denies);
+    }
+    reportStrangers(sheet, strangers, line, denies);
+  }
+  for (const [tool, entry] of Object.entries(permissions)) {
+    const line = fields.lineOf('permissions');
+    const at = sheet.spanOf(tool, line);
+    if (!checkToolName(sheet, tool, at, true)) reportStrangers(sheet, [tool], line, false);
+    const kind = kindOf(tool);
+    for (const list of kind === undefined || kind === 'shell' ? [] : Object.keys(entry)) {
+      if (list.endsWith('paths') && FILE_KINDS.includes(kind)) continue;
+      const fault: Fault = [
+        `${tool} has no ${list.split('_')[1]}`,
+        'Move the list to the tool that it is for.',
+      ];
+      addDeadRule(sheet, at, `${tool}.${list}`, fault, true);
+    }
+  }
+}
+
+/** `paths` is matched against paths from the project's root. */
+export function checkPaths(sheet: Sheet, fields: Fields, globs: readonly string[] = []): void {
+  for (const glob of globs.filter((each) => /^(~\/|\.\.\/|[a-z]:[\\/])|\\[*\w]/i.test(each))) {
+    const fault: Fault = ['it is no path inside a project', 'Start from the project\'s root, and use "/".'];
+    addDeadRule(sheet, sheet.spanOf(glob, fields.lineOf('paths')), glob, fault, false);
+  }
+}
+
+function addDeadRule(sheet: Sheet, at: Span, rule: string, [why, hint]: Fault, denies: boolean): void {
+  const message = `"${rule}" can never match: ${why}.`;
+  sheet.add('dead-rule', { at, message, hint, severity: denies ? 'error' : undefined });
+}
+
+/** False for a name that is neither a tool's nor close to one. */
+function checkToolName(sheet: Sheet, tool: string, at: Span, denies: boolean): boolean {
+  if (TOOLS.includes(tool) || tool.includes('*') || tool.startsWith('mcp__')) return true;
+  const native = Object.values<Record<string, readonly string[]>>(TOOL_NAMES).find((names) =>
+    Object.hasOwn(names, tool),
+  );
+  const meant =
+    misspeltWord(tool, TOOLS) ?? native?.[tool]?.[0] ?? (/^shell$/i.test(tool) ? 'Bash' : undefined);
+  if (meant === undefined) return false;
+  sheet.add('misspelt-tool', {
+    at: { ...at, length: at.length && tool.length },
+    message: `Claude Code has no tool "${tool}". Did you mean "${meant}"?`,
+    hint: `Write "${meant}"; skillkeep translates it for other clients.`,
+    severity: denies ? 'error' : undefined,
+  });
+  return true;
+}
+
+function reportStrangers(sheet: Sheet, tools: readonly string[], line: number, denies: boolean): void {
+  const [first] = tools;
+  if (first === undefined) return;
+  sheet.add('unknown-tool', {
+    at: sheet.spanOf(first, line),
+    message: `Claude Code has no tool called ${[...new Set(tools)].map((tool) => `"${tool}"`).join(' or ')}.`,
+    hint: 'Write a program as Bash(name:*), and an MCP tool as mcp__server__tool.',
+    severity: denies ? 'error' : undefined,
+  });
+}
+
+function kindOf(tool: string): ToolKind | undefined {
+  return Object.hasOwn(CLAUDE_CODE_TOOLS, tool) ? CLAUDE_CODE_TOOLS[tool]?.kind : undefined;
+}
+
+function patternFault({ tool, specifier = '*' }: Rule): Fault | undefined {
+  if (specifier === '*') return undefined;
+  const kind = kindOf(tool);
+  if (kind === 'shell') {
+    if (/&&|\|\||;(\s|$)|\s\|\s/.test(specifier.replace(/"[^"]*"|'[^']*'|\\./g, '')))
+      return ['each command of a line is matched by itself', 'Write one rule for each command.'];
+    if (/:\*\s+\S/.test(specifier)) return ['":*" counts only at the end', 'Write " *" there instead.'];
+    if (/^\^/.test(specifier)) return ['it is not read as a regular expression', 'Use "*" as the wildcard.'];
+  }
+  if (kind === 'fetch' && !/^domain:\s*[^\s/:]+$/.test(specifier))
+    return ['only a domain can be named', 'Write it as WebFetch(domain:example.com).'];
+  if (FILE_KINDS.includes(kind) && specifier.endsWith(':*'))
+    return ['":*" is for commands, and this is a path', 'End it with "/**" for all that is in a folder.'];
+  if (kind === 'inert' || tool.startsWith('mcp__'))
+    return [`${tool} takes no pattern`, 'Remove the parentheses.'];
+  return undefined;
+}
+
+function overruled({ text, tool }: Rule, denied: readonly string[]): Fault | undefined {
+  const rule = denied.find((each) => each === text || each === tool);
+  return rule === undefined
+    ? undefined
+    : [`"${rule}" is disallowed, and that wins`, 'Remove one of the two.'];
+}

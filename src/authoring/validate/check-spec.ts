@@ -1,0 +1,65 @@
+// The view of the specification's reference validator, where it is stricter or laxer than the loader.
+import { COLLECTION_STYLE, EVENT_ID, type Event, parseEvents } from 'js-yaml';
+import { isRecord } from '../../core/records.js';
+import type { Document } from '../../format/frontmatter.js';
+import { SPEC_KEYS } from '../../format/keys.js';
+import { readSkillMetadata } from '../../format/parse-skill.js';
+import { readYaml } from '../../format/yaml.js';
+import { checkDashes, load, valueOn } from './check-frontmatter.js';
+import { keySpan } from './check-keys.js';
+import type { Sheet } from './sheet.js';
+
+/** Gives the skill's name, if it has one. */
+export function checkSpec(sheet: Sheet, folderName: string | undefined): string | undefined {
+  const read = (document: Document): string | undefined => readSkillMetadata(document, folderName)?.name;
+  const loaded = load(sheet, read, { text: asReferenceCutsIt(sheet), folderName });
+  if (!loaded) return undefined;
+  const { fields } = loaded.document;
+  for (const key of Object.keys(fields.values).filter((key) => !SPEC_KEYS.includes(key))) {
+    sheet.add('unknown-key', {
+      at: keySpan(fields, key),
+      message: `The specification has no key "${key}".`,
+      hint: 'Move it under "metadata", or validate for the client that reads it.',
+    });
+  }
+  for (const key of ['name', 'description', 'compatibility']) {
+    if (!isRecord(fields.get(key)) && !Array.isArray(fields.get(key))) continue;
+    const at = valueOn(sheet, fields.lineOf(key));
+    sheet.add('wrong-type', {
+      at,
+      message: `"${key}" must be text.`,
+      hint: 'Write it as one line, in quotes.',
+    });
+  }
+  checkStyle(sheet, loaded.document);
+  return loaded.value;
+}
+
+/** It ends the frontmatter at the next three hyphens, wherever they are, and never looks at the body. */
+function asReferenceCutsIt(sheet: Sheet): string {
+  const { text } = sheet;
+  if (!text.startsWith('---')) return /^[ \t]/.test(text) ? `\n${text}` : text;
+  const end = text.indexOf('---', 3);
+  if (end < 0) return text.replace(/^\.\.\./gm, '');
+  if (text[end - 1] !== '\n') checkDashes(sheet, text.slice(3, end + 3), 2);
+  return `${text.slice(0, end)}\n---\n`;
+}
+
+function checkStyle(sheet: Sheet, { yaml, firstLine }: Document): void {
+  if (!/(?:^|[:-])\s*[[{&!]/m.test(yaml) || readYaml(yaml).fault) return;
+  const offset = parseEvents(yaml, {})
+    .map(refusedOffset)
+    .find((at) => at >= 0);
+  if (offset === undefined) return;
+  sheet.add('yaml-style', {
+    at: sheet.spanAt(sheet.offsetOf(firstLine) + offset),
+    message: 'The reference validator refuses [lists] and {maps} on one line, anchors and tags.',
+    hint: 'Put each item on a line of its own, or put the value in quotes.',
+  });
+}
+
+function refusedOffset(event: Event): number {
+  if (!('tagStart' in event)) return -1;
+  const isFlow = event.type !== EVENT_ID.SCALAR && event.style === COLLECTION_STYLE.FLOW;
+  return isFlow ? event.start : Math.max(event.tagStart, event.anchorStart);
+}

@@ -1,0 +1,57 @@
+import type { Finding } from '../../authoring/validate/sheet.js';
+import type { Validation } from '../../authoring/validate/validate.js';
+import type { Severity } from '../../core/diagnostic.js';
+import { countOf, shortPath } from '../output.js';
+import { paint, printable, type Style } from '../terminal.js';
+
+const STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', info: 'dim' };
+
+export function textLines({ results, diagnostics, fixed }: Validation): string[] {
+  const count = (severity: Severity): number =>
+    diagnostics.filter((each) => each.severity === severity).length;
+  const subagents = results.filter(({ kind }) => kind === 'subagent').length;
+  const skills = results.length - subagents;
+  const checked = [
+    (skills > 0 || subagents === 0) && countOf(skills, 'skill'),
+    subagents > 0 && countOf(subagents, 'subagent'),
+  ];
+  const fixable = diagnostics.filter((finding) => finding.fixable).length;
+  const tally = `${countOf(count('error'), 'error')}, ${countOf(count('warning'), 'warning')}`;
+  const verdict = count('error') + count('warning') > 0 ? tally : paint('green', 'valid');
+  return [
+    ...fixed.map((finding) => `${paint('green', 'fixed')} ${placeOf(finding)} ${finding.code}`),
+    ...(fixed.length > 0 ? [''] : []),
+    ...diagnostics.flatMap(findingLines),
+    `${checked.filter(Boolean).join(' and ')}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
+  ];
+}
+
+function placeOf({ path, line, column }: Finding): string {
+  return `${shortPath(path)}:${line}:${column}`;
+}
+
+function findingLines(finding: Finding): string[] {
+  const { severity, code, message, hint } = finding;
+  return [
+    `${placeOf(finding)}: ${paint(STYLES[severity], severity)} ${paint('dim', `[${code}]`)}`,
+    `  ${printable(message)}`,
+    ...frameLines(finding),
+    `  ${paint('cyan', 'hint:')} ${printable(hint)}`,
+    '',
+  ];
+}
+
+/** Spelling out a hidden character makes the line longer, so the carets are measured again. */
+function frameLines({ frame, line, severity }: Finding): string[] {
+  const [source, carets = ''] = frame.split('\n');
+  if (!source) return [];
+  const shown = (text: string): string =>
+    printable(text).replace(/\p{Cf}/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+  const start = carets.indexOf('^');
+  const indent = ' '.repeat(shown(source.slice(0, start)).length);
+  const marks = '^'.repeat(shown(source.slice(start, carets.length)).length || 1);
+  return [
+    `  ${paint('dim', `${line} |`)} ${shown(source)}`,
+    `  ${paint('dim', `${' '.repeat(String(line).length)} |`)} ${indent}${paint(STYLES[severity], marks)}`,
+  ];
+}

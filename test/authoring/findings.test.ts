@@ -1,0 +1,222 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { join, relative } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { CODES } from '../../src/authoring/validate/codes.js';
+import { TARGETS } from '../../src/authoring/validate/targets.js';
+import { validate } from '../../src/authoring/validate/validate.js';
+import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
+
+const GOOD = skillText('kiln');
+const file = (text) => ({ 'kiln/SKILL.md': text });
+const skill = (options, others = {}) => ({ ...file(skillText('kiln', options)), ...others });
+const keys = (more) => skill({ more });
+const body = (text, more = '') => skill({ body: text, more });
+const agent = (more, path = '.claude/agents/scout.md') => ({ [path]: skillText('scout', { more }) });
+const shell = (lines) => `\`\`\`bash\n${lines}\n\`\`\``;
+
+async function found(files, target = 'all', path = '.') {
+  const { diagnostics } = await validate(path, { cwd: writeFiles(tempDir(), files), target });
+  return diagnostics.map(({ severity, code, line, column }) => `${severity} ${code} ${line}:${column}`);
+}
+
+// biome-ignore format: one case a line
+const CASES = [
+  ['error nothing-found 1:1', { 'README.md': '# Hello' }],
+  ['error unreadable 1:1', file(link('gone.md'))],
+  ['error limit-exceeded 1:1', body('w'.repeat(4 * 1024 * 1024))],
+  ['error limit-exceeded 1:1', keys(`notes: ${'w'.repeat(65_536)}`)],
+  ['error file-name-case 1:1', { 'kiln/skill.md': GOOD }],
+  ['error linked-file 1:1', { ...file(link('text.txt')), 'kiln/text.txt': GOOD }],
+  ['error not-utf8 6:4', file(Buffer.from(skillText('kiln', { body: 'Café' }), 'latin1'))],
+  ['error utf-16 1:1', file(Buffer.from(`\uFEFF${GOOD}`, 'utf16le'))],
+  ['error byte-order-mark 1:1', file(`\uFEFF${GOOD}`)],
+  ['error not-text 1:1', file(Buffer.from(GOOD, 'utf16le')), 'spec'],
+  ['error bare-carriage-returns 1:1', file(GOOD.replaceAll('\n', '\r'))],
+  ['warning invisible-character 6:3', body('Hi\u{e0041}\u{e0042}')],
+  ['warning invisible-character 2:2', skill({}, { 'kiln/run.py': '\n#\u202e' })],
+  ['error missing-frontmatter 1:1', file('# Kiln')],
+  ['error missing-frontmatter 1:1', { '.claude/agents/scout.md': '# Scout' }],
+  ['error unclosed-frontmatter 1:1', file('---\nname: kiln\n')],
+  ['error frontmatter-not-first 1:1', file(`\n${GOOD}`)],
+  ['error odd-closing-fence 4:1', file(GOOD.replace('---\n\n', '...\n\n'))],
+  ['error dashes-in-frontmatter 3:21', skill({ description: '"Fires --- slowly"' })],
+  ['error invalid-yaml 3:1', file('---\n{name: kiln,\n    ]\n---\nText')],
+  ['error frontmatter-not-a-map 2:1', file('---\n- kiln\n---\nText')],
+  ['error yaml-repaired 3:14', skill({ description: 'Covers: pots' })],
+  ['warning yaml-repaired 3:14', skill({ description: 'Covers: pots' }), 'codex'],
+  ['error yaml-repaired 3:14', skill({ description: 'Covers: cone #2' })],
+  ['error unreadable 1:1', { 'skills/kiln': link('gone') }],
+  ['error duplicate-key 3:14', keys('description: Again.')],
+  ['warning hash-in-text 3:14', skill({ description: 'Orders #2 cones' })],
+  ['error yaml-style 4:16', keys('allowed-tools: [Read]'), 'spec'],
+  ['error missing-name 2:14', file('---\ndescription: Fires.\n---\nText')],
+  ['error missing-name 2:1', { '.claude/agents/scout.md': '---\ndescription: Looks.\n---\nText' }],
+  ['error invalid-name 2:7', { 'Kiln/SKILL.md': skillText('Kiln') }],
+  ['error name-mismatch 2:7', file(skillText('oven'))],
+  ['error missing-description 2:7', file('---\nname: kiln\n---\nText')],
+  ['error description-too-long 3:14', skill({ description: 'w'.repeat(1025) }), 'spec'],
+  ['warning compatibility-too-long 4:16', keys(`compatibility: ${'w'.repeat(501)}`)],
+  ['error wrong-type 3:14', skill({ description: '[Fires pots]' })],
+  ['error invalid-field 4:11', keys('metadata: text')],
+  ['warning invalid-field 4:17', keys('user-invocable: perhaps')],
+  ['warning misspelt-key 5:1', keys('disable-model-invocation: true\ncontxt: fork'), 'claude-code'],
+  ['error misspelt-key 4:1', keys('disallowedTools: Write')],
+  ['error misspelt-key 4:1', keys('disable-model-invokation: true')],
+  ['error misspelt-key 4:1', agent('toosl: Read')],
+  ['error misspelt-key 4:1', agent('disallowed-tools: Write')],
+  ['error unknown-key 4:1', keys('context: fork'), 'spec'],
+  ['info unknown-key 4:1', keys('origin: here'), 'cursor'],
+  ['warning ignored-key 4:1', keys('disallowed-tools: Write'), 'gemini-cli'],
+  ['error unreadable-restriction 4:18', keys('disalowed-tools: Write')],
+  ['warning tools-name-clients 4:8', keys('tools: claude-code, codex')],
+  ['error tools-key 4:16', agent('allowed-tools: Read')],
+  ['warning empty-tools 4:1', agent('tools:')],
+  ['warning misspelt-tool 4:22', keys('allowed-tools: Read, Gerp')],
+  ['error misspelt-tool 4:19', keys('disallowed-tools: bash')],
+  ['error misspelt-tool 5:3', keys('permissions:\n  Wrote:\n    denied_paths: [.env]')],
+  ['warning unknown-tool 4:22', keys('allowed-tools: Read, kubectl')],
+  ['error unknown-tool 4:19', keys('disallowed-tools: kubectl')],
+  ['warning dead-rule 4:16', keys('allowed-tools: Bash(git add . && git commit:*)')],
+  ['warning dead-rule 4:16', keys('allowed-tools: WebFetch(https://example.com/docs)')],
+  ['warning dead-rule 4:8', keys('tools: Write(src/**)\ndisallowed-tools: Write')],
+  ['warning dead-rule 4:8', keys('paths: ../src/**')],
+  ['error dead-rule 4:19', keys('disallowed-tools: Bash(git:* --force), Read')],
+  ['error dead-rule 5:3', keys('permissions:\n  Write:\n    denied_commands: [rm]')],
+  ['warning refused-command 8:12', body(shell('git log && curl <url>'), 'allowed-tools: Bash(git:*)')],
+  ['warning refused-command 8:1', body(shell('git push\nls'), 'disallowed-tools: Bash(git push:*)')],
+  ['warning refused-command 7:8', body('Now: !`date`', 'tools: Read')],
+  ['error foreign-subagent 4:1', agent('tools: Read, Bash', '.opencode/agents/scout.md')],
+  ['error foreign-subagent 4:1', agent('color: red'), 'gemini-cli'],
+  ['warning restriction-lost 1:1', agent('tools: Read', '.agents/agents/scout.md'), 'codex'],
+  ['warning empty-body 4:1', body('')],
+  ['warning oversized-body 6:1', body('A line.\n'.repeat(501))],
+  ['warning positional-argument 6:16', body('A ticket costs $1.50.')],
+  ['warning missing-file 7:12', body('First,\nsee [this](notes/glaze.md#cones).')],
+  ['warning missing-file 1:7', skill({}, { 'kiln/notes/a.md': '![it](b.png)' })],
+  ['warning link-outside-skill 6:8', skill({ body: '[oven](../oven.txt)' }, { 'oven.txt': '' })],
+  ['error script-crlf 1:1', skill({}, { 'kiln/fire': executable('#!/bin/sh\r\n') })],
+  ['warning script-not-executable 1:1', skill({}, { 'kiln/fire.sh': '#!/bin/sh\n' })],
+  ['error unsafe-path 1:1', skill({}, { 'kiln/out': link('../..') })],
+  ['warning bad-signature 1:1', skill({}, { 'kiln/skillkeep.sig': 'no signature' })],
+];
+
+it.each(CASES)('reports %s', async (expected, files, target) => {
+  expect(await found(files, target)).toEqual([expected]);
+});
+
+it('reports descriptions that search cannot tell apart', async () => {
+  const description = 'Fires pottery in an electric kiln.';
+  const files = { ...skill({ description }), 'oven/SKILL.md': skillText('oven', { description }) };
+  files['tide/SKILL.md'] = skillText('tide', { description: 'Reads tide tables.' });
+  expect(await found(files)).toEqual(Array(2).fill('warning lookalike-description 3:14'));
+});
+
+it('has a case above, and an entry in docs/findings.md, for every code', () => {
+  const page = fs.readFileSync(new URL('../../docs/findings.md', import.meta.url), 'utf8');
+  const documented = [...page.matchAll(/^\| `([a-z\d-]+)` +\| (\w+)/gm)].map(([, ...row]) => row);
+  expect(Object.fromEntries(documented)).toEqual(
+    Object.fromEntries(Object.entries(CODES).map(([code, { severity }]) => [code, severity])),
+  );
+  const tested = new Set([...CASES.map(([expected]) => expected.split(' ')[1]), 'lookalike-description']);
+  expect([...tested].sort()).toEqual(Object.keys(CODES).sort());
+});
+
+// biome-ignore format: one case a line
+it.each([
+  ['CRLF', file(GOOD.replaceAll('\n', '\r\n'))],
+  ['1,024 characters beyond the BMP', skill({ description: '🌊'.repeat(1024) })],
+  ["a client's keys and the author's own", keys('context: fork\norigin: here\nagents: [a]\nversion: 1.0')],
+  ['rules in every separator', keys('allowed-tools: Read Bash(make test *),Grep, Agent(scout, scribe) mcp__a__*')],
+  ['links in code, to the web and to placeholders', body('`[a](a.md)` [b](https://b.test/b.md) [c](url) [d](#d)\n\n    [e](e.md)')],
+  ['links that are encoded, titled or from the root', skill({ body: '[a](a%20b.md "A") [b](<a b.md>) [c](notes/)' }, { 'kiln/a b.md': '', 'kiln/notes/c.md': '[s](SKILL.md)' })],
+  ['emoji joined by U+200D', body('👩‍💻')],
+  ['declared arguments', body('Fire $0.', 'arguments: pot')],
+  ['declared commands and own scripts', skill({ body: shell('git log <ref>\n${CLAUDE_SKILL_DIR}/fire'), more: 'allowed-tools: Bash(git:*)' }, { 'kiln/fire': executable('#!/bin/sh\n') })],
+  ['files that do not ship', skill({}, { 'kiln/.gitignore': 'out', 'kiln/out/a.sh': 'a\r\n', 'kiln/node_modules/b.sh': 'b\r\n' })],
+  ["opencode's own keys", agent('mode: subagent\npermission:\n  edit: deny', '.opencode/agents/scout.md')],
+  ["a SwarmSDK agent's keys", agent('tools: [Read]\ndelegates_to: [scribe]')],
+])('has nothing to say about %s', async (_, files) => {
+  expect(await found(files)).toEqual([]);
+});
+
+describe('what is validated', () => {
+  it('does not match the name to the folder of a bare file', async () => {
+    expect(await found(file(skillText('oven')), 'all', 'kiln/SKILL.md')).toEqual([]);
+    expect(await found(file(skillText('oven')), 'spec', 'kiln/SKILL.md')).toEqual([]);
+  });
+
+  it('finds each skill and subagent of a repository once, and no other Markdown', async () => {
+    const cwd = writeFiles(tempDir(), {
+      '.agents/skills/kiln/SKILL.md': GOOD,
+      '.agents/skills/kiln/agents/grader.md': 'Grade it.',
+      '.claude/skills/kiln': link('../../.agents/skills/kiln'),
+      '.claude/commands/go.md': skillText('go', { more: 'model: haiku' }),
+      'docs/agents/overview.md': '# Agents',
+      loop: link('loop'),
+      'node_modules/a/SKILL.md': '',
+      'plugin/agents/README.md': '# Agents',
+      ...agent('', 'plugin/agents/scout.md'),
+      ...agent('tools: Read', 'team/scout.md'),
+    });
+    const pathsIn = async (...paths) =>
+      (await validate(paths, { cwd })).results.map(({ path }) => relative(cwd, path));
+    const all = ['.agents/skills/kiln/SKILL.md', 'plugin/agents/scout.md', 'team/scout.md'];
+    expect(await pathsIn('.', '.claude/skills')).toEqual(all);
+    expect(await pathsIn('.claude/skills')).toEqual(['.claude/skills/kiln/SKILL.md']);
+  });
+
+  it('reads neither a file outside through a link, nor a pipe', async () => {
+    const outside = writeFiles(tempDir(), { secret: 'canary' });
+    const cwd = writeFiles(tempDir(), { ...file(link(join(outside, 'secret'))), 'oven/a': '' });
+    execFileSync('mkfifo', [join(cwd, 'oven/SKILL.md')]);
+    const validation = await validate('.', { cwd });
+    expect(validation.diagnostics.map(({ code }) => code)).toEqual(['unreadable', 'unreadable']);
+    expect(JSON.stringify(validation)).not.toContain('canary');
+  });
+});
+
+it('places every finding inside the file, whatever the file holds', async () => {
+  const pieces = [
+    '---',
+    '\n',
+    '\n',
+    '\r',
+    'name: ',
+    'description: ',
+    'tools: ',
+    'allowed-tools: ',
+    'kiln',
+    ' #',
+    ': ',
+    '[',
+    '](a.md)',
+    '"',
+    '&a ',
+    '*a',
+    'Bash(',
+    ')',
+    '$1',
+    '\u200b',
+    '  ',
+    '!`ls`',
+    '...',
+  ];
+  const cwd = tempDir();
+  const texts = fc
+    .array(fc.constantFrom(...pieces), { maxLength: 25, size: 'max' })
+    .map((parts) => parts.join(''));
+  await fc.assert(
+    fc.asyncProperty(texts, texts, fc.constantFrom(...TARGETS), async (head, rest, target) => {
+      const text = `---\nname: kiln\ndescription: ${head}\n---\n${rest}`;
+      writeFiles(cwd, { ...file(text), 'agents/kiln.md': text });
+      const lines = text.split(/\r\n?|\n/);
+      for (const { line, column, hint } of (await validate('.', { cwd, target })).diagnostics) {
+        expect(column).toBeLessThanOrEqual(lines[line - 1].length + 1);
+        expect(hint).not.toBe('');
+      }
+    }),
+    { numRuns: 150 },
+  );
+});
