@@ -1,0 +1,125 @@
+import { spawnSync } from 'node:child_process';
+import { join, resolve } from 'node:path';
+import type { Diagnostic } from '../core/diagnostic.js';
+import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
+import { entryAt, readTextIfExists, writeAtomically } from '../disk/files.js';
+import { checkTree } from '../disk/safe-tree.js';
+import { fileOf, type Tree } from '../disk/tree.js';
+import { withPlainLineEnds } from '../format/fences.js';
+import { askGit } from '../manager/ask-git.js';
+import { Layout } from '../manager/layout.js';
+import { SIGNATURE_FILE, statementOf, verifySignature } from '../manager/trust/signature.js';
+import { NAMESPACE, type PublicKey } from '../manager/trust/ssh.js';
+import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
+import { userScope } from '../project/scope.js';
+import { type Publishable, publishableSkills } from './publishable.js';
+import { shippedFiles } from './shipped-files.js';
+
+export interface SignOptions extends PlaceOptions {
+  /** An Ed25519 SSH private key, or the public half of one that ssh-agent holds. Default: `~/.ssh/id_ed25519`. */
+  readonly key?: string;
+}
+
+export interface SignedSkill {
+  readonly name: string;
+  /** The signature's file. */
+  readonly path: string;
+  /** The key's fingerprint. */
+  readonly signer: string;
+  /** What users pass to `trust add`. */
+  readonly publicKey: string;
+}
+
+export interface SignResult {
+  readonly results: readonly SignedSkill[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const MAKE_KEY = 'Name an Ed25519 key with --key, or make one with "ssh-keygen -t ed25519".';
+
+/** Signs each skill at or below `path`, over the files that `pack` would ship. */
+export function sign(path: string, options: SignOptions = {}): Promise<SignResult> {
+  return withTypedErrors(async () => {
+    const places = findPlaces(options);
+    const key = resolve(places.cwd, options.key ?? join(places.home, '.ssh', 'id_ed25519'));
+    if (!entryAt(key)) throw new SkillkeepError('no-key', `There is no key at ${key}.`, MAKE_KEY);
+    const diagnostics: Diagnostic[] = [];
+    const signed: (SignedSkill & { text: string })[] = [];
+    for (const skill of await publishableSkills(path, places.cwd)) {
+      const shipment = shippedFiles(skill.dir);
+      const tree = shipment.tree.filter((file) => file.path !== SIGNATURE_FILE);
+      checkTree(tree, `The skill "${skill.name}"`);
+      diagnostics.push(...shipment.diagnostics, ...(await differencesFromGit(skill, tree, places)));
+      const statement = statementOf(skill.name, tree);
+      const text = signWith(key, statement, places) + statement;
+      const { fingerprint: signer, text: publicKey } = checkOwn(skill.name, tree, text, key);
+      signed.push({ name: skill.name, path: join(skill.dir, SIGNATURE_FILE), signer, publicKey, text });
+    }
+    for (const { path, text } of signed) if (readTextIfExists(path) !== text) writeAtomically(path, text);
+    return { results: signed.map(({ text: _, ...result }) => result), diagnostics };
+  });
+}
+
+/** ssh-keygen asks for a passphrase on the terminal itself, and fails at once if there is none. */
+function signWith(key: string, statement: string, { env }: Places): string {
+  const args = ['-q', '-Y', 'sign', '-n', NAMESPACE, '-f', key];
+  const { error, status, stdout, stderr } = spawnSync('ssh-keygen', args, {
+    input: statement,
+    encoding: 'utf8',
+    env,
+  });
+  if (hasCode(error, 'ENOENT'))
+    throw new SkillkeepError(
+      'ssh-keygen-missing',
+      'ssh-keygen was not found.',
+      'Install OpenSSH 8.2 or later.',
+    );
+  if (status === 0) return withPlainLineEnds(stdout);
+  const reason = stderr?.trim().split(/\r?\n/).at(-1) || error?.message;
+  const hint =
+    'Check the key and its permissions. Without a terminal, put a key with a passphrase in ssh-agent.';
+  throw new SkillkeepError('sign-failed', `ssh-keygen could not sign with ${key}: ${reason}`, hint);
+}
+
+function checkOwn(name: string, tree: Tree, text: string, key: string): PublicKey {
+  try {
+    const signer = verifySignature(name, [...tree, fileOf(SIGNATURE_FILE, text)]);
+    if (signer) return signer;
+  } catch (error) {
+    if (!hasCode(error, 'bad-signature')) throw error;
+  }
+  throw new SkillkeepError('unsupported-key', `${key} is not a plain Ed25519 key.`, MAKE_KEY);
+}
+
+/** Users who install from git get what it tracks, and the signature must be over just that. */
+async function differencesFromGit({ dir }: Publishable, tree: Tree, places: Places): Promise<Diagnostic[]> {
+  const listing = await askGit(
+    new Layout(places, userScope(places)),
+    dir,
+    'ls-files',
+    '-z',
+    '--stage',
+    '--eol',
+  );
+  if (!listing) return [];
+  const signed = new Map(tree.map((file) => [file.path, file]));
+  const faults = new Map<string, string>(tree.map(({ path }) => [path, 'git does not track it yet']));
+  for (const [, mode, stored, checkedOut, path = ''] of listing.matchAll(
+    /(\d+) [^\t]*\ti\/(\S*)\s+w\/(\S*)[^\t]*\t([^\0]*)\0/g,
+  )) {
+    const file = signed.get(path);
+    faults.delete(path);
+    if (path === SIGNATURE_FILE) continue;
+    if (!file) faults.set(path, 'git tracks it, but it is not signed');
+    else if ((mode === '100755') !== (file.kind === 'executable'))
+      faults.set(path, 'git has another executable bit for it');
+    else if (stored === 'lf' && checkedOut === 'crlf') faults.set(path, 'git stores it with other line ends');
+  }
+  return [...faults].map(([path, fault]) => ({
+    code: 'differs-from-git',
+    severity: 'warning',
+    message: `Installs from git would fail the signature, as ${fault}.`,
+    path: join(dir, path),
+    hint: 'Make git hold exactly the signed files before you push.',
+  }));
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { makeProject } from '../support/cli.js';
+import { link, readFiles, skillText } from '../support/files.js';
+
+const CLAUDE = { 'skillkeep.json': '{"clients": ["claude-code"]}' };
+
+it('starts a valid skill where the chosen clients see it, and locks nothing', async () => {
+  const project = makeProject(CLAUDE);
+  expect((await project.ok('new', 'kiln-log')).stdout).toBe('.agents/skills/kiln-log/SKILL.md\n');
+  expect(project.files('.claude/skills')).toEqual({ 'kiln-log': link('../../.agents/skills/kiln-log') });
+  expect(project.exists('skillkeep.lock')).toBe(false);
+  await project.ok('validate', '--strict');
+  await project.ok('validate', '--target', 'spec');
+});
+
+it('keeps an awkward name and description as text', async () => {
+  const project = makeProject();
+  const description = 'Plays: "2048" #1 --- fast\n$1';
+  await project.ok('new', '2048', '-d', description);
+  await project.ok('validate', '--strict');
+  const { skills } = await project.json('list');
+  expect(skills.find(({ name }) => name === '2048').description).toBe(description);
+});
+
+it('starts a subagent in one file that Claude Code and skillkeep both read', async () => {
+  const project = makeProject();
+  expect((await project.json('new', 'scout', '--subagent')).path).toBe(
+    project.path('.claude/agents/scout.md'),
+  );
+  expect((await project.json('list')).subagents).toMatchObject([{ name: 'scout' }]);
+  await project.ok('validate', '--strict');
+  expect((await project.json('new', 'scout', '--subagent')).error.code).toBe('already-installed');
+});
+
+it('writes for the user with -g, and nothing with --dry-run', async () => {
+  const project = makeProject();
+  expect((await project.ok('new', 'kiln', '--dry-run')).stdout).toContain('would create');
+  await project.ok('new', 'kiln', '-g');
+  expect(project.files()).toEqual({});
+  expect(Object.keys(readFiles(join(project.home, '.agents/skills')))).toEqual(['kiln/SKILL.md']);
+});
+
+it('overwrites only with --force, which undo reverses', async () => {
+  const mine = { 'SKILL.md': skillText('kiln'), 'notes.txt': 'Mine' };
+  const project = makeProject({
+    '.agents/skills/kiln/SKILL.md': mine['SKILL.md'],
+    '.agents/skills/kiln/notes.txt': 'Mine',
+  });
+  expect(await project.json('new', 'kiln')).toMatchObject({ code: 1, error: { code: 'already-installed' } });
+  await project.ok('new', 'kiln', '--force');
+  expect(project.read('.agents/skills/kiln/SKILL.md')).toContain('TODO');
+  await project.ok('undo');
+  expect(project.files('.agents/skills/kiln')).toEqual(mine);
+});
+
+it.each(['../stray', 'Kiln', 'a--b', 'w'.repeat(65), ''])('refuses the name "%s"', async (name) => {
+  const project = makeProject();
+  expect(await project.json('new', name)).toMatchObject({ code: 1, error: { code: 'invalid-name' } });
+  expect(project.files()).toEqual({});
+});
