@@ -107,7 +107,7 @@ export function regexPattern(regex: RE2JS): CommandPattern {
     catches(words, action): Match {
       if (spellings(words, action, ' ').some((text) => regex.matcher(text).find())) return 'yes';
       const isAnother = program !== undefined && !programName(words[0]?.text ?? '').startsWith(program);
-      return isAnother || !words.some(({ text }) => hasGap(text)) ? undefined : 'maybe';
+      return isAnother || words.every(isKnown) ? undefined : 'maybe';
     },
   };
 }

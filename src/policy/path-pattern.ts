@@ -47,7 +47,7 @@ export function allowedPaths(pattern: string, { root, home }: Anchors, locator: 
 
 /** Some file systems ignore case, and how an accent is stored. */
 function folded(text: string): string {
-  return text.normalize().toLowerCase();
+  return (/^[ -~]*$/.test(text) ? text : text.normalize()).toLowerCase();
 }
 
 /** For a deny list: every reading of the pattern counts, against every name of the file. */
@@ -65,8 +65,10 @@ export function deniedPaths(pattern: string, { root, home }: Anchors, locator: L
     });
     if (!floats) return anchored;
     const matches = compileNames(names.map(folded));
+    const fixedName = folded(names.find((name) => !hasWildcard(name)) ?? '');
     // The folders above the project are left out, or `build` would deny all of /build/project.
     const anywhere: PathTest = (path) =>
+      path.includes(fixedName) &&
       matches((pathBelow(roots[0] ?? '', path) ?? pathBelow(roots[1] ?? '', path) ?? path).split('/'));
     return [anywhere, ...anchored];
   });

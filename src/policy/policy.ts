@@ -7,7 +7,15 @@ import { joined, type Location, Locator, tidy } from './locator.js';
 import { type CompiledRestriction, compileRestriction, compileToolLimits } from './restriction.js';
 import { type CompiledRule, compileRules, ruleHead, type Setting } from './rule-list.js';
 import { fieldOf, type Tool, toolActions, toolLookup } from './tools.js';
-import type { Decision, Finding, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
+import type {
+  CommandFinding,
+  Decision,
+  Finding,
+  Policy,
+  PolicyOptions,
+  Restriction,
+  ToolCall,
+} from './types.js';
 
 type Options = PolicyOptions & Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>>;
 
@@ -65,13 +73,15 @@ export function buildPolicy(options: Options): Policy {
     }
     shell ??= await import('./shell/analyse.js');
     try {
-      const commands = actionsOf(tool, call).map((action) => ({
-        command: action.text,
-        ...judge(law, { tool, action, locator }),
-      }));
-      const { command: _, ...finding } = commands.reduce(graver);
-      const overLine = finding.verdict === 'deny' ? undefined : judgeWholeLine(active, tool, call);
-      return { ...(overLine ?? finding), commands };
+      const commands: CommandFinding[] = [];
+      let gravest: Finding | undefined;
+      for (const action of actionsOf(tool, call)) {
+        const finding = judge(law, { tool, action, locator });
+        commands.push({ command: action.text, ...finding });
+        gravest = graver(gravest, finding);
+      }
+      const overLine = gravest?.verdict === 'deny' ? undefined : judgeWholeLine(active, tool, call);
+      return Object.assign(overLine ?? (gravest as Finding), { commands });
     } catch (error) {
       if (!hasCode(error, 'limit-exceeded')) throw error;
       return {

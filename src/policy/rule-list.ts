@@ -52,7 +52,9 @@ export function ruleHead(text: string, toolName: string): CompiledRule {
   const isNamed = compileStars(name);
   const server = /^mcp__(?!.*__)/.test(name) ? `${name}__` : undefined;
   const matches = (each: string): boolean => isNamed(each) || (!!server && each.startsWith(server));
-  return { text, names: (tool) => tool.names.some(matches), access: ACCESS.get(name) };
+  const names: CompiledRule['names'] =
+    server || name.includes('*') ? (tool) => tool.names.some(matches) : (tool) => tool.names.includes(name);
+  return { text, names, access: ACCESS.get(name) };
 }
 
 export function pathPattern(glob: string, side: Side, setting: Setting): PathPattern {
@@ -133,6 +135,7 @@ function catches(rule: CompiledRule, subject: Case): boolean | string {
     return isNamed || (reachesShell && action.files.some(isUsed)) || unclear;
   }
   if (rule.path) {
+    if (action.files.length === 0) return unclear;
     const files = action.files.filter((file) => speaksOf(rule, tool, file));
     return reaches(files, rule.path, subject.locator) || unclear;
   }

@@ -30,9 +30,13 @@ export interface Finding {
   readonly owner?: string;
 }
 
+export interface CommandFinding extends Finding {
+  readonly command: string;
+}
+
 export interface Decision extends Finding {
   /** For a shell line, the finding on each of its commands. */
-  readonly commands?: readonly (Finding & { readonly command: string })[];
+  readonly commands?: readonly CommandFinding[];
 }
 
 export interface ToolCall {

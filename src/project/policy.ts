@@ -1,13 +1,19 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { landingPath } from '../disk/paths.js';
 import { buildPolicy } from '../policy/policy.js';
 import type { PathResolver, Policy, PolicyOptions } from '../policy/types.js';
 
+/** Names that don't exist are passed over first, since the errors that they raise cost most of a decision. */
+function realPath(path: string): string {
+  const isMissing = dirname(path) !== path && !lstatSync(path, { throwIfNoEntry: false });
+  return isMissing ? join(realPath(dirname(path)), basename(path)) : landingPath(path);
+}
+
 const DISK: PathResolver = {
-  realPath: landingPath,
+  realPath,
   list(path): Dirent[] {
     try {
       return statSync(path, { throwIfNoEntry: false })?.isDirectory()

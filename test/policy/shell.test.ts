@@ -150,6 +150,8 @@ under(
       awk 'BEGIN { system("touch flag") }'
       awk '{ print | "sh" }'
       rg --pre touch x
+      rg --new-option -e --pre=touch x
+      git fetch -o -- --upload-pack=touch .
       printf -v 'a[$(touch flag)]' x
       test -v 'a[$(touch flag)]'
       read PATH`,
@@ -262,6 +264,7 @@ under(
       sort -o a.lock x
       mv x a.lock
       cp /tmp/a.lock docs
+      echo x 3< a.lock > /dev/fd/3
       tee -a a.lock`,
     ask: lines`
       cat $F
@@ -271,6 +274,9 @@ under(
       cd secrets && cat /proc/self/cwd/key
       grep -r key .
       rg key
+      rg --context 3 key
+      jq $X
+      echo x < a.lock 1<&0 > /dev/stdout
       find . -exec cat {} +
       ls | xargs cat
       echo x < a.lock > /dev/stdin`,

@@ -19,23 +19,37 @@ const HERE: readonly Word[] = [{ text: '.' }];
 /** A program that changes nothing but the files that `list` and `filesOf` say it writes. */
 function reader(list: string, filesOf: FilesOf = ({ operands }) => using(operands, 'read')): Reading {
   const read = argumentReader(list);
+  const can = { start: list.includes('!'), write: list.includes('>') };
   return (args) => {
     const given = read(args);
     const hidden =
       given.open.some(({ text }) => text[0] === '-' && hasGap(text)) || given.options.has('--files0-from');
     const files = [...given.files, ...filesOf(given), ...using(hidden ? [UNKNOWN_WORD] : [], 'read')];
-    return { ...readingOnly({ ...given, files }, list.includes('!'), list.includes('>')), files };
+    return readingOnly(given, files, can);
   };
 }
 
 function writer(list: string, filesOf: FilesOf): Reading {
   const read = reader(list, filesOf);
-  return (args) => ({ ...read(args), readOnly: false });
+  return (args) => {
+    const { files, doubt } = read(args);
+    return { files, doubt };
+  };
 }
 
 function all(access: Access, recursive?: string): FilesOf {
   return ({ operands, options }) => using(operands, access, options.has(recursive ?? '') ? 'all' : undefined);
 }
+
+// These list every option that takes a value, since one that is missed would be taken for the pattern.
+const SEARCH = '-e,--regexp= -f,--file< -A,-B,-C,-m,--after-context,--before-context,--context,--max-count=';
+const GREP = `${SEARCH} -r,-R,--recursive,--dereference-recursive -d,--directories= --exclude-from<
+  -D,--devices,--include,--exclude,--exclude-dir,--label,--binary-files,--group-separator=`;
+const RIPGREP = `${SEARCH} -g,--glob,--iglob= --ignore-file< --files -u,--unrestricted,--hidden,-.
+  --pre,--hostname-bin,-z,--search-zip! -t,-T,--type,--type-not,--type-add,--type-clear,-r,--replace=
+  -M,--max-columns,-d,--max-depth,--max-filesize,-j,--threads,-E,--encoding,--engine,--sort,--sortr=
+  --color,--colors,--context-separator,--field-context-separator,--field-match-separator=
+  --path-separator,--hyperlink-format,--pre-glob,--regex-size-limit,--dfa-size-limit=`;
 
 function grep(given: Arguments): FileArgument[] {
   const [, names] = programAndFiles(given);
@@ -126,18 +140,10 @@ export const FILE_PROGRAMS: [string, Reading][] = byProgram({
   ),
   sort: reader('-k,--key= -t,--field-separator= -S= -T> -o,--output> --files0-from< --compress-program!'),
   uniq: reader('-f= -s= -w=', inputThenOutput),
-  xxd: reader('-l= -s= -c= -g=', inputThenOutput),
-  'grep egrep fgrep': reader(
-    '-e,--regexp= -f,--file< -A= -B= -C= -m= -r,-R,--recursive,--dereference-recursive -d,--directories= --include= --exclude= --exclude-dir= --exclude-from<',
-    grep,
-  ),
-  rg: reader(
-    '-e,--regexp= -f,--file< -A= -B= -C= -m,--max-count= -M= -d,--max-depth= -g,--glob,--iglob= -t,--type= -T= -r,--replace= -j= -E= --color= --sort= --ignore-file< --files -u,--unrestricted,--hidden,-. --pre,--hostname-bin,-z,--search-zip!',
-    ripgrep,
-  ),
-  jq: reader('-f,--from-file', ({ operands, options }) =>
-    using(operands.slice(options.has('-f') ? 0 : 1), 'read'),
-  ),
+
+  'grep egrep fgrep': reader(GREP, grep),
+  rg: reader(RIPGREP, ripgrep),
+  jq: reader('-f,--from-file', (given) => using(programAndFiles(given)[1], 'read')),
   'tr basename dirname seq sleep which whoami id uname nproc printenv ps': () => ({ readOnly: true }),
   date: (args) => ({
     readOnly: args.every((word) => isKnown(word) && /^(?:\+|-u$|-I|-R$)/.test(word.text)),
@@ -164,15 +170,13 @@ export const FILE_PROGRAMS: [string, Reading][] = byProgram({
   'gzip gunzip bzip2 xz patch vi vim nano ed': (args) => ({
     files: [...guessing(args), ...guessing(args, 'write')],
   }),
-  curl: partlyKnown(
-    '-o,--output> --output-dir> -D,--dump-header> -c,--cookie-jar> -T,--upload-file< -K,--config< -H= -d= -X= -u= -A= -F= -w=',
-  ),
+  curl: partlyKnown(`-o,--output,--output-dir,-D,--dump-header,-c,--cookie-jar> -T,--upload-file,-K,--config<
+    -H,-d,-X,-u,-A,-F,-w=`),
   wget: partlyKnown(
-    '-O,--output-document> -P,--directory-prefix> -o> -i< --post-file< -e,--execute,--use-askpass!',
+    '-O,--output-document,-P,--directory-prefix,-o> -i,--post-file< -e,--execute,--use-askpass!',
   ),
-  tar: partlyKnown(
-    '-f= -C,--directory> --checkpoint -I,-F,--use-compress-program,--to-command,--checkpoint-action,--info-script,--new-volume-script,--rsh-command!',
-  ),
+  tar: partlyKnown(`-f= -C,--directory> --checkpoint -I,--use-compress-program,--to-command,--rsh-command!
+    -F,--checkpoint-action,--info-script,--new-volume-script!`),
   unzip: partlyKnown('-d>'),
   'rsync scp': remoteCopy,
   'fd fdfind': partlyKnown('-e= -t= -E= -d= -x,-X,--exec,--exec-batch!'),

@@ -28,7 +28,7 @@ const RUNS_OTHERS =
 
 const TRANSPORT = '--upload-pack,--receive-pack,--exec!';
 const WITH_MESSAGE = argumentReader('-m,--message= -F,--file<');
-const OTHER = argumentReader(`--output> ${TRANSPORT}`);
+const OTHER = argumentReader(`--output> --contents<  ${TRANSPORT}`);
 const ARGUMENTS = new Map<string, ArgumentReader>([
   ['commit', WITH_MESSAGE],
   ['tag', WITH_MESSAGE],
@@ -36,7 +36,7 @@ const ARGUMENTS = new Map<string, ArgumentReader>([
   ['clone', argumentReader(`-b= -o= -u,-c,--config,--template! ${TRANSPORT}`)],
   ['init', argumentReader('--template!')],
   ['grep', argumentReader('-e= -f< -O,--open-files-in-pager!')],
-  ['config', argumentReader('-f,--file= -l,--list,--get,--get-all,--get-regexp')],
+  ['config', argumentReader('-f,--file> -l,--list,--get,--get-all,--get-regexp')],
 ]);
 
 export function git(args: readonly Word[]): Effects {
@@ -56,7 +56,7 @@ export function git(args: readonly Word[]): Effects {
     READS.test(name) || (/^(?:branch|tag|remote)$/.test(name) && rest.every(({ text }) => LISTS.test(text)));
   const writes = given.files.some(({ access }) => access === 'write');
   return {
-    ...(isSteered && STARTS_OTHERS),
+    doubt: isSteered ? STARTS_OTHERS.doubt : undefined,
     readOnly:
       onlyReads && !writes && given.open.length === 0 && !options.has('--git-dir') && !options.has('--bare'),
     files: [...given.files, ...operandFiles(name, operands)],

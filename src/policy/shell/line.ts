@@ -22,8 +22,8 @@ import { WRAPPERS } from './wrappers.js';
 
 const READINGS = new Map([...BUILTINS, ...WRAPPERS, ...FILE_PROGRAMS, ['git', git]]);
 const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/A-Z]+$/;
-const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|fd\/63)$/;
-const STREAM = /^\/dev\/(?:std(?:in|out|err)|fd\/\d+)$/;
+const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|stdout|stderr|fd\/[1-9]\d*)$/;
+const INPUT = /^(?:-|\/dev\/(?:stdin|fd\/0+))$/;
 const MOST_EXPANSIONS = 1000;
 const MOST_FOLDERS = 8;
 const LONGEST_FOLDER = 4096;
@@ -36,7 +36,6 @@ export class Line {
   readonly #readScript: (source: string, line: Line) => void;
   #depth = -1;
   #expansionsLeft = MOST_EXPANSIONS;
-  #opensForReading = false;
 
   constructor(folder: string, home: string, readScript: (source: string, line: Line) => void) {
     this.folders = [folder];
@@ -100,7 +99,6 @@ export class Line {
   }
 
   redirects(text: string, word: Word, access: Access): void {
-    if (access === 'read') this.#opensForReading = true;
     if (/^\/dev\/(?:tcp|udp)\//.test(word.text)) this.doubt(text, 'it opens a connection', 'steered');
     const files = this.#placed([{ word, access }], this.folders);
     if (files.length > 0)
@@ -109,27 +107,27 @@ export class Line {
 
   /** Records a command and all that it starts. Gives the folders that it enters if it succeeds. */
   runs(text: string, words: readonly Word[], implied = false): Folders {
-    const [program, ...args] = words;
+    const program = words[0];
     if (!program) return undefined;
-    const effects = effectsOf(program, args);
+    const effects = effectsOf(program, words.slice(1));
+    const { readOnly, files, chdir, doubt, assigns, enters, runs } = effects;
     const isSystem = SYSTEM_PROGRAM.test(program.text);
-    const folders = effects.chdir ? effects.chdir.reduce(enter, this.folders) : this.folders;
+    const folders = chdir ? chdir.reduce(enter, this.folders) : this.folders;
     const script = isSystem ? effects.script : program.text.includes('/') ? program : undefined;
     this.actions.push({
       text,
       words,
       plainWords: effects.plainWords,
-      changes: !effects.readOnly || !isSystem || effects.doubt !== undefined,
-      files: effects.files ? this.#placed(effects.files, folders) : [],
+      changes: !readOnly || !isSystem || doubt !== undefined,
+      files: files ? this.#placed(files, folders) : [],
       script: script && { word: script, access: 'read', folders: this.folders },
       implied,
-      doubt: effects.doubt,
+      doubt,
     });
-    for (const name of effects.assigns ?? [])
-      this.assigns(text, name, !effects.readOnly || effects.runs !== undefined);
-    if (effects.runs || effects.code) this.#starts(text, effects, folders);
-    if (!effects.enters) return undefined;
-    const entered = enter(this.folders, effects.enters);
+    for (const name of assigns ?? []) this.assigns(text, name, !readOnly || runs !== undefined);
+    if (runs || effects.code) this.#starts(text, effects, folders);
+    if (!enters) return undefined;
+    const entered = enter(this.folders, enters);
     this.folders = this.either(this.folders, entered);
     return program.text === 'cd' ? entered : undefined;
   }
@@ -140,18 +138,24 @@ export class Line {
     for (const words of runs) this.nested(() => void this.runs(shown(words), words, vouches));
     if (code && isKnown(code)) this.#readScript(code.text, this);
     else if (code) this.doubt(text, 'it runs code that is not known beforehand');
+    // As in `apart`, a folder that became unknown inside stays so.
     if (!inShell && (this.folders || !folders)) this.folders = outer;
   }
 
   #placed(files: NonNullable<Effects['files']>, folders: Folders): FileUse[] {
     const placed: FileUse[] = [];
     for (const { word, access, below, guessed, into } of files) {
-      if (word.text === '' || NO_FILE.test(word.text) || (word.text === '-' && access === 'read')) continue;
-      // Opening a stream by name can turn a file that was opened for reading into one that is written.
-      const isStream = STREAM.test(word.text);
-      if (isStream && (access === 'read' || (!this.#opensForReading && /(?:out|err)$/.test(word.text))))
-        continue;
-      placed.push({ word: isStream ? UNKNOWN_WORD : word, access, folders, below, guessed, into });
+      const isInput = INPUT.test(word.text);
+      if (word.text === '' || NO_FILE.test(word.text) || (isInput && access === 'read')) continue;
+      // Writing to the input by its name writes to whichever file was opened as the input.
+      placed.push({
+        word: isInput && word.text !== '-' ? UNKNOWN_WORD : word,
+        access,
+        folders,
+        below,
+        guessed,
+        into,
+      });
     }
     return placed;
   }
@@ -162,7 +166,7 @@ function effectsOf(program: Word, args: readonly Word[]): Effects {
   if (!isKnown(program) || program.text[0] === '=')
     return doubting('blind', 'which program it runs is not known beforehand');
   const name = programName(program.text);
-  const reading = READINGS.get(name) ?? READINGS.get(name.replace(/^python[\d.]+$/, 'python'));
+  const reading = READINGS.get(name.startsWith('python') ? 'python' : name);
   return reading ? reading(args) : { files: guessing(args) };
 }
 

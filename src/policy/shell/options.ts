@@ -59,6 +59,13 @@ function readArguments(
     hasUnlisted: false,
   };
   let at = 0;
+  // An option that we don't list may take `--` or `-e` as its value, and then what follows is an option.
+  const heed = (word: Word): void => {
+    if (inOrder || !read.hasUnlisted || word.text[0] !== '-') return;
+    const { startsOthers, files } = readArguments([word, UNKNOWN_WORD], table, true);
+    read.startsOthers ||= startsOthers;
+    read.files.push(...files.filter(({ access }) => access === 'write'));
+  };
   const take = ({ name, mark }: Option, attached: Word | undefined): void => {
     const value = attached ?? (mark === '=' || mark === '<' || mark === '>' ? args[++at] : undefined);
     const values = read.options.get(name) ?? [];
@@ -66,6 +73,7 @@ function readArguments(
     if (mark === '!') read.startsOthers = true;
     if (!value) return;
     values.push(value);
+    if (!attached) heed(value);
     if (maySplit(value) && (inOrder || mayBeOption(value))) read.open.push(value);
     if (mark === '<' || mark === '>')
       read.files.push({ word: value, access: mark === '<' ? 'read' : 'write' });
@@ -73,7 +81,9 @@ function readArguments(
   for (let word = args[0]; word; word = args[++at]) {
     const { text } = word;
     if (text === '--' || (inOrder && (text[0] !== '-' || text === '-'))) {
-      read.operands = read.operands.concat(args.slice(text === '--' ? at + 1 : at));
+      const operands = args.slice(text === '--' ? at + 1 : at);
+      operands.forEach(heed);
+      read.operands = read.operands.concat(operands);
       break;
     }
     const rest = (from: number): Word =>
@@ -82,7 +92,7 @@ function readArguments(
       read.operands.push(word);
       if (mayBeOption(word)) read.open.push(word);
     } else if (text[1] === '-') {
-      const [name = ''] = text.split('=', 1);
+      const name = text.includes('=') ? text.slice(0, text.indexOf('=')) : text;
       const value = name.length < text.length ? rest(name.length + 1) : undefined;
       if (hasGap(name) || /[*?[]/.test(name) || mayBeOption({ text })) read.open.push(word);
       const option = table.get(name);
@@ -106,10 +116,16 @@ function readArguments(
   return read;
 }
 
+interface Abilities {
+  readonly start: boolean;
+  readonly write: boolean;
+}
+
 /** For a program that only reads, unless it has an option to start another or to write. */
-export function readingOnly(given: Arguments, canStart: boolean, canWrite: boolean): Effects {
-  const { files, open, startsOthers } = given;
-  if (startsOthers || (canStart && open.some(({ text }) => hasGap(text)))) return STARTS_OTHERS;
-  const mayChange = open.length > 0 && (canStart || canWrite);
-  return { readOnly: !mayChange && files.every(({ access }) => access === 'read') };
+export function readingOnly(given: Arguments, files: readonly FileArgument[], can: Abilities): Effects {
+  const { open, startsOthers } = given;
+  const mayStart = startsOthers || (can.start && open.some(({ text }) => hasGap(text)));
+  const mayChange = mayStart || (open.length > 0 && (can.start || can.write));
+  const readOnly = !mayChange && files.every(({ access }) => access === 'read');
+  return { readOnly, files, doubt: mayStart ? STARTS_OTHERS.doubt : undefined };
 }

@@ -201,9 +201,11 @@ class Reader {
     const { descriptor, target, operator } = node;
     if (descriptor) this.visit(descriptor);
     if (!target || (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target.text))) return;
+    // A file that is open on any descriptor but the input can be written as /dev/stdout or /dev/fd/3.
+    const mayWrite = operator.includes('>') || (descriptor && this.#text(descriptor) !== '0');
     for (const word of this.#words(target)) {
       if (operator[0] === '<') this.#line.redirects(this.#text(node), word, 'read');
-      if (operator.includes('>')) this.#line.redirects(this.#text(node), word, 'write');
+      if (mayWrite) this.#line.redirects(this.#text(node), word, 'write');
     }
   }
 }
@@ -232,7 +234,8 @@ function hazardOf(node: Bash.SyntaxNode, source: string): string | false {
       return source[node.pos + 1] === '(' && 'it opens like arithmetic';
     case 'Redirect':
       if (!node.target) return UNPARSED;
-      return node.operator === '>&' && !PLAIN.test(node.target.text) && 'bash expands its target twice';
+      if (node.operator.endsWith('&') && /^0+-?$/.test(node.target.value)) return 'it reopens the input';
+      return node.operator.endsWith('&') && !PLAIN.test(node.target.text) && 'bash expands its target twice';
     case 'ParameterExpansion':
       return parameterHazard(node);
     case 'Assignment':

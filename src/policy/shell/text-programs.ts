@@ -32,7 +32,7 @@ function isPlainSed(word: Word): boolean {
   return isKnown(word);
 }
 
-const sedArguments = argumentReader('-e,--expression= -f,--file< -i,--in-place? -l=');
+const sedArguments = argumentReader('-e,--expression= -f,--file< -i,-I,--in-place? -l,--line-length=');
 
 export const sed: Reading = (args) => {
   const given = sedArguments(args);
@@ -43,8 +43,7 @@ export const sed: Reading = (args) => {
   const files = [...given.files, ...using(names, 'read'), ...using(edits ? names : [], 'write')];
   if (!programs.every(isPlainSed)) return { ...STARTS_OTHERS, files };
   if (given.options.has('-f')) return { ...FROM_FILE, files };
-  const effects = readingOnly(given, true, true);
-  return { ...effects, readOnly: effects.readOnly && !edits, files };
+  return readingOnly(given, files, { start: true, write: true });
 };
 
 function isPlainAwk(word: Word): boolean {

@@ -125,7 +125,7 @@ export const WRAPPERS: [string, Reading][] = byProgram({
   time: wrapper('-p -v,--verbose -l -a -f,--format= -o,--output>', direct),
   stdbuf: wrapper('-i,--input= -o,--output= -e,--error=', direct),
   ionice: wrapper('-c= -n= -t', direct),
-  'nohup setsid busybox caffeinate': wrapper('-f -w -i -d', ({ operands }) => ({ runs: [operands] })),
+  'nohup setsid busybox': wrapper('-f -w', ({ operands }) => ({ runs: [operands] })),
   'timeout gtimeout': wrapper('-s,--signal= -k,--kill-after= -v --foreground --preserve-status', (given) => ({
     ...afterOne(given),
     readOnly: true,
@@ -145,6 +145,7 @@ export const WRAPPERS: [string, Reading][] = byProgram({
   'uv poetry pipenv pipx': runner(/^run$/),
   'su runuser pkexec sg chroot nsenter unshare bwrap setpriv prlimit setarch fakeroot systemd-run': () =>
     STARTS_OTHERS,
-  'watch parallel script strace ltrace gdb valgrind at batch tmux screen entr hyperfine': () => STARTS_OTHERS,
+  'watch parallel script strace ltrace gdb valgrind at batch tmux screen entr hyperfine caffeinate': () =>
+    STARTS_OTHERS,
   'fish csh tcsh mksh rbash pwsh powershell cmd noglob nocorrect repeat': () => STARTS_OTHERS,
 });
