@@ -9,7 +9,7 @@ export interface Location {
   readonly real: string;
 }
 
-/** How many folder entries one call may make us look at. Past it, the files count as unknown. */
+/** How many files one call may make us look at. Past it, the files count as unknown. */
 const MOST_ENTRIES = 20_000;
 const NOT_SEARCHED = new Set(['.git', 'node_modules']);
 /** These lead elsewhere in the process that opens them than in ours. */
@@ -86,7 +86,7 @@ export class Locator {
 
   #findNamed({ word, folders, guessed, into }: FileUse): Location[] | undefined {
     const starts = isAbsolute(word.text) && isAbsolute(into ?? '/') ? [''] : folders;
-    if (!starts || hasGap(word.text)) return undefined;
+    if (!starts || hasGap(word.text) || (!guessed && --this.#entriesLeft < 0)) return undefined;
     const found: Location[] = [];
     for (const start of starts) {
       const paths = word.glob === undefined ? [joined(start, word.text)] : this.#expand(start, word.glob);

@@ -367,6 +367,7 @@ describe('limits', () => {
     [
       [nested(101), '100 levels'],
       [nested(20_000), '100 levels'],
+      [`ls ${'$('.repeat(500_000)}`, '100 levels'],
       [`${'( '.repeat(20_000)}ls${' )'.repeat(20_000)}`, '100 levels'],
       [`${'eval '.repeat(200)}ls`, '100 levels'],
       [`ls ${'é'.repeat(2 ** 19)}`, '1 MiB'],
@@ -376,5 +377,10 @@ describe('limits', () => {
       verdict: 'deny',
       reason: expect.stringContaining(limit),
     });
+  });
+
+  test('leaves unknown a line that would take the parser minutes', async () => {
+    const { verdict, reason } = await policy.decide(bash(`ls ${"$(')' ".repeat(150_000)}`));
+    expect([verdict, reason]).toEqual(['ask', expect.stringContaining('too many substitutions')]);
   });
 });

@@ -90,8 +90,11 @@ function readCall(text: string, { tool, input }: Options): ToolCall {
 
 async function loadSkills(names: string[]): Promise<{ active: Restriction[]; roots?: readonly string[] }> {
   if (names.length === 0) return { active: [] };
-  const catalog = await (await import('../../catalog/catalog.js')).loadCatalog();
-  return { active: await Promise.all(names.map((name) => catalog.load(name))), roots: catalog.roots };
+  const { loadCatalog } = await import('../../catalog/catalog.js');
+  const { userTrusts } = await import('../../manager/trust/grant.js');
+  const catalog = await loadCatalog();
+  const skills = await Promise.all(names.map((name) => catalog.load(name)));
+  return { active: skills.map((skill) => ({ ...skill, trusted: userTrusts(skill) })), roots: catalog.roots };
 }
 
 function describe({ verdict, reason, commands = [] }: Decision): string[] {

@@ -19,7 +19,7 @@ export function analyse(command: unknown, folder: string, home: string): Action[
     try {
       readScript(source, line);
     } catch (error) {
-      // The parser recurses on some nesting before we can count it.
+      // Some nesting stops the parser, or fills the stack, before we can count it.
       if (error instanceof RangeError) checkLimit('shellDepth', Number.POSITIVE_INFINITY, 'The line');
       throw error;
     }

@@ -1,6 +1,7 @@
 // The only module that knows the parser.
 import type * as Bash from 'unbash';
 import { forEachChild, parse } from 'unbash';
+import { checkLimit } from '../../core/limits.js';
 import { ANY_TEXT, ANY_WORDS, type Folders, type Word } from '../action.js';
 import type { Line } from './line.js';
 import { joinPieces, type Piece } from './words.js';
@@ -8,6 +9,7 @@ import { joinPieces, type Piece } from './words.js';
 const PLAIN = /^[\w@%+=:,./-]+$/;
 const NUMBERS = /^[\d\s+\-*/%()<>=!&|^~?:,;]*$/;
 const NUMERIC_VARIABLE = /\$[?#$]|\$\{#\w+(?:\[[@*]\])?\}/g;
+const MOST_SCANNED = 500_000_000;
 const UNPARSED = 'it does not parse as bash';
 const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
@@ -17,7 +19,25 @@ export function readScript(source: string, line: Line): void {
   if (source.includes('\\\n') && /[$<>(){&|=\]]\\\n|\S\\\n[(<>{=&|[\\]/.test(source)) {
     line.doubt(source, 'a backslash splits an operator across lines');
   }
-  new Reader(source, line).visit(parse(source));
+  if (isQuickToParse(source)) new Reader(source, line).visit(parse(source));
+  else line.doubt(source, 'it holds too many substitutions for its length');
+}
+
+/** The parser may scan the rest of the text at each substitution or here-document, and a slow verdict times a hook out. */
+function isQuickToParse(source: string): boolean {
+  if (source.length ** 2 <= MOST_SCANNED) return true;
+  let opened = 0;
+  let depth = 0;
+  let deepest = 0;
+  for (const mark of source.match(/\$[[{]|<<|[(`)}\]]/g) ?? []) {
+    const closes = ')}]'.includes(mark);
+    if (!closes) opened++;
+    if (mark !== '`' && mark !== '<<') depth = Math.max(0, depth + (closes ? -1 : 1));
+    deepest = Math.max(deepest, depth);
+  }
+  if (opened * source.length <= MOST_SCANNED) return true;
+  checkLimit('shellDepth', deepest, 'The line');
+  return false;
 }
 
 class Reader {
@@ -90,6 +110,8 @@ class Reader {
 
   /** A script in backticks has a source of its own, without the escapes. */
   #script(node: Bash.ParsedScript): void {
+    if (node.errors?.some(({ message }) => message.includes('nesting depth')))
+      throw new RangeError('Too deep.');
     const outer = this.#source;
     this.#source = node.source ?? outer;
     node.commands.forEach(this.visit);
