@@ -65,6 +65,8 @@ export interface Action {
   readonly script?: FileUse;
   /** Shell syntax that needs no allow rule of its own, such as `x=1` or `< file`. */
   readonly implied?: boolean;
+  /** It stands for a whole shell line, for rules that span commands. */
+  readonly isWholeLine?: boolean;
   readonly doubt?: Doubt;
   /** The host of a URL, or the name of a subagent or skill. */
   readonly target?: string;

@@ -9,6 +9,8 @@ export interface CommandPattern {
   covers(words: readonly Word[]): boolean;
   /** For a deny list: it matches, or might. */
   catches(words: readonly Word[], action: Action): Match;
+  /** For a pattern such as `curl * | sh`, which no single command can match: it matches the line as written. */
+  readonly spans?: (line: string) => boolean;
 }
 
 /** Joins words for matching, so that a space inside a word is no boundary. */
@@ -42,7 +44,9 @@ export function commandPattern(specifier: string, home: string): CommandPattern 
   const [first = '', ...sought] = fixed;
   const isProgram = compileStars(programName(first));
   const startsWild = first.includes('*');
+  const isInLine = compileStars(`*${parts.join('')}*`);
   return {
+    spans: /[|&;<>]/.test(specifier) ? (line) => isInLine(line.replace(/[\s'"]/g, '')) : undefined,
     covers: (words) => (startsWild || words[0]?.text === first) && matches(textOf(words, BOUNDARY)),
     catches(words, action): Match {
       if (!startsWild && !isProgram(programName(words[0]?.text ?? ''))) return undefined;
@@ -100,6 +104,7 @@ export function regexPattern(regex: RE2JS): CommandPattern {
   const [, program] =
     /^\^([\w-]+)(?: |\\s|\\b|\$)(?![*?{])(?:[^|()]|\([^()]*\))*$/.exec(regex.pattern()) ?? [];
   return {
+    spans: (line) => regex.matcher(line).find(),
     covers: (words) =>
       !words.some(({ text }) => hasGap(text)) &&
       !/\s/.test(words[0]?.text ?? '') &&

@@ -40,7 +40,7 @@ export interface Footprint {
 const SCRIPT_NAME = /\.(?:sh|bash|zsh|fish|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd|exe|jar|pyc|wasm)$/i;
 const URL_HOST =
   /(?<=(?:https?|wss?|ftps?|ssh|git):\/\/)(?:[^\s/@"'<>`]{1,200}@)?([\p{L}\p{N}_.-]+|\[[\da-f:]+\])/iuy;
-const LOAD_COMMAND = /(?<![\w`])!`([^`]+)`|^[ \t]*```![^\S\n]*\n([^`]*(?:`(?!``)[^`]*)*)/gm;
+const LOAD_COMMAND = /(?<!\S)!`([^`]+)`|^[ \t]*```![^\S\n]*\n([^`]*(?:`(?!``)[^`]*)*)/gm;
 const INVISIBLE =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
   /[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3164\ufeff\uffa0]|[\ufe00-\ufe0f]{2,}|\udb40[\udc00-\uddef]/g;

@@ -12,7 +12,7 @@ import {
   reaches,
 } from './rule-list.js';
 import type { Tool } from './tools.js';
-import type { Basis, Finding } from './types.js';
+import type { Basis, Decision, Finding } from './types.js';
 
 /** Everything that holds for one call. */
 export interface Law {
@@ -83,6 +83,19 @@ export function judge(law: Law, subject: Case): Finding {
   return objection ?? consent(law, subject, isExempt, declaration);
 }
 
+/** Judges a shell line command by command, and as a whole if a rule spans commands. */
+export function judgeLine(law: Law, line: Case, actions: readonly Action[]): Decision {
+  const { tool, locator } = line;
+  const findings = actions.map((action) => judge(law, { tool, action, locator }));
+  const commands = findings.map((finding, at) => ({ command: actions[at]?.text ?? '', ...finding }));
+  const gravest = findings.reduce(graver);
+  const spans = (rules: readonly CompiledRule[]): boolean => rules.some((rule) => rule.command?.spans);
+  const isSpanned = spans(law.deny) || spans(law.ask) || law.active.some(({ denied }) => spans(denied));
+  const whole = isSpanned ? judge(law, line) : gravest;
+  const objects = whole.verdict !== 'allow' && whole.basis !== 'uncovered';
+  return Object.assign(objects ? graver(gravest, whole) : gravest, { commands });
+}
+
 function mightApply(action: Action, what: string, doubt: string): Finding {
   const reason = `${quoted(action)} may ${what}: ${doubt}. Spell it out or narrow it, or get the user's approval.`;
   return { verdict: 'ask', basis: 'unknown', reason };
@@ -100,11 +113,7 @@ function byHost(rules: readonly CompiledRule[], verdict: 'ask' | 'deny', subject
   return { verdict, basis: 'rule', rule, reason: `${quoted(subject.action)} ${effect}` };
 }
 
-export function caughtBy(
-  { name, title }: CompiledRestriction,
-  action: Action,
-  { rule, doubt }: Catch,
-): Finding {
+function caughtBy({ name, title }: CompiledRestriction, action: Action, { rule, doubt }: Catch): Finding {
   if (doubt)
     return { ...mightApply(action, `fall under ${rule}, which ${title} denies`, doubt), rule, owner: name };
   const reason = `${quoted(action)} is denied by ${title} (${rule}). ${STOP}`;

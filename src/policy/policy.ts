@@ -2,20 +2,12 @@ import { hasCode, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
-import { caughtBy, graver, judge, type Law, readsThroughShell } from './judge.js';
+import { graver, judge, judgeLine, type Law, readsThroughShell } from './judge.js';
 import { joined, type Location, Locator, tidy } from './locator.js';
 import { type CompiledRestriction, compileRestriction, compileToolLimits } from './restriction.js';
-import { type CompiledRule, compileRules, ruleHead, type Setting } from './rule-list.js';
+import { type Case, type CompiledRule, compileRules, ruleHead, type Setting } from './rule-list.js';
 import { fieldOf, type Tool, toolActions, toolLookup } from './tools.js';
-import type {
-  CommandFinding,
-  Decision,
-  Finding,
-  Policy,
-  PolicyOptions,
-  Restriction,
-  ToolCall,
-} from './types.js';
+import type { Decision, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
 type Options = PolicyOptions & Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>>;
 
@@ -40,7 +32,7 @@ export function buildPolicy(options: Options): Policy {
   };
 
   function actionsOf(tool: Tool, call: ToolCall): Action[] {
-    const input = isRecord(call.input) ? call.input : {};
+    const input = inputOf(call);
     const start = call.cwd === undefined ? setting.root.path : joined(cwd, call.cwd);
     const given = tool.cwdField && input[tool.cwdField];
     const folder = given && typeof given === 'string' ? joined(start, given) : start;
@@ -68,20 +60,17 @@ export function buildPolicy(options: Options): Policy {
         .map((action) => judge(law, { tool, action, locator }))
         .reduce(graver);
     }
-    if (!hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0)) {
-      return judge(law, { tool, action: { text: tool.name, changes: true, files: [] }, locator });
-    }
+    const text = String(fieldOf(tool, inputOf(call)));
+    const line: Case = {
+      tool,
+      locator,
+      action: { text, changes: false, files: [], implied: true, isWholeLine: true },
+    };
+    if (!hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0))
+      return judge(law, line);
     shell ??= await import('./shell/analyse.js');
     try {
-      const commands: CommandFinding[] = [];
-      let gravest: Finding | undefined;
-      for (const action of actionsOf(tool, call)) {
-        const finding = judge(law, { tool, action, locator });
-        commands.push({ command: action.text, ...finding });
-        gravest = graver(gravest, finding);
-      }
-      const overLine = gravest?.verdict === 'deny' ? undefined : judgeWholeLine(active, tool, call);
-      return Object.assign(overLine ?? (gravest as Finding), { commands });
+      return judgeLine(law, line, actionsOf(tool, call));
     } catch (error) {
       if (!hasCode(error, 'limit-exceeded')) throw error;
       return {
@@ -145,20 +134,6 @@ export function buildPolicy(options: Options): Policy {
   };
 }
 
-/** A denied expression such as `curl.*\| *sh` spans commands, so it is tried on the line as written too. */
-function judgeWholeLine(
-  active: readonly CompiledRestriction[],
-  tool: Tool,
-  { input }: ToolCall,
-): Finding | undefined {
-  for (const restriction of active) {
-    for (const rule of restriction.deniedLines) {
-      const text = String(fieldOf(tool, isRecord(input) ? input : {}));
-      const action: Action = { text, changes: true, files: [] };
-      if (rule.names(tool) && rule.command?.catches([{ text }], action) === 'yes') {
-        return caughtBy(restriction, action, { rule: rule.text });
-      }
-    }
-  }
-  return undefined;
+function inputOf({ input }: ToolCall): Record<string, unknown> {
+  return isRecord(input) ? input : {};
 }

@@ -27,8 +27,6 @@ export interface CompiledRestriction extends ToolLimits {
   readonly declared: readonly CompiledRule[];
   /** Whether `tools`, `disallowed-tools` or `permissions` say anything. */
   readonly narrows: boolean;
-  /** The `denied_commands` that are regular expressions, which may span a pipe. */
-  readonly deniedLines: readonly CompiledRule[];
 }
 
 export function compileToolLimits(source: Restriction, setting: Setting): ToolLimits {
@@ -78,9 +76,9 @@ function withEditsInWrite(rule: CompiledRule): CompiledRule {
 async function compilePermissions(
   permissions: Permissions,
   setting: Setting,
-): Promise<Pick<CompiledRestriction, 'denied' | 'deniedLines' | 'commandBounds' | 'pathBounds'>> {
+): Promise<Pick<CompiledRestriction, 'denied' | 'commandBounds' | 'pathBounds'>> {
   const denied: CompiledRule[] = [];
-  const deniedLines: CompiledRule[] = [];
+
   const commandBounds: CompiledRule[][] = [];
   const pathBounds: CompiledRule[][] = [];
   for (const [tool, lists] of Object.entries(permissions)) {
@@ -90,9 +88,7 @@ async function compilePermissions(
       command: await entryPattern(entry),
     });
     for (const entry of lists.denied_commands ?? []) {
-      const rule = await commandRule('denied_commands', entry);
-      denied.push(rule);
-      if (!isPlainCommand(entry)) deniedLines.push(rule);
+      denied.push(await commandRule('denied_commands', entry));
     }
     for (const glob of lists.denied_paths ?? []) {
       denied.push({ ...head('denied_paths', glob), path: pathPattern(glob, 'deny', setting) });
@@ -106,7 +102,7 @@ async function compilePermissions(
     }));
     if (paths.length > 0) pathBounds.push(paths);
   }
-  return { denied, deniedLines, commandBounds, pathBounds };
+  return { denied, commandBounds, pathBounds };
 }
 
 async function entryPattern(entry: string): Promise<CommandPattern> {

@@ -141,6 +141,7 @@ function catches(rule: CompiledRule, subject: Case): boolean | string {
   }
   if (!isNamed) return false;
   if (rule.command) {
+    if (action.isWholeLine) return rule.command.spans?.(action.text) ?? false;
     const match = action.words && rule.command.catches(action.words, action);
     return match === 'yes' || (action.doubt?.why ?? (!!match && 'its arguments may amount to the same'));
   }

@@ -30,7 +30,7 @@ export interface Finding {
   readonly owner?: string;
 }
 
-export interface CommandFinding extends Finding {
+interface CommandFinding extends Finding {
   readonly command: string;
 }
 

@@ -168,6 +168,7 @@ under(
       'Bash(npm publish:*)',
       'Bash(git push --force:*)',
       'Bash(curl:*)',
+      'Bash(wget * | tar:*)',
     ],
   },
   {
@@ -180,6 +181,8 @@ under(
       rm -r build
       git push --force-with-lease
       npm run publish
+      wget x; tar x
+      make; [ $? -eq 0 ]
       FOO=1 python3 tool.py`,
     deny: lines`
       cd docs && git clean -n
@@ -198,6 +201,7 @@ under(
       bash -lc "eval 'curl x'"
       command curl x
       npx curl
+      wget -O- x|tar x
       time curl x`,
     ask: lines`
       git clea?

@@ -114,8 +114,8 @@ class Reader {
       throw new RangeError('Too deep.');
     const outer = this.#source;
     this.#source = node.source ?? outer;
-    node.commands.forEach(this.visit);
     if (node.errors?.length) this.#line.doubt(this.#text(node), UNPARSED);
+    node.commands.forEach(this.visit);
     this.#source = outer;
   }
 
@@ -198,7 +198,8 @@ class Reader {
     this.visit(part);
     if (part.type === 'ProcessSubstitution') return quoted('/dev/fd/63');
     const isList = part.type !== 'CommandExpansion' && part.text.includes('@');
-    return quoted(inQuotes && !isList ? ANY_TEXT : ANY_WORDS);
+    const isNumber = /^\$[?#$]$/.test(part.text);
+    return quoted((inQuotes && !isList) || isNumber ? ANY_TEXT : ANY_WORDS);
   }
 
   /** `$(cat <<'EOF' … EOF)` is how long messages are quoted, so it counts as its text. */
