@@ -1,14 +1,9 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../core/errors.js';
-import {
-  type Permissions,
-  readPermissionLists,
-  type ToolPermissions,
-  unreadable,
-} from './permission-lists.js';
+import { type Permissions, readPermissionLists, unreadable } from './permission-lists.js';
 import { isPlainCommand } from './rules.js';
 
-export { isPlainCommand, type Permissions, type ToolPermissions };
+export type { Permissions };
 
 /** Reads `permissions` and checks its regular expressions, whose engine is slow to load. */
 export function readPermissions(value: unknown): Permissions {

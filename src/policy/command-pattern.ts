@@ -2,7 +2,7 @@ import type { RE2JS } from 're2js';
 import { type Action, ANY_TEXT, ANY_WORDS, hasGap, isKnown, programName, type Word } from './action.js';
 import { compileName, compileStars } from './globs.js';
 
-export type Match = 'yes' | 'maybe' | undefined;
+type Match = 'yes' | 'maybe' | undefined;
 
 export interface CommandPattern {
   /** For an allow list: it matches whatever the unknown parts turn out to be. */

@@ -1,3 +1,4 @@
+import { splitGlobs } from '../format/globs.js';
 import { parseRule } from '../format/rules.js';
 import { type Access, type Action, type FileUse, isUnclear } from './action.js';
 import { type CommandPattern, commandPattern } from './command-pattern.js';
@@ -58,7 +59,8 @@ export function ruleHead(text: string, toolName: string): CompiledRule {
 }
 
 export function pathPattern(glob: string, side: Side, setting: Setting): PathPattern {
-  return (side === 'allow' ? allowedPaths : deniedPaths)(glob, setting, new Locator(setting.resolver));
+  const compile = side === 'allow' ? allowedPaths : deniedPaths;
+  return compile(glob.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'), setting, new Locator(setting.resolver));
 }
 
 /** `dir` is what `${CLAUDE_SKILL_DIR}` stands for. */
@@ -82,7 +84,7 @@ export function compileRules(
       case 'search':
       case 'list':
       case 'write':
-        return { ...head, path: pathPattern(specifier, side, setting) };
+        return splitGlobs(specifier).map((glob) => ({ ...head, path: pathPattern(glob, side, setting) }));
       case 'fetch':
         return { ...head, target: domainPattern(specifier, side) };
       default: {
@@ -109,7 +111,7 @@ function domainPattern(specifier: string, side: Side): (host: string) => boolean
   return (host) => matches(host) || (side === 'deny' && host.endsWith(`.${domain}`));
 }
 
-export function speaksOf(rule: CompiledRule, tool: Tool, file: FileUse): boolean {
+function speaksOf(rule: CompiledRule, tool: Tool, file: FileUse): boolean {
   return rule.access === file.access || rule.names(tool);
 }
 

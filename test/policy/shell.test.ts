@@ -223,7 +223,7 @@ under(
 
 under(
   'denying paths',
-  { allow: ['Bash'], deny: ['Read(.env)', 'Read(secrets/**)', 'Read(~/.ssh)', 'Edit(*.lock)'] },
+  { allow: ['Bash'], deny: ['Read(.env, secrets/**)', 'Read($HOME/.ssh)', 'Edit(*.lock)'] },
   {
     allow: lines`
       cat README.md docs/*.md
