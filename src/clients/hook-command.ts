@@ -1,4 +1,4 @@
-import type { HookClient } from './hooks.js';
+import type { HookClient } from './hook-clients.js';
 
 /** How a client starts the hook. */
 export interface Launch {

@@ -1,9 +1,7 @@
 import { SkillkeepError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { clientNamed } from '../format/client-names.js';
-
-export const HOOK_CLIENTS = ['claude-code', 'codex', 'gemini-cli', 'opencode'] as const;
-export type HookClient = (typeof HOOK_CLIENTS)[number];
+import { HOOK_CLIENTS, type HookClient, hasHooks } from './hook-clients.js';
 
 interface HookSetup {
   /** Where its hooks are set: below the project root, and below the user's home. */
@@ -50,10 +48,6 @@ export const HOOK_SETUPS: Readonly<Record<HookClient, HookSetup>> = {
     unseen: [LOAD_TIME_COMMANDS],
   },
 };
-
-export function hasHooks(client: string | undefined): client is HookClient {
-  return HOOK_CLIENTS.some((known) => known === client);
-}
 
 export function hookClientNamed(name: string): HookClient {
   const client = clientNamed(name);

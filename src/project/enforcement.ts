@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { HookClient } from '../clients/hooks.js';
+import type { HookClient } from '../clients/hook-clients.js';
 import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { readTextIfExists } from '../disk/files.js';

@@ -1,4 +1,5 @@
-import { HOOK_CLIENTS, type HookClient, hasHooks, hookClientNamed } from '../../clients/hooks.js';
+import { HOOK_CLIENTS, type HookClient, hasHooks } from '../../clients/hook-clients.js';
+import { hookClientNamed } from '../../clients/hooks.js';
 import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
 import { readTextIfExists } from '../../disk/files.js';
 import { withMutex } from '../../disk/mutex.js';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { userPath } from '../../clients/folders.js';
+import type { HookClient } from '../../clients/hook-clients.js';
 import { hookCommand, isOurCommand, type Launch } from '../../clients/hook-command.js';
-import { HOOK_SETUPS, type HookClient } from '../../clients/hooks.js';
+import { HOOK_SETUPS } from '../../clients/hooks.js';
 import { opencodePlugin, PLUGIN_HEADER } from '../../clients/opencode-plugin.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { userPath } from '../../clients/folders.js';
-import type { HookClient } from '../../clients/hooks.js';
+import type { HookClient } from '../../clients/hook-clients.js';
 import { messageOf, SkillkeepError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
 import { readTextIfExists } from '../../disk/files.js';

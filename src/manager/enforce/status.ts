@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { HOOK_CLIENTS, type HookClient } from '../../clients/hook-clients.js';
 import type { Launch } from '../../clients/hook-command.js';
-import { HOOK_CLIENTS, HOOK_SETUPS, type HookClient, hookClientNamed } from '../../clients/hooks.js';
+import { HOOK_SETUPS, hookClientNamed } from '../../clients/hooks.js';
 import { asSkillkeepError } from '../../core/errors.js';
 import { readTextIfExists } from '../../disk/files.js';
 import { withPlainLineEnds } from '../../format/fences.js';

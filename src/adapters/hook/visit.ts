@@ -1,0 +1,35 @@
+import type { HookClient } from '../../clients/hook-clients.js';
+import type { HookEvent } from '../../clients/hook-events.js';
+import { TOOL_MAPS } from '../../clients/tool-maps.js';
+import type { Policy, ToolCall } from '../../policy/types.js';
+import type { Mode } from '../../project/enforcement.js';
+import type { Places } from '../../project/places.js';
+import type { HostRules } from './host-rules.js';
+import type { Journal } from './journal.js';
+import { skillRoots } from './skill-roots.js';
+
+/** All that one run of the hook works with. */
+export interface Visit {
+  readonly client: HookClient;
+  readonly event: HookEvent;
+  readonly journal: Journal;
+  /** Of the folder that the conversation runs in. */
+  readonly places: Places;
+  readonly mode: Mode;
+}
+
+export function callOf({ event: { tool, input, cwd } }: Visit): ToolCall {
+  return { tool, input, cwd };
+}
+
+/** Most calls meet no rule at all, and never load this. */
+export async function policyOf({ client, places }: Visit, rules?: HostRules): Promise<Policy> {
+  const { createPolicy } = await import('../../project/policy.js');
+  const { projectRoot, cwd, home, stateDir } = places;
+  const protect = [stateDir, ...skillRoots(client, places)];
+  return createPolicy({ ...rules, cwd: projectRoot ?? cwd, home, protect, tools: TOOL_MAPS[client] });
+}
+
+export async function filesOf(visit: Visit): Promise<string[]> {
+  return (await policyOf(visit)).filesOf(callOf(visit));
+}

@@ -1,0 +1,26 @@
+import { readSync } from 'node:fs';
+import { answerHook, type HookOptions } from '../adapters/hook/answer.js';
+import type { HookClient } from '../clients/hook-clients.js';
+import { hasCode } from '../core/errors.js';
+import { decodeText } from '../core/text.js';
+import { write } from './terminal.js';
+
+export async function runHook(client: HookClient, options: HookOptions): Promise<void> {
+  write('stdout', await answerHook(client, await readInput(), options));
+}
+
+/** `process.stdin` would take as long to set up as the hook takes to answer. */
+async function readInput(): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  for (let length = -1; length !== 0; ) {
+    const chunk = Buffer.allocUnsafe(65_536);
+    try {
+      length = readSync(0, chunk);
+      chunks.push(chunk.subarray(0, length));
+    } catch (error) {
+      if (!hasCode(error, 'EAGAIN')) break;
+      await new Promise((resolve) => setTimeout(resolve, 1));
+    }
+  }
+  return decodeText(Buffer.concat(chunks));
+}

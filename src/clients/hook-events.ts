@@ -1,0 +1,184 @@
+import { isRecord } from '../core/records.js';
+import type { HookClient } from './hook-clients.js';
+
+/** `idle` is the time between turns, and `command` a skill that the user calls by name. */
+export type Moment = 'prompt' | 'command' | 'before' | 'after' | 'idle' | 'end';
+
+/** A skill that is about to load or, if `confirmed`, has. */
+export interface SkillLoad {
+  readonly name: string;
+  /** Where the client says which copy it took. */
+  readonly dir?: string;
+  readonly confirmed?: boolean;
+}
+
+/** One event, in no client's form. */
+export interface HookEvent {
+  readonly moment: Moment;
+  /** The client's own name for it. */
+  readonly name: string;
+  readonly conversation: string;
+  readonly cwd?: string;
+  /** Set inside a subagent, where the client says so. */
+  readonly agent?: { readonly id: string; readonly type: string };
+  /** MCP tools are named as Claude Code names them. */
+  readonly tool: string;
+  readonly input: Readonly<Record<string, unknown>>;
+  readonly loads: readonly SkillLoad[];
+}
+
+export type Reply =
+  { readonly verdict: 'allow' | 'ask' | 'deny'; readonly reason: string } | { readonly context: string };
+
+type Payload = Readonly<Record<string, unknown>>;
+
+interface Dialect {
+  readonly moments: Readonly<Record<string, Moment>>;
+  /** The tool with which the model loads a skill, and its argument. Without one, it reads the SKILL.md. */
+  readonly skillTool?: readonly [tool: string, field: string];
+  /** Finds the skills that a user's message calls. */
+  readonly mention?: RegExp;
+  /** Whether it says that a skill has loaded before the model can act on it. Else the attempt counts. */
+  readonly confirmsLoads?: boolean;
+  /** Whether a hook's verdict can be to ask the user, or to approve. */
+  readonly prompts: boolean;
+  /** Tools that only keep the client's own machinery going, and that no skill thinks to list. */
+  readonly housekeeping: readonly string[];
+}
+
+const CLAUDE_MOMENTS = {
+  UserPromptSubmit: 'prompt',
+  UserPromptExpansion: 'command',
+  PreToolUse: 'before',
+  PostToolUse: 'after',
+  SessionEnd: 'end',
+} as const;
+const SLASH_COMMAND = /^\s*\/(\S+)/g;
+
+export const DIALECTS: Readonly<Record<HookClient, Dialect>> = {
+  'claude-code': {
+    moments: CLAUDE_MOMENTS,
+    skillTool: ['Skill', 'skill'],
+    confirmsLoads: true,
+    mention: SLASH_COMMAND,
+    prompts: true,
+    housekeeping: ['ToolSearch', 'StructuredOutput', 'ReportFindings', 'ExitPlanMode'],
+  },
+  codex: {
+    moments: CLAUDE_MOMENTS,
+    mention: /\$([\w:-]*\w)/g,
+    prompts: false,
+    housekeeping: ['tool_search', 'wait_agent', 'close_agent', 'list_agent_models'],
+  },
+  'gemini-cli': {
+    moments: {
+      SessionStart: 'idle',
+      BeforeAgent: 'prompt',
+      BeforeTool: 'before',
+      AfterTool: 'after',
+      AfterAgent: 'idle',
+      SessionEnd: 'end',
+    },
+    skillTool: ['activate_skill', 'name'],
+    mention: SLASH_COMMAND,
+    // It has an undocumented `ask`, which also turns the user's own denials into questions.
+    prompts: false,
+    housekeeping: [
+      'complete_task',
+      'update_topic',
+      'exit_plan_mode',
+      'list_background_processes',
+      'read_background_output',
+    ],
+  },
+  opencode: {
+    moments: {
+      'chat.message': 'prompt',
+      'tool.execute.before': 'before',
+      'tool.execute.after': 'after',
+      'session.deleted': 'end',
+    },
+    skillTool: ['skill', 'name'],
+    confirmsLoads: true,
+    prompts: false,
+    housekeeping: ['invalid', 'plan_exit'],
+  },
+};
+
+/** Undefined for an event that is not ours to answer. It throws on one that cannot be read. */
+export function readEvent(client: HookClient, json: string): HookEvent | undefined {
+  const payload: unknown = JSON.parse(json);
+  if (!isRecord(payload)) throw new Error('The event is not a JSON object.');
+  const { moments } = DIALECTS[client];
+  const name = text(payload.hook_event_name);
+  const moment = Object.hasOwn(moments, name) ? moments[name] : undefined;
+  // Cursor also runs Claude Code's hooks, with other tools and no word of the skills that it loads.
+  if (!moment || 'cursor_version' in payload) return undefined;
+  const [id, type] = [text(payload.agent_id), text(payload.agent_type)];
+  // Neither a subagent's instructions nor the news that one has finished is the user speaking.
+  if (moment === 'prompt' && (id || text(payload.prompt).startsWith('<task-notification>'))) return undefined;
+  const input = isRecord(payload.tool_input) ? payload.tool_input : {};
+  return {
+    moment,
+    name,
+    conversation: text(payload.session_id),
+    cwd: text(payload.cwd) || undefined,
+    agent: id || type ? { id, type } : undefined,
+    tool: toolOf(client, payload),
+    input,
+    loads: loadsOf(client, moment, payload, input),
+  };
+}
+
+function text(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+function toolOf(client: HookClient, { tool_name, mcp_context, servers }: Payload): string {
+  const tool = text(tool_name);
+  if (isRecord(mcp_context)) return `mcp__${text(mcp_context.server_name)}__${text(mcp_context.tool_name)}`;
+  if (client === 'gemini-cli') return tool.replace(/^mcp_([^_]+)_/, 'mcp__$1__');
+  const [server] = (Array.isArray(servers) ? servers : [])
+    .map((name) => text(name).replace(/[^\w-]/g, '_'))
+    .filter((name) => tool.startsWith(`${name}_`) && tool !== 'apply_patch')
+    .sort((a, b) => b.length - a.length);
+  return server === undefined ? tool : `mcp__${server}__${tool.slice(server.length + 1)}`;
+}
+
+function loadsOf(client: HookClient, moment: Moment, payload: Payload, input: Payload): SkillLoad[] {
+  const { skillTool, mention } = DIALECTS[client];
+  const prompt = text(payload.prompt);
+  if (payload.command_name) {
+    const dir = /^Base directory for this skill: (.+)$/gm;
+    return [
+      { name: text(payload.command_name), dir: [...prompt.matchAll(dir)].at(-1)?.[1], confirmed: true },
+    ];
+  }
+  if (moment === 'prompt' && mention) {
+    return [...new Set(Array.from(prompt.matchAll(mention), ([, name = '']) => name))].map((name) => ({
+      name,
+    }));
+  }
+  const response = isRecord(payload.tool_response) ? payload.tool_response : {};
+  if (!skillTool || payload.tool_name !== skillTool[0] || response.success === false || response.error)
+    return [];
+  const name = text(input[skillTool[1]]).trim().replace(/^\//, '');
+  return [{ name, dir: text(response.dir) || undefined, confirmed: moment === 'after' }];
+}
+
+/** What to print. Every client obeys it with exit code 0, which no other form can say. */
+export function formatReply(
+  client: HookClient,
+  event: Pick<HookEvent, 'moment' | 'name'> | undefined,
+  reply: Reply,
+): string {
+  const { moment = 'before', name: hookEventName = 'PreToolUse' } = event ?? {};
+  if ('context' in reply)
+    return JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: reply.context } });
+  const { verdict, reason } = reply;
+  if (DIALECTS[client].moments !== CLAUDE_MOMENTS) return JSON.stringify({ decision: verdict, reason });
+  if (moment !== 'before') return JSON.stringify({ decision: 'block', reason });
+  return JSON.stringify({
+    hookSpecificOutput: { hookEventName, permissionDecision: verdict, permissionDecisionReason: reason },
+  });
+}
