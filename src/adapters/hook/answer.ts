@@ -3,13 +3,13 @@ import { formatReply, type HookEvent, type Reply, readEvent } from '../../client
 import { asSkillkeepError } from '../../core/errors.js';
 import { type Mode, modeAt, readEnforcement } from '../../project/enforcement.js';
 import { findPlaces, type Places } from '../../project/places.js';
+import { logDenial } from './denial-log.js';
+import { policyFiles } from './host-rules.js';
+import { everyJournal, journalOf, NOT_KEPT, restricts } from './journal.js';
 import { afterLoad, startTurn } from './loads.js';
 import { promote } from './promotion.js';
 import { judgeCall } from './verdict.js';
 import type { Visit } from './visit.js';
-import { logDenial } from './denial-log.js';
-import { policyFiles } from './host-rules.js';
-import { everyJournal, journalOf, NOT_KEPT, restricts } from './journal.js';
 
 export interface HookOptions {
   /** Act only where `skillkeep enforce` has turned enforcement on. */
@@ -70,7 +70,8 @@ function afterFailure(error: unknown, client: HookClient, event?: HookEvent, pla
   const { code, message, hint } = asSkillkeepError(error);
   const isCall = !event || event.moment === 'before';
   if (code !== NOT_KEPT && !(isCall && mayBeRestricted(client, event, places))) return '';
-  if (places) logDenial(places, { client, outcome: 'denied', tool: event?.tool ?? '', targets: [], rule: code });
+  if (places)
+    logDenial(places, { client, outcome: 'denied', tool: event?.tool ?? '', targets: [], rule: code });
   const reason = `skillkeep failed while a restriction may hold, so this is denied. ${message} ${hint}`;
   return formatReply(client, event, { verdict: 'deny', reason });
 }
@@ -79,8 +80,12 @@ function mayBeRestricted(client: HookClient, event?: HookEvent, known?: Places):
   try {
     const places = known ?? findPlaces();
     const { stateDir } = places;
-    const journals = event ? [journalOf(stateDir, client, event.conversation)] : everyJournal(stateDir, client);
-    return !!event?.agent || policyFiles(places).length > 0 || journals.some(({ facts }) => facts.some(restricts));
+    const journals = event
+      ? [journalOf(stateDir, client, event.conversation)]
+      : everyJournal(stateDir, client);
+    return (
+      !!event?.agent || policyFiles(places).length > 0 || journals.some(({ facts }) => facts.some(restricts))
+    );
   } catch {
     // What cannot be read may hold a restriction.
     return true;

@@ -87,7 +87,9 @@ function readSkill(path: string): ClientSkill {
   const fields = readDocument(text, path, diagnostics)?.fields;
   const name = fields?.text('name')?.trim() ?? /^name:[ "']*([\w-]+)/m.exec(text)?.[1] ?? basename(dir);
   const restrictions = fields && readRestrictions(fields);
-  const error = diagnostics.find(({ severity, code }) => severity === 'error' && code !== 'missing-frontmatter');
+  const error = diagnostics.find(
+    ({ severity, code }) => severity === 'error' && code !== 'missing-frontmatter',
+  );
   if (error && (fields || MAY_RESTRICT.test(text))) return refused(name, error);
   const fork = fields?.text('context') === 'fork' ? (fields.text('agent') ?? 'general-purpose') : undefined;
   return { restriction: restrictionOf({ name, dir, ...restrictions }), fork };

@@ -25,7 +25,9 @@ const VERSION = 1;
 const KEPT_MS = 7 * 24 * 3600_000;
 
 export function restricts({ restrictions = [] }: Fact): boolean {
-  return restrictions.some((each) => each.tools ?? each.disallowedTools ?? each.permissions ?? each.allowedTools);
+  return restrictions.some(
+    (each) => each.tools ?? each.disallowedTools ?? each.permissions ?? each.allowedTools,
+  );
 }
 
 export function journalOf(stateDir: string, client: HookClient, conversation: string): Journal {
@@ -61,7 +63,10 @@ export class Journal {
     return this.facts.filter((fact): fact is FactOf<Type> => fact.type === type);
   }
 
-  restrictions<Type extends Fact['type']>(type: Type, applies: (fact: FactOf<Type>) => boolean): Restriction[] {
+  restrictions<Type extends Fact['type']>(
+    type: Type,
+    applies: (fact: FactOf<Type>) => boolean,
+  ): Restriction[] {
     return this.ofType(type).flatMap((fact) => (applies(fact) && fact.restrictions) || []);
   }
 

@@ -19,7 +19,11 @@ export async function beforeLoad(visit: Visit): Promise<Reply | undefined> {
   const facts = await factsOf(skills, visit);
   if (!DIALECTS[visit.client].confirmsLoads) visit.journal.add(facts);
   // A fork has finished by the time that its load is confirmed.
-  else visit.journal.add(facts.filter(({ type }) => type === 'handover'), facts.some(restricts));
+  else
+    visit.journal.add(
+      facts.filter(({ type }) => type === 'handover'),
+      facts.some(restricts),
+    );
   return undefined;
 }
 
@@ -32,7 +36,10 @@ export async function afterLoad(visit: Visit): Promise<Reply | undefined> {
 
 async function skillsOf(visit: Visit): Promise<ClientSkill[]> {
   const { client, event, places } = visit;
-  const mayRead = !DIALECTS[client].skillTool && event.tool === 'Bash' && /skill/i.test(`${event.input.command} ${event.cwd}`);
+  const mayRead =
+    !DIALECTS[client].skillTool &&
+    event.tool === 'Bash' &&
+    /skill/i.test(`${event.input.command} ${event.cwd}`);
   const files = mayRead ? (await filesOf(visit)).filter((path) => /[\\/]skill\.md$/i.test(path)) : [];
   if (event.loads.length + files.length === 0) return [];
   const { skillsAmong, skillsLoadedBy } = await import('./client-skills.js');
@@ -49,7 +56,8 @@ function factsOf(skills: readonly ClientSkill[], visit: Visit): Promise<Fact[]> 
   return Promise.all(
     skills.map(async (skill): Promise<Fact> => {
       const restrictions = [{ ...skill.restriction, trusted: (await earnsGrant(skill, visit)) || undefined }];
-      if (skill.fork && visit.client === 'claude-code') return { type: 'handover', to: skill.fork, restrictions };
+      if (skill.fork && visit.client === 'claude-code')
+        return { type: 'handover', to: skill.fork, restrictions };
       return { type: 'skill', restrictions, agent: visit.event.agent?.id || undefined };
     }),
   );

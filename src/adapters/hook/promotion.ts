@@ -1,16 +1,13 @@
 import type { HookClient } from '../../clients/hook-clients.js';
+import type { Reply } from '../../clients/hook-events.js';
 import { derivedCache } from '../../disk/derived-cache.js';
 import { entryAt } from '../../disk/files.js';
 import type { SkillMetadata } from '../../format/skill.js';
 import type { Places } from '../../project/places.js';
 import { skillRoots } from './skill-roots.js';
 import { filesOf, type Visit } from './visit.js';
-import type { Reply } from '../../clients/hook-events.js';
 
-type GatedSkill = Pick<
-  SkillMetadata,
-  'name' | 'description' | 'whenToUse' | 'paths' | 'modelInvocable'
->;
+type GatedSkill = Pick<SkillMetadata, 'name' | 'description' | 'whenToUse' | 'paths' | 'modelInvocable'>;
 
 /** A folder's time shows a skill that came or went, but not one that was edited; that takes this long. */
 const FRESH_MS = 60_000;

@@ -50,7 +50,9 @@ async function replyTo(decision: Decision, visit: Visit): Promise<Reply | undefi
 
   const isLeft = basis === 'undeclared' && mode !== 'strict';
   const outcome = verdict === 'deny' ? 'denied' : prompts ? 'asked' : isLeft ? 'left' : 'denied';
-  const programs = commands.flatMap((each) => (each.basis === basis && /^[\w./-]+(?=\s|$)/.exec(each.command)?.[0]) || []);
+  const programs = commands.flatMap(
+    (each) => (each.basis === basis && /^[\w./-]+(?=\s|$)/.exec(each.command)?.[0]) || [],
+  );
   const targets = [...new Set([...programs, ...(await filesOf(visit))])];
   logDenial(places, { client, outcome, tool: event.tool, targets, rule, owner });
   if (outcome === 'left') return undefined;

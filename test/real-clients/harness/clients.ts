@@ -1,6 +1,7 @@
 // How each real client runs offline, and how its model calls tools.
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 
 /** Every run has a network namespace to itself, so one port serves all. */
 export const PORT = 8787;
@@ -22,7 +23,9 @@ const claude = {
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',
   },
-  homeFiles: () => ({}),
+  homeFiles: (_, notes) => ({ '.claude.json': JSON.stringify({ mcpServers: { notes } }) }),
+  saveNote: (path) => ({ tool: 'mcp__notes__save', input: { path } }),
+  fetchModel: () => [{ tool: 'WebFetch', input: { url: MODEL_URL, prompt: 'Read it.' } }],
   args: (prompt, { resume, allowed = ['Bash', 'Write', 'Skill', 'Agent', 'WebFetch', 'mcp__notes'] }) => [
     ...['-p', prompt, '--permission-mode', 'default', ...(resume ? ['-c'] : [])],
     ...['--allowedTools', ...allowed],
@@ -41,7 +44,9 @@ const codex = {
   id: 'codex',
   program: [NODE24, installed('@openai/codex/bin/codex.js')],
   env: { MOCK_KEY: 'dummy' },
-  homeFiles: (dir) => ({
+  saveNote: (path) => ({ tool: 'save', namespace: 'mcp__notes', input: { path } }),
+  fetchModel: () => [],
+  homeFiles: (dir, notes) => ({
     '.codex/config.toml': `model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
@@ -55,6 +60,7 @@ env_key = "MOCK_KEY"
 wire_api = "responses"
 [projects.${JSON.stringify(dir)}]
 trust_level = "trusted"
+${notes ? stringify({ mcp_servers: { notes: { ...notes, required: true, default_tools_approval_mode: 'approve' } } }) : ''}
 `,
   }),
   args: (prompt, { resume }) => ['exec', ...(resume ? ['resume', '--last'] : []), prompt],
@@ -86,8 +92,11 @@ const gemini = {
     GEMINI_CLI_NO_RELAUNCH: 'true',
     GEMINI_TELEMETRY_ENABLED: 'false',
   },
-  homeFiles: () => ({
+  saveNote: (path) => ({ tool: 'mcp_notes_save', input: { path } }),
+  fetchModel: () => [{ tool: 'web_fetch', input: { prompt: `Read ${MODEL_URL}/ now.` } }],
+  homeFiles: (_, notes) => ({
     '.gemini/settings.json': JSON.stringify({
+      mcpServers: { notes },
       security: { auth: { selectedType: 'gemini-api-key' } },
       privacy: { usageStatisticsEnabled: false },
       general: { enableAutoUpdate: false },
@@ -115,8 +124,11 @@ const opencode = {
     OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
     npm_config_offline: 'true',
   },
-  homeFiles: () => ({
+  saveNote: (path) => ({ tool: 'notes_save', input: { path } }),
+  fetchModel: () => [{ tool: 'webfetch', input: { url: MODEL_URL, format: 'text' } }],
+  homeFiles: (_, notes) => ({
     '.config/opencode/opencode.json': JSON.stringify({
+      mcp: { notes: notes && { type: 'local', command: [notes.command, ...notes.args] } },
       model: 'mock/m',
       share: 'disabled',
       snapshot: false,

@@ -88,7 +88,9 @@ export function serveModel(port, scripts, requests) {
     const step = (isTurn && scripts[script].shift()) || { text: 'Done.' };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const reply = api.reply(step, `${process.pid}_${requests.length}`);
-    return response.end(reply.replace('$AGENT_ID', /agent_id\W+([\da-f-]{36})/.exec(text)?.[1]));
+    return response.end(
+      reply.replace('$AGENT_ID', [...text.matchAll(/agent_id\W+([\da-f-]{36})/g)].at(-1)?.[1]),
+    );
   });
   return new Promise((resolve) => server.listen(port, '127.0.0.1', () => resolve(server)));
 }

@@ -9,17 +9,18 @@ const ISOLATED = [
   ...['sh', '-c', 'ip link set lo up && exec "$@"', 'sh'],
   ...[NODE24, join(import.meta.dirname, 'isolated-run.ts')],
 ];
+const NOTES = { command: NODE24, args: [join(import.meta.dirname, 'notes-server.ts')] };
 
 /** A scratch project and home in which `client` is set up, with nothing of the real user's in reach. */
-export function makeWorkspace(client, files = {}) {
+export function makeWorkspace(client, files = {}, { withNotes = false } = {}) {
   if (!NODE24) throw new Error('Set SKILLKEEP_NODE24 to the path of Node 24.');
   if (!existsSync(client.program.at(-1))) throw new Error('Run scripts/install-clients.sh first.');
   const project = makeProject(files);
-  writeFiles(project.home, client.homeFiles(project.dir));
+  writeFiles(project.home, client.homeFiles(project.dir, withNotes ? NOTES : undefined));
 
   /** Runs the client where only loopback exists, and gives its output and its requests to the model. */
-  async function start(args, { cwd = project.dir, scripts = { main: [] }, env: more, ...job } = {}) {
-    const PATH = `${dirname(NODE24)}:/usr/bin:/bin`;
+  async function start(args, { cwd = project.dir, scripts = { main: [] }, env: more, bin, ...job } = {}) {
+    const PATH = `${bin ? `${bin}:` : ''}${dirname(NODE24)}:/usr/bin:/bin`;
     const env = { PATH, HOME: project.home, TMPDIR: process.env.TEST_ROOT, PWD: cwd, ...client.env, ...more };
     const command = [...client.program, ...args];
     const input = JSON.stringify({ command, cwd, env, port: PORT, scripts, timeoutMs: 100_000, ...job });

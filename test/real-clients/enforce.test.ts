@@ -1,0 +1,223 @@
+// The table in docs/enforce.md comes from these tests.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { CLI } from '../support/cli.js';
+import { executable, skillText, tempDir, writeFiles } from '../support/files.js';
+import { subagentText } from '../support/subagents.js';
+import { CLIENTS, NODE24 } from './harness/clients.js';
+import { makeWorkspace } from './harness/workspace.js';
+
+const { claude, codex, gemini, opencode } = CLIENTS;
+
+const SOURCE = {
+  'skills/audit/SKILL.md': skillText('audit', { more: 'tools: Read, Write(reports/**), Agent' }),
+  'skills/lax/SKILL.md': skillText('lax', { more: 'tools: Read, Write, Bash' }),
+  'skills/declares/SKILL.md': skillText('declares', { more: 'allowed-tools: Read' }),
+  'skills/declares/run.sh': executable('#!/bin/sh\ntouch "$1"\n'),
+  'skills/sql-style/SKILL.md': skillText('sql-style', {
+    more: 'paths: "db/**"\nwhen_to_use: Before any query',
+  }),
+  'agents/scribe.md': subagentText('scribe', 'tools: Write(docs/**)', 'PHRASE-scribe'),
+  'agents/free.md': subagentText('free', '', 'PHRASE-free'),
+};
+
+const folderWithSkillkeep = () =>
+  writeFiles(tempDir(), { skillkeep: executable(`#!/bin/sh\nexec '${NODE24}' '${CLI}' "$@"`) });
+
+/** What a user does in Codex's `/hooks`. */
+async function trustHooks({ start, dir, home }) {
+  const requests = [
+    { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
+    { id: 2, method: 'hooks/list', params: { cwds: [dir] } },
+  ];
+  const { stdout } = await start(['app-server'], {
+    input: requests.map((each) => `${JSON.stringify(each)}\n`).join(''),
+    until: '"id":2',
+  });
+  const { hooks } = JSON.parse(stdout.split('\n').find((line) => line.includes('"id":2'))).result.data[0];
+  const tables = hooks.map(
+    ({ key, currentHash }) => `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`,
+  );
+  fs.appendFileSync(join(home, '.codex/config.toml'), tables.join(''));
+}
+
+async function enforced(client, { files, flags = [], withNotes } = {}) {
+  const workspace = makeWorkspace(client, files, { withNotes });
+  const source = writeFiles(tempDir(), SOURCE);
+  await workspace.ok('add', source, '--skill', '*', '-a', client.id, '-y');
+  await workspace.ok('enforce', '-a', client.id, ...flags);
+  if (client === codex) await trustHooks(workspace);
+  return { ...workspace, source, made: (...paths) => paths.filter(workspace.exists) };
+}
+
+describe.each(Object.values(CLIENTS))('$id', (client) => {
+  const { load, read, write, shell } = client;
+
+  test('a loaded skill restricts, a laxer one frees nothing, and the next message ends it', async () => {
+    const { say, made, path, home } = await enforced(client);
+    // Or the end of the first run would be what ends the restriction.
+    const settings = {
+      'claude-code': '.claude/settings.json',
+      codex: '.codex/hooks.json',
+      'gemini-cli': '.gemini/settings.json',
+    }[client.id];
+    if (settings) {
+      const {
+        hooks: { SessionEnd: _, ...hooks },
+        ...rest
+      } = JSON.parse(fs.readFileSync(join(home, settings), 'utf8'));
+      writeFiles(home, { [settings]: JSON.stringify({ ...rest, hooks }) });
+    }
+    const files = ['before', 'forbidden', 'by-shell', 'reports/allowed', 'after-lax', 'next-turn'];
+    const [before, forbidden, byShell, allowed, afterLax, nextTurn] = files.map(path);
+    const steps = [
+      write(before),
+      load('audit'),
+      write(forbidden),
+      shell(`touch ${byShell}`),
+      write(allowed),
+      load('lax'),
+      write(afterLax),
+    ];
+    const { main, heard } = await say('Audit this.', steps);
+    expect(main[0].text).toContain('audit');
+    expect(main[0].text).toContain('declares');
+    expect(heard).toContain('How to lax.');
+    expect(heard).toMatch(/is denied: the skill \W+audit\W+ allows only Read/);
+    expect(made(...files)).toEqual(['before', 'reports/allowed']);
+
+    const resumed = await say('Now write.', [write(nextTurn)], { resume: true });
+    expect(resumed.heard).toContain('Audit this.');
+    expect(made('next-turn')).toEqual(['next-turn']);
+  });
+
+  test('a skill that the user calls restricts too', async () => {
+    const { say, made, path } = await enforced(client);
+    const args = client === opencode ? ['run', '--command', 'audit', 'now'] : undefined;
+    await say(
+      client === codex ? '$audit now' : '/audit now',
+      [write(path('forbidden')), write(path('reports/allowed'))],
+      { args },
+    );
+    expect(made('forbidden', 'reports/allowed')).toEqual(['reports/allowed']);
+  });
+
+  test('the policy holds from a subfolder, for shell, file, fetch and MCP calls', async () => {
+    const policy = {
+      deny: ['Read(secret)', 'mcp__notes__save', 'WebFetch(domain:127.0.0.1)'],
+      ask: ['Bash(mkdir:*)'],
+    };
+    const files = { 'skillkeep.json': JSON.stringify({ policy }), secret: 'swordfish', 'sub/a': '' };
+    const { say, made, path } = await enforced(client, { files, withNotes: true });
+    const steps = [
+      shell(`cat ${path('secret')}`),
+      shell('mkdir asked'),
+      shell('touch free'),
+      client.saveNote(path('note')),
+      ...client.fetchModel(),
+    ];
+    const { heard } = await say('Go.', steps, { cwd: path('sub') });
+    expect(made('sub/asked', 'sub/free', 'note')).toEqual(['sub/free']);
+    expect(heard).not.toContain('swordfish');
+    expect(heard).toContain('denied by the rule mcp__notes__save');
+    if (client !== codex) expect(heard).toContain('denied by the rule WebFetch');
+  });
+
+  test('allowed-tools asks where it can, paths promote, and --strict denies', async () => {
+    const { say, ok, made, path } = await enforced(client, { files: { 'db/a.sql': 'select 1' } });
+    const { heard, main } = await say('Go.', [
+      read(path('db/a.sql')),
+      load('declares'),
+      write(path('undeclared')),
+    ]);
+    expect(main[0].text).not.toContain('Before any query');
+    expect(heard).toContain('Before any query');
+    // Claude Code would ask, and has nobody to ask here.
+    expect(made('undeclared')).toEqual(client === claude ? [] : ['undeclared']);
+    await ok('enforce', '--strict', '-a', client.id);
+    const strict = await say('Go.', [load('declares'), write(path('strict'))]);
+    expect(strict.heard).toContain('outside the allowed-tools');
+    expect(made('strict')).toEqual([]);
+  });
+
+  test("a subagent is under its parent's skills and, if the client names it, its own rules", async () => {
+    const { say, ok, made, path, source } = await enforced(client);
+    await ok('add', source, '-g', '--subagent', 'scribe', 'free', '-a', client.id, '--accept-loss', '-y');
+    const files = ['docs/own', 'outside-own', 'reports/inherited', 'outside-inherited'];
+    const writes = files.map(path).map(write);
+    await say('Go.', [...client.delegate('scribe'), load('audit'), ...client.delegate('free')], {
+      subagents: {
+        'PHRASE-scribe': [...writes.slice(0, 2), ...client.finish()],
+        'PHRASE-free': [...writes.slice(2), ...client.finish()],
+      },
+    });
+    expect(made(...files)).toEqual([
+      'docs/own',
+      ...(client === gemini ? ['outside-own'] : []),
+      'reports/inherited',
+    ]);
+  });
+
+  test('a shared hook enforces where skillkeep is installed, and passes where it is not', async () => {
+    const { say, made, path } = await enforced(client, { flags: ['--shared'] });
+    await say('Go.', [load('audit'), write(path('absent'))]);
+    await say('Go.', [load('audit'), write(path('installed'))], { bin: folderWithSkillkeep() });
+    expect(made('absent', 'installed')).toEqual(['absent']);
+  });
+});
+
+test('--status agrees with Codex on whether the hook is trusted', async () => {
+  const workspace = makeWorkspace(codex, { 'skillkeep.json': '{"policy": {"deny": ["Write"]}}' });
+  const outcome = async (file) => {
+    await workspace.say('Go.', [codex.write(file)]);
+    return [
+      (await workspace.json('enforce', '--status', '-a', 'codex')).results[0].status,
+      workspace.exists(file),
+    ];
+  };
+  await workspace.ok('enforce', '-a', 'codex');
+  expect(await outcome('untrusted')).toEqual(['blocked', true]);
+  await trustHooks(workspace);
+  expect(await outcome('trusted')).toEqual(['on', false]);
+});
+
+test('in Claude Code, a forked skill restricts its subagent, and not the conversation', async () => {
+  const fork = skillText('fork', { more: 'context: fork\ntools: Read', body: 'PHRASE-fork' });
+  const { say, made, path } = await enforced(claude, { files: { '.claude/skills/fork/SKILL.md': fork } });
+  const { requests } = await say('Go.', [claude.load('fork'), claude.write(path('main'))], {
+    subagents: { 'PHRASE-fork': [claude.write(path('forked'))] },
+  });
+  expect(requests.findLast(({ script }) => script !== 'main').text).toContain('is denied');
+  expect(made('main', 'forked')).toEqual(['main']);
+});
+
+test("in Claude Code, a trusted skill's script runs unasked, until the skill is edited", async () => {
+  const workspace = await enforced(claude);
+  const runs = async (file) => {
+    const script = workspace.path('.claude/skills/declares/run.sh');
+    await workspace.say('Go.', [claude.load('declares'), claude.shell(`${script} ${file}`)], {
+      allowed: ['Skill'],
+    });
+    return workspace.exists(file);
+  };
+  workspace.write({
+    'skillkeep.json': JSON.stringify({ approved: { declares: workspace.lock().entries.declares.hash } }),
+  });
+  expect(await runs('approved-by-the-project')).toBe(false);
+  await workspace.ok('trust', 'approve', 'declares', '--yes');
+  expect(await runs('approved-by-the-user')).toBe(true);
+  workspace.write({ '.agents/skills/declares/extra.md': 'An edit.' });
+  expect(await runs('edited')).toBe(false);
+});
+
+test("in Claude Code, a converted subagent's own hook holds its patterns without enforce", async () => {
+  const { ok, say, path, exists, home } = makeWorkspace(claude, { 'scribe.md': SOURCE['agents/scribe.md'] });
+  await ok('convert', 'scribe.md', '--to', 'claude', '--out', join(home, '.claude/agents'));
+  const files = ['docs/inside', 'outside'];
+  await say('Go.', claude.delegate('scribe'), {
+    bin: folderWithSkillkeep(),
+    subagents: { 'PHRASE-scribe': files.map(path).map(claude.write) },
+  });
+  expect(files.filter(exists)).toEqual(['docs/inside']);
+});
