@@ -4,7 +4,7 @@ import { asSkillkeepError } from '../../core/errors.js';
 import { type Mode, modeAt, readEnforcement } from '../../project/enforcement.js';
 import { findPlaces, type Places } from '../../project/places.js';
 import { logDenial } from './denial-log.js';
-import { policyFiles } from './host-rules.js';
+import { policyText } from './host-rules.js';
 import { everyJournal, journalOf, NOT_KEPT, restricts } from './journal.js';
 import { afterLoad, startTurn } from './loads.js';
 import { promote } from './promotion.js';
@@ -84,7 +84,9 @@ function mayBeRestricted(client: HookClient, event?: HookEvent, known?: Places):
       ? [journalOf(stateDir, client, event.conversation)]
       : everyJournal(stateDir, client);
     return (
-      !!event?.agent || policyFiles(places).length > 0 || journals.some(({ facts }) => facts.some(restricts))
+      !!event?.agent ||
+      policyText(places) !== undefined ||
+      journals.some(({ facts }) => facts.some(restricts))
     );
   } catch {
     // What cannot be read may hold a restriction.

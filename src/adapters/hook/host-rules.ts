@@ -1,33 +1,35 @@
 import { derivedCache } from '../../disk/derived-cache.js';
 import { readTextIfExists } from '../../disk/files.js';
 import type { Places } from '../../project/places.js';
+import type { PolicyRules } from '../../project/policy-rules.js';
 import { projectScope, userScope } from '../../project/scope.js';
 
-/** There is no `allow`: a hook leaves approval to the client, and a project may not grant it. */
-export interface HostRules {
-  readonly ask: readonly string[];
-  readonly deny: readonly string[];
-}
+/** There is no `allow`, since a hook leaves approval to the client. */
+export type HostRules = Pick<PolicyRules, 'ask' | 'deny'>;
 
-/** The user's and the project's settings, if they may hold a policy. A misspelt one may, too. */
-export function policyFiles(places: Places): { path: string; text: string }[] {
-  const paths = [userScope(places), projectScope(places)].flatMap((scope) => scope?.settingsPath ?? []);
-  const files = paths.map((path) => ({ path, text: readTextIfExists(path) ?? '' }));
-  return files.filter(({ text }) => /"(policy|ask|deny)"|\\u/i.test(text));
+/** The text of the user's and the project's settings, if either may hold a policy, even a misspelt one. */
+export function policyText(places: Places): string | undefined {
+  const texts = [userScope(places), projectScope(places)].map(
+    (scope) => scope && readTextIfExists(scope.settingsPath),
+  );
+  const text = texts.join('\0');
+  return /\b(policy|ask|deny)["']?\s*:|\\u/i.test(text) ? text : undefined;
 }
 
 export async function readHostRules(places: Places): Promise<HostRules> {
-  const policies: Partial<HostRules>[] = [];
-  for (const { path, text } of policyFiles(places)) {
-    // Checking the settings' shape takes longer than judging the call.
-    const cache = derivedCache<{ text: string; policy: Partial<HostRules> }>(places.cacheDir, 'policy', path);
-    let known = cache.read();
-    if (known?.text !== text) {
-      const { parseSettings } = await import('../../project/settings.js');
-      known = { text, policy: parseSettings(text, path).policy ?? {} };
-      cache.write(known);
-    }
-    policies.push(known.policy);
-  }
-  return { ask: policies.flatMap(({ ask = [] }) => ask), deny: policies.flatMap(({ deny = [] }) => deny) };
+  const text = policyText(places);
+  if (text === undefined) return { ask: [], deny: [] };
+  // Checking the settings' shape takes longer than judging the call.
+  const cache = derivedCache<{ text: string; rules: HostRules }>(
+    places.cacheDir,
+    'policy',
+    places.projectRoot ?? '',
+  );
+  const known = cache.read();
+  if (known?.text === text) return known.rules;
+  const { readPolicyRules } = await import('../../project/policy-rules.js');
+  const { ask, deny } = readPolicyRules(places);
+  // Settings that changed meanwhile must not be remembered under the old text.
+  if (policyText(places) === text) cache.write({ text, rules: { ask, deny } });
+  return { ask, deny };
 }
