@@ -38,8 +38,6 @@ interface Dialect {
   readonly skillTool?: readonly [tool: string, field: string];
   /** Finds the skills that a user's message calls. */
   readonly mention?: RegExp;
-  /** Whether it says that a skill has loaded before the model can act on it. Else the attempt counts. */
-  readonly confirmsLoads?: boolean;
   /** Whether a hook's verdict can be to ask the user, or to approve. */
   readonly prompts: boolean;
   /** Tools that only keep the client's own machinery going, and that no skill thinks to list. */
@@ -59,7 +57,6 @@ export const DIALECTS: Readonly<Record<HookClient, Dialect>> = {
   'claude-code': {
     moments: CLAUDE_MOMENTS,
     skillTool: ['Skill', 'skill'],
-    confirmsLoads: true,
     mention: SLASH_COMMAND,
     prompts: true,
     housekeeping: ['ToolSearch', 'StructuredOutput', 'ReportFindings', 'ExitPlanMode'],
@@ -99,7 +96,6 @@ export const DIALECTS: Readonly<Record<HookClient, Dialect>> = {
       'session.deleted': 'end',
     },
     skillTool: ['skill', 'name'],
-    confirmsLoads: true,
     prompts: false,
     housekeeping: ['invalid', 'plan_exit'],
   },
@@ -137,6 +133,7 @@ function text(value: unknown): string {
 function toolOf(client: HookClient, { tool_name, mcp_context, servers }: Payload): string {
   const tool = text(tool_name);
   if (isRecord(mcp_context)) return `mcp__${text(mcp_context.server_name)}__${text(mcp_context.tool_name)}`;
+  if (client === 'codex') return tool.replace(/^multi_agent_v\d+/, '');
   if (client === 'gemini-cli') return tool.replace(/^mcp_([^_]+)_/, 'mcp__$1__');
   const [server] = (Array.isArray(servers) ? servers : [])
     .map((name) => text(name).replace(/[^\w-]/g, '_'))

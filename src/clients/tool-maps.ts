@@ -28,6 +28,8 @@ export const TOOL_MAPS: Readonly<Record<HookClient, ToolMap>> = {
     apply_patch: APPLY_PATCH,
     view_image: { kind: 'read' },
     spawn_agent: { kind: 'agent', field: 'agent_type' },
+    send_input: { kind: 'inert', as: 'Agent' },
+    resume_agent: { kind: 'inert', as: 'Agent' },
     update_plan: INERT,
     request_user_input: INERT,
   }),

@@ -179,7 +179,7 @@ describe('in Claude Code', () => {
     const conversation = converse(project, 'claude-code');
     await conversation.load('ship');
     expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
-    await project.ok('trust', 'approve', 'ship', '--yes');
+    await project.ok('trust', 'approve', 'ship');
     await conversation.load('ship');
     expect(await conversation.verdicts(shell('make'), shell('make && touch a'))).toEqual(['allow', 'ask']);
   });

@@ -205,7 +205,7 @@ test("in Claude Code, a trusted skill's script runs unasked, until the skill is 
     'skillkeep.json': JSON.stringify({ approved: { declares: workspace.lock().entries.declares.hash } }),
   });
   expect(await runs('approved-by-the-project')).toBe(false);
-  await workspace.ok('trust', 'approve', 'declares', '--yes');
+  await workspace.ok('trust', 'approve', 'declares');
   expect(await runs('approved-by-the-user')).toBe(true);
   workspace.write({ '.agents/skills/declares/extra.md': 'An edit.' });
   expect(await runs('edited')).toBe(false);

@@ -18,6 +18,7 @@ import { skillRoots } from './skill-roots.js';
 
 /** A skill as a client loads it, which may be one that our catalog would leave out. */
 export interface ClientSkill {
+  readonly path: string;
   readonly restriction: Restriction;
   /** With `context: fork`, the type of subagent that runs it. */
   readonly fork?: string;
@@ -56,7 +57,7 @@ export async function skillsLoadedBy(
     }
     if (found.length > 0 && (client === 'claude-code' || client === 'gemini-cli')) break;
   }
-  return found;
+  return [...new Map(found.map((skill) => [landingPath(skill.path), skill])).values()];
 }
 
 /** Of the files that a call reads, the client's skills. A SKILL.md elsewhere is only a file being worked on. */
@@ -92,10 +93,10 @@ function readSkill(path: string): ClientSkill {
   );
   if (error && (fields || MAY_RESTRICT.test(text))) return refused(name, error);
   const fork = fields?.text('context') === 'fork' ? (fields.text('agent') ?? 'general-purpose') : undefined;
-  return { restriction: restrictionOf({ name, dir, ...restrictions }), fork };
+  return { path, restriction: restrictionOf({ name, dir, ...restrictions }), fork };
 }
 
 function refused(name: string, { path, line, message, hint = '' }: Diagnostic): ClientSkill {
   const fault = `The skill "${name}" is refused. ${path}${line ? `:${line}` : ''}: ${message} ${hint}`;
-  return { restriction: { name, disallowedTools: ['*'] }, fault };
+  return { path, restriction: { name, disallowedTools: ['*'] }, fault };
 }

@@ -67,7 +67,8 @@ export class Journal {
     type: Type,
     applies: (fact: FactOf<Type>) => boolean,
   ): Restriction[] {
-    return this.ofType(type).flatMap((fact) => (applies(fact) && fact.restrictions) || []);
+    const all = this.ofType(type).flatMap((fact) => (applies(fact) && fact.restrictions) || []);
+    return [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
   }
 
   /** A failure to write is thrown only if `isVital`; otherwise it is nothing that the user need hear of. */

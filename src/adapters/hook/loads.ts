@@ -17,13 +17,13 @@ export async function beforeLoad(visit: Visit): Promise<Reply | undefined> {
   const refusal = refusalOf(skills);
   if (refusal || skills.length === 0) return refusal;
   const facts = await factsOf(skills, visit);
-  if (!DIALECTS[visit.client].confirmsLoads) visit.journal.add(facts);
-  // A fork has finished by the time that its load is confirmed.
-  else
-    visit.journal.add(
-      facts.filter(({ type }) => type === 'handover'),
-      facts.some(restricts),
-    );
+  // The attempt counts, since calls may run beside it. But Claude Code may yet refuse the skill, and only
+  // opencode knows which of several copies it takes; both say so afterwards, when a fork has already run.
+  const waits = visit.client === 'claude-code' || (visit.client === 'opencode' && skills.length > 1);
+  visit.journal.add(
+    facts.filter(({ type }) => !waits || type === 'handover'),
+    facts.some(restricts),
+  );
   return undefined;
 }
 

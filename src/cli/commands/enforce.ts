@@ -3,7 +3,7 @@ import { HOOK_CLIENTS } from '../../clients/hook-clients.js';
 import { type EnforceResult, enforce } from '../../manager/enforce/enforce.js';
 import { type EnforcementStatus, enforcementStatus } from '../../manager/enforce/status.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
-import { type ChangeFlags, collectNames, withChangeFlags } from '../flags.js';
+import { type ChangeFlags, collectNames } from '../flags.js';
 import { print, printJson, shortPath } from '../output.js';
 import { reportChange } from '../report.js';
 import { table } from '../table.js';
@@ -20,13 +20,8 @@ interface Flags extends ChangeFlags {
 const STYLES = { on: 'green', blocked: 'yellow', off: 'dim' } as const;
 
 export const define: DefineCommand = (command) => {
-  withExamples(
-    withChangeFlags(command),
-    'enforce',
-    'enforce -g -a claude-code codex',
-    'enforce --status',
-    'enforce --off',
-  )
+  withExamples(command, 'enforce', 'enforce -g -a claude-code codex', 'enforce --status', 'enforce --off')
+    .option('-g, --global', 'everywhere, not just in this project')
     .option('-a, --agent <client...>', HOOK_CLIENTS.join(', '), collectNames)
     .option('--shared', 'write hooks to commit, instead of your own')
     .option('--strict', 'deny calls outside allowed-tools, where nobody can be asked')
@@ -38,6 +33,9 @@ export const define: DefineCommand = (command) => {
         'strict',
       ]),
     )
+    .option('--dry-run', 'print the plan, and change nothing')
+    .option('-y, --yes', 'answer routine questions')
+    .option('--json', 'print JSON')
     .action(async (flags: Flags) => {
       const clients = flags.agent;
       if (flags.status) return showStatus(enforcementStatus({ clients }), flags);

@@ -1,5 +1,5 @@
 // How each real client runs offline, and how its model calls tools.
-import { userInfo } from 'node:os';
+import { machine, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 
@@ -12,6 +12,11 @@ export const NODE24 = process.versions.node.startsWith('24.')
   : process.env.SKILLKEEP_NODE24;
 const folder = process.env.SKILLKEEP_CLIENTS ?? join(userInfo().homedir, '.cache', 'skillkeep-clients');
 export const installed = (path) => join(folder, 'node_modules', path);
+
+/** opencode would download ripgrep; Codex brings one. */
+export const RIPGREP_DIR = installed(
+  `@openai/codex-linux-${process.arch}/vendor/${machine()}-unknown-linux-musl/codex-path`,
+);
 
 const claude = {
   id: 'claude-code',

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makeProject, runProgram } from '../../support/cli.js';
 import { writeFiles } from '../../support/files.js';
-import { NODE24, PORT } from './clients.js';
+import { NODE24, PORT, RIPGREP_DIR } from './clients.js';
 
 const ISOLATED = [
   process.getuid() === 0 ? '-n' : '-rn',
@@ -20,7 +20,7 @@ export function makeWorkspace(client, files = {}, { withNotes = false } = {}) {
 
   /** Runs the client where only loopback exists, and gives its output and its requests to the model. */
   async function start(args, { cwd = project.dir, scripts = { main: [] }, env: more, bin, ...job } = {}) {
-    const PATH = `${bin ? `${bin}:` : ''}${dirname(NODE24)}:/usr/bin:/bin`;
+    const PATH = `${bin ? `${bin}:` : ''}${dirname(NODE24)}:${RIPGREP_DIR}:/usr/bin:/bin`;
     const env = { PATH, HOME: project.home, TMPDIR: process.env.TEST_ROOT, PWD: cwd, ...client.env, ...more };
     const command = [...client.program, ...args];
     const input = JSON.stringify({ command, cwd, env, port: PORT, scripts, timeoutMs: 100_000, ...job });
