@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readDenials } from '../../src/adapters/hook/denial-log.js';
 import { makeProject } from '../support/cli.js';
-import { executable, link, readFiles, skillText, writeFiles } from '../support/files.js';
+import { link, readFiles, skillText, writeFiles } from '../support/files.js';
 import { converse, DIALECTS, replyOf } from '../support/hooks.js';
 import { subagentText } from '../support/subagents.js';
 
@@ -172,14 +173,13 @@ describe('in Claude Code', () => {
   });
 
   test('only a skill that the user trusts has its calls approved', async () => {
-    const project = setUp({
-      '.agents/skills/ship/SKILL.md': skillText('ship', { more: 'allowed-tools: Bash(make:*)' }),
-      '.agents/skills/ship/go.sh': executable('true'),
-    });
+    const project = setUp({ 'ship/SKILL.md': skillText('ship', { more: 'allowed-tools: Bash(make:*)' }) });
+    await project.ok('add', './ship', '-y');
     const conversation = converse(project, 'claude-code');
     await conversation.load('ship');
     expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
-    await project.ok('trust', 'approve', 'ship');
+    const approved = { ship: project.lock().entries.ship.hash };
+    writeFiles(project.home, { '.skillkeep/skillkeep.json': JSON.stringify({ approved }) });
     await conversation.load('ship');
     expect(await conversation.verdicts(shell('make'), shell('make && touch a'))).toEqual(['allow', 'ask']);
   });
@@ -323,7 +323,7 @@ test('opens the state that version 0.1 stored', async () => {
   expect(
     await converse(project, 'codex', {}, ['--if-on']).verdicts(write('a'), DIALECTS.codex.read('a')),
   ).toEqual(['deny', 'silent']);
-  expect((await project.json('explain', '--log')).denials[0]).toMatchObject({
+  expect(readDenials(join(project.home, '.skillkeep'))[0]).toMatchObject({
     client: 'codex',
     owner: 'audit',
   });

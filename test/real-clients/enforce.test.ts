@@ -201,11 +201,10 @@ test("in Claude Code, a trusted skill's script runs unasked, until the skill is 
     });
     return workspace.exists(file);
   };
-  workspace.write({
-    'skillkeep.json': JSON.stringify({ approved: { declares: workspace.lock().entries.declares.hash } }),
-  });
+  const approval = JSON.stringify({ approved: { declares: workspace.lock().entries.declares.hash } });
+  workspace.write({ 'skillkeep.json': approval });
   expect(await runs('approved-by-the-project')).toBe(false);
-  await workspace.ok('trust', 'approve', 'declares');
+  writeFiles(workspace.home, { '.skillkeep/skillkeep.json': approval });
   expect(await runs('approved-by-the-user')).toBe(true);
   workspace.write({ '.agents/skills/declares/extra.md': 'An edit.' });
   expect(await runs('edited')).toBe(false);
