@@ -1,1 +1,74 @@
-export { define } from '../unbuilt.js';
+import { InvalidArgumentError, Option } from 'commander';
+import type { McpOptions } from '../../adapters/mcp/server.js';
+import type { McpService } from '../../adapters/mcp/service.js';
+import { loadCatalog } from '../../catalog/catalog.js';
+import { type DefineCommand, withExamples } from '../command.js';
+import { collectNames } from '../flags.js';
+import { type ListingFlags, listingOptionsOf, withListingFlags } from '../listing-flags.js';
+import { countOf, print, tell, tellDiagnostics } from '../output.js';
+
+interface Flags extends ListingFlags {
+  readonly http?: boolean;
+  readonly host?: string;
+  readonly port?: number;
+  readonly allowHost?: string[];
+}
+
+const DEFAULT_PORT = 7545;
+
+export const define: DefineCommand = (command) => {
+  const forHttp = (flags: string, meaning: string): Option =>
+    new Option(flags, meaning).implies({ http: true });
+  withExamples(command, 'serve', 'serve ./team-skills --budget 1000', 'serve --http --port 8080');
+  withListingFlags(command)
+    .argument('[folder...]', 'serve only the skills in these folders')
+    .option('--http', 'serve streamable HTTP instead of stdio')
+    .addOption(
+      forHttp('--port <number>', `0 takes a free one (default: ${DEFAULT_PORT})`).argParser(readPort),
+    )
+    .addOption(
+      forHttp(
+        '--host <address>',
+        'the address to listen on (default: 127.0.0.1); any but loopback needs a token in SKILLKEEP_SERVE_TOKEN',
+      ),
+    )
+    .addOption(
+      forHttp('--allow-host <name>', 'accept this name in Host and Origin too').argParser(collectNames),
+    )
+    .action(async (folders: string[], flags: Flags) => {
+      const catalog = await loadCatalog(folders.length > 0 ? { roots: folders } : {});
+      tellDiagnostics(catalog.diagnostics);
+      const options: McpOptions = {
+        catalog,
+        ...(await listingOptionsOf(flags, catalog)),
+        onDiagnostic: (diagnostic) => tellDiagnostics([diagnostic]),
+      };
+      await (flags.http ? overHttp(options, flags) : overStdio(options));
+    });
+};
+
+async function overStdio(options: McpOptions): Promise<void> {
+  const { serveStdio } = await import('../../adapters/mcp/stdio.js');
+  closeOnSignal(serveStdio(options));
+  if (process.stdin.isTTY)
+    tell('Waiting for an MCP client on standard input. Ctrl-C stops; --http serves a URL.');
+}
+
+async function overHttp(options: McpOptions, { host, port = DEFAULT_PORT, allowHost }: Flags): Promise<void> {
+  const { serveHttp } = await import('../../adapters/mcp/http.js');
+  const token = process.env.SKILLKEEP_SERVE_TOKEN;
+  const service = await serveHttp({ ...options, host, port, token, allowedHosts: allowHost });
+  closeOnSignal(service);
+  tell(`Serving ${countOf(options.catalog.skills.length, 'skill')} at:`);
+  print(service.url);
+}
+
+/** A second signal ends the process at once. */
+function closeOnSignal(service: McpService): void {
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void service.close());
+}
+
+function readPort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 0 to 65535.');
+}

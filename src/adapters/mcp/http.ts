@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler } from '@modelcontextprotocol/server';
+import { withSearch } from '../../catalog/search/store-search.js';
+import type { CatalogSkill, SkillStore } from '../../catalog/types.js';
+import { messageOf, SkillkeepError } from '../../core/errors.js';
+import { type AccessOptions, createGuard, DEFAULT_HOST, inUrl } from './http-guard.js';
+import { createMcpServer, type McpOptions } from './server.js';
+import { type McpService, watchForChanges } from './service.js';
+import { skillUri } from './skill-source.js';
+
+export interface HttpOptions extends McpOptions, AccessOptions {
+  /** Default: any that is free. */
+  readonly port?: number;
+}
+
+export interface HttpService extends McpService {
+  /** The MCP endpoint. */
+  readonly url: string;
+}
+
+const MOST_REQUEST_BYTES = 1024 * 1024;
+/** How long requests under way get to finish when the server closes. */
+const GRACE_MS = 5000;
+/** Longer than load balancers keep a connection, so that none sends on one that is just being closed. */
+const KEEP_ALIVE_MS = 75_000;
+
+/** Serves streamable HTTP at `/mcp`, and `/health`. No request depends on an earlier one. */
+export async function serveHttp(options: HttpOptions): Promise<HttpService> {
+  const { host = DEFAULT_HOST, port = 0 } = options;
+  const refusalOf = createGuard(options);
+  const catalog = withoutLocalPaths(options.catalog);
+  const handler = createMcpHandler(() => createMcpServer({ ...options, catalog }));
+  const answer = toNodeHandler(handler, { maxRequestBodySize: MOST_REQUEST_BYTES });
+  const underWay = new Set<Promise<void>>();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    const path = request.url?.split('?')[0];
+    if (path === '/health') return reply(response, 200, { status: 'ok' });
+    const refusal = refusalOf(request.headers);
+    if (refusal) return refuse(response, refusal.status, refusal.message);
+    if (path !== '/mcp') return refuse(response, 404, 'The MCP endpoint is /mcp');
+    const answered = answer(request, response).finally(() => underWay.delete(answered));
+    // A subscription never finishes by itself.
+    if (request.headers['mcp-method'] !== 'subscriptions/listen') underWay.add(answered);
+  });
+  await listen(server, host, port);
+  const notify = (): void => {
+    handler.notify.toolsChanged();
+    handler.notify.promptsChanged();
+    handler.notify.resourcesChanged();
+  };
+  const stopWatching = watchForChanges(options, notify);
+  return {
+    url: `http://${inUrl(host)}:${(server.address() as AddressInfo).port}/mcp`,
+    notify,
+    async close(): Promise<void> {
+      const closed = new Promise((resolve) => server.close(resolve));
+      const graceEnds = setTimeout(GRACE_MS, undefined, { ref: false });
+      await Promise.race([Promise.all(underWay), graceEnds]);
+      await handler.close();
+      // `close` leaves open the connections that were busy when it was called.
+      const sweeper = setInterval(() => server.closeIdleConnections(), 20);
+      await Promise.race([closed, graceEnds]);
+      clearInterval(sweeper);
+      server.closeAllConnections();
+      await stopWatching();
+    },
+  };
+}
+
+async function listen(server: Server, host: string, port: number): Promise<void> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (cause) {
+    const message = `The server cannot start: ${messageOf(cause)}.`;
+    throw new SkillkeepError('cannot-listen', message, 'Choose another port or address.', { cause });
+  }
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
+  reply(response, status, { jsonrpc: '2.0', id: null, error: { code: -32000, message } });
+}
+
+function reply(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+/** The server's folders are of no use to a client elsewhere, and differ between replicas. */
+function withoutLocalPaths(store: SkillStore): SkillStore {
+  return {
+    get skills(): readonly CatalogSkill[] {
+      return store.skills;
+    },
+    find: (name) => store.find(name),
+    load: async (name) => ({ ...(await store.load(name)), dir: undefined, path: skillUri(name) }),
+    readResource: (name, path) => store.readResource(name, path),
+    search: (query, options) => withSearch(store).search(query, options),
+  };
+}
