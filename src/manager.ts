@@ -1,3 +1,4 @@
+export * from './authoring/index.js';
 export type { Diagnostic } from './core/diagnostic.js';
 export { SkillkeepError } from './core/errors.js';
 export { type AddOptions, type AddResult, add, listSource } from './manager/add.js';

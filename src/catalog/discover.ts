@@ -4,7 +4,7 @@ import { checkLimit } from '../core/limits.js';
 import { entryAt, ifExists } from '../disk/files.js';
 import type { Places } from '../project/places.js';
 import { projectScope, type Scope, userScope } from '../project/scope.js';
-import { DiskHolding, type Holding, holdInMemory, type MemorySkill } from './holdings.js';
+import { DiskHolding, type Holding, MemoryHolding, type MemorySkill } from './holdings.js';
 import { readAll } from './metadata-cache.js';
 import type { Root, RootOptions } from './roots.js';
 import { Scanner } from './scan.js';
@@ -50,20 +50,18 @@ export async function discover(
     for (const [index, given] of options.skills.entries()) {
       const supplied = typeof given === 'string' ? { text: given } : given;
       const parsed = parseSkill(supplied.text, { path: `memory:${index}` });
-      if (parsed.skill) admit(holdInMemory(parsed.skill, supplied), parsed.diagnostics);
+      if (parsed.skill) admit(new MemoryHolding(parsed.skill, supplied), parsed.diagnostics);
       else diagnostics.push(...parsed.diagnostics);
     }
   }
   const scanner = new Scanner(diagnostics);
   for (const root of roots) {
-    const { scope, untrusted } = root;
     if (options.roots && !entryAt(root.path)) diagnostics.push(missingRoot(root));
     const files = scanner.scan(root);
     const readings = await readAll(root.path, files, options.cache === false ? undefined : places.cacheDir);
-    for (const [index, { path, dir, stamp }] of files.entries()) {
+    for (const [index, file] of files.entries()) {
       const { metadata, diagnostics: findings = [] } = readings[index] ?? {};
-      if (metadata)
-        admit(new DiskHolding({ ...metadata, scope, path, dir, untrusted }, root, stamp), findings);
+      if (metadata) admit(new DiskHolding(metadata, file, root), findings);
       else diagnostics.push(...findings);
     }
   }

@@ -2,11 +2,12 @@ import { basename, posix } from 'node:path';
 import { hasErrors } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { readDefinition } from '../disk/files.js';
+import { cutAtFences, trimBody } from '../format/fences.js';
 import type { ParsedSkill } from '../format/parse-skill.js';
-import { SKILL_FILE, type Skill } from '../format/skill.js';
+import { SKILL_FILE, type Skill, type SkillMetadata } from '../format/skill.js';
 import { listResources, noSuchResource, readResourceFile } from './resources.js';
 import type { Root } from './roots.js';
-import { checkStillInPlace } from './scan.js';
+import { checkStillInPlace, type SkillFile } from './scan.js';
 import type { CatalogSkill, LoadedSkill, SkillScope } from './types.js';
 
 /** A skill that the host holds itself. */
@@ -27,8 +28,30 @@ export interface Holding {
   readonly stamp?: string;
   /** The SKILL.md as it is now. */
   readText(): string;
+  listResources(): readonly string[];
   load(): Promise<LoadedSkill>;
   readResource(path: string): Uint8Array;
+}
+
+/**
+ * Lets `renderSkill` take a listed skill as it is. The two are read when asked for, and are no part of a
+ * copy or of JSON. A session uses `load`, which reads the restrictions along with the body.
+ */
+class ReadOnDemand {
+  readonly #holding: Holding;
+
+  constructor(holding: Holding) {
+    this.#holding = holding;
+  }
+
+  get body(): string | undefined {
+    const fenced = cutAtFences(this.#holding.readText());
+    return typeof fenced === 'string' ? undefined : trimBody(fenced.body);
+  }
+
+  get resources(): readonly string[] {
+    return this.#holding.listResources();
+  }
 }
 
 export class DiskHolding implements Holding {
@@ -36,8 +59,9 @@ export class DiskHolding implements Holding {
   readonly stamp?: string;
   readonly #root: Root;
 
-  constructor(skill: CatalogSkill & { readonly dir: string }, root: Root, stamp: string | undefined) {
-    this.skill = skill;
+  constructor(metadata: SkillMetadata, { path, dir, stamp }: SkillFile, root: Root) {
+    const { scope, untrusted } = root;
+    this.skill = Object.assign(new ReadOnDemand(this), metadata, { scope, path, dir, untrusted });
     this.stamp = stamp;
     this.#root = root;
   }
@@ -45,6 +69,10 @@ export class DiskHolding implements Holding {
   readText(): string {
     checkStillInPlace(this.#root, this.skill.dir, this.skill.path);
     return readDefinition(this.skill.path);
+  }
+
+  listResources(): readonly string[] {
+    return listResources(this.skill.dir);
   }
 
   async load(): Promise<LoadedSkill> {
@@ -68,24 +96,37 @@ function stillLoads(name: string, { skill, diagnostics }: ParsedSkill): Skill {
   throw new SkillkeepError('invalid-skill', message, fault?.hint ?? 'Mend its SKILL.md.');
 }
 
-export function holdInMemory({ body, ...metadata }: Skill, supplied: MemorySkill): Holding {
-  const files = new Map(Object.entries(supplied.files ?? {}));
-  const resources = [...files.keys()].filter((path) => path !== SKILL_FILE).sort();
-  const skill: CatalogSkill = {
-    ...metadata,
-    scope: supplied.scope ?? 'project',
-    path: `memory:${metadata.name}/${SKILL_FILE}`,
-    untrusted: supplied.untrusted ?? false,
-  };
-  files.set(SKILL_FILE, supplied.text);
-  return {
-    skill,
-    readText: () => supplied.text,
-    load: async () => ({ ...skill, body, resources }),
-    readResource(path: string): Uint8Array {
-      const content = files.get(posix.normalize(path));
-      if (content === undefined) throw noSuchResource(skill.name, path);
-      return typeof content === 'string' ? Buffer.from(content) : content;
-    },
-  };
+export class MemoryHolding implements Holding {
+  readonly skill: CatalogSkill;
+  readonly #body: string;
+  readonly #supplied: MemorySkill;
+
+  constructor({ body, ...metadata }: Skill, supplied: MemorySkill) {
+    const { scope = 'project', untrusted = false } = supplied;
+    const path = `memory:${metadata.name}/${SKILL_FILE}`;
+    this.skill = Object.assign(new ReadOnDemand(this), metadata, { scope, path, untrusted });
+    this.#body = body;
+    this.#supplied = supplied;
+  }
+
+  readText(): string {
+    return this.#supplied.text;
+  }
+
+  listResources(): readonly string[] {
+    return Object.keys(this.#supplied.files ?? {})
+      .filter((path) => path !== SKILL_FILE)
+      .sort();
+  }
+
+  async load(): Promise<LoadedSkill> {
+    return { ...this.skill, body: this.#body, resources: this.listResources() };
+  }
+
+  readResource(path: string): Uint8Array {
+    const { text, files } = this.#supplied;
+    const content = new Map(Object.entries({ ...files, [SKILL_FILE]: text })).get(posix.normalize(path));
+    if (content === undefined) throw noSuchResource(this.skill.name, path);
+    return typeof content === 'string' ? Buffer.from(content) : content;
+  }
 }

@@ -5,6 +5,7 @@ import { oneLine, paint, type Style, widthOf } from './terminal.js';
 export type Cell = string | { readonly text: string; readonly style?: Style; readonly right?: boolean };
 
 const GAP = '  ';
+const NARROWEST_COLUMN = 6;
 
 /** Aligns rows in columns. On a terminal, the last column is cut to fit, unless `cut` is false. */
 export function table(rows: readonly (readonly Cell[])[], { indent = '', cut = true } = {}): string[] {
@@ -24,8 +25,8 @@ export function table(rows: readonly (readonly Cell[])[], { indent = '', cut = t
     const shown = row.map(({ text, style, right }, column) => {
       const isLast = column === row.length - 1;
       const padding = isLast ? '' : ' '.repeat((widths[column] ?? 0) - columnsOf(text));
-      const fitted = isLast && cut ? cutTo(Math.max(room, 12), text) : text;
-      const painted = style ? paint(style, fitted) : fitted;
+      const fitted = isLast && cut ? (room < NARROWEST_COLUMN ? '' : cutTo(room, text)) : text;
+      const painted = style && fitted ? paint(style, fitted) : fitted;
       return right ? padding + painted : painted + padding;
     });
     return (indent + shown.join(GAP)).trimEnd();

@@ -48,6 +48,17 @@ export function readDefinition(path: string): string {
   return decodeText(fs.readFileSync(path));
 }
 
+/** Node's recursive `mkdir` says ENOENT for a read-only disk; this gives the real reason. */
+export function makeFolders(path: string, mode?: number): void {
+  if (fs.existsSync(path)) return;
+  if (dirname(path) !== path) makeFolders(dirname(path), mode);
+  try {
+    fs.mkdirSync(path, mode);
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+}
+
 /** A file name that no other process picks. */
 export function uniqueName(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
@@ -56,7 +67,7 @@ export function uniqueName(): string {
 /** Readers see the old content or the new, never part of either. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const draft = `${path}.${uniqueName()}.tmp`;
-  fs.mkdirSync(dirname(path), { recursive: true });
+  makeFolders(dirname(path));
   try {
     fs.writeFileSync(draft, content, { flag: 'wx', mode });
     fs.renameSync(draft, path);

@@ -3,7 +3,15 @@ import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { hasCode, SkillkeepError } from '../core/errors.js';
-import { entryAt, folderEntries, ifExists, removeIfEmpty, removePath, uniqueName } from './files.js';
+import {
+  entryAt,
+  folderEntries,
+  ifExists,
+  makeFolders,
+  removeIfEmpty,
+  removePath,
+  uniqueName,
+} from './files.js';
 
 export interface MutexOptions {
   readonly signal?: AbortSignal;
@@ -46,22 +54,20 @@ export async function withMutex<Result>(
 function tryToTake(path: string, owner: string): boolean {
   const claim = `${path}+${owner}`;
   try {
-    fs.mkdirSync(claim, { recursive: true });
+    makeFolders(claim);
     fs.closeSync(fs.openSync(join(claim, owner), 'wx'));
     fs.renameSync(claim, path);
     return true;
   } catch (error) {
-    removePath(claim);
+    ifExists(() => removePath(claim));
     // Windows answers EPERM for a folder that exists; ENOENT is a holder tidying the parent away.
-    const isTaken = hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR');
+    const isTaken = hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT');
     if (isTaken || (hasCode(error, 'EPERM') && process.platform === 'win32')) return false;
     throw error;
   }
 }
 
 function breakIfAbandoned(path: string): boolean {
-  const stats = entryAt(path);
-  if (stats && !stats.isDirectory()) throw stillHeld(path);
   const abandoned = folderEntries(path).filter(({ name }) => isAbandoned(join(path, name), name));
   if (abandoned.length === 0 && process.platform !== 'win32') return false;
   for (const { name } of abandoned) removePath(join(path, name));

@@ -48,5 +48,9 @@ export function entryText({ inline, lines }: Entry): string {
     if (line.startsWith('#')) continue;
     text += `${/^\s+\S/.test(line) ? ' ' : '\n'}${line.trim()}`;
   }
-  return text.trim().replace(/^(["'])(.*)\1$/s, '$2');
+  text = text.trim();
+  const [, quote = '', inner] = /^(["'])(.*)\1$/s.exec(text) ?? [];
+  // In `"Fast" search for "things"` the first quote is closed early, so the outer two are no pair.
+  const isClosedEarly = new RegExp(`^[^${quote}]*[^\\s${quote}]${quote}[\\s,.:]`).test(inner ?? '');
+  return inner === undefined || isClosedEarly ? text : inner;
 }

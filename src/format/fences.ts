@@ -52,3 +52,8 @@ export function countLines(text: string): number {
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
   return lines;
 }
+
+/** A skill's instructions: its body without blank lines at either end. */
+export function trimBody(body: string): string {
+  return body.replace(/^\s*\n/, '').trimEnd();
+}

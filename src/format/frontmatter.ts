@@ -4,7 +4,7 @@ import { isRecord } from '../core/records.js';
 import { countLines, cutAtFences, type Fenced } from './fences.js';
 import { Fields } from './fields.js';
 import { applyRepairs, findRepairs, type Repair } from './repair.js';
-import { readYaml } from './yaml.js';
+import { readYaml, TOO_MANY_ALIASES } from './yaml.js';
 
 /** A Markdown file with frontmatter: a skill, a subagent or a command. */
 export interface Document extends Fenced {
@@ -50,7 +50,7 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
 
   const { yaml, firstLine } = fenced;
   let read = /^\s*[^\s#]/m.test(yaml.trim()) ? readYaml(yaml) : { value: {} };
-  const isValid = isRecord(read.value);
+  const isValid = isRecord(read.value) || ('fault' in read && read.fault === TOO_MANY_ALIASES);
   const { repairs, ambiguity } =
     isValid && !/[ \t]#/.test(yaml) ? { repairs: [] } : findRepairs(yaml, isValid);
   if (ambiguity) {

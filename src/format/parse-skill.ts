@@ -1,6 +1,9 @@
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
+import { messageOf } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
+import { globAlternatives } from './braces.js';
 import { clientNamed } from './client-names.js';
+import { trimBody } from './fences.js';
 import { type Fields, readFlag } from './fields.js';
 import { type Document, readDocument } from './frontmatter.js';
 import { splitGlobs } from './globs.js';
@@ -30,7 +33,7 @@ export function parseSkill(text: string, options: ParseSkillOptions = {}): Parse
   const document = readDocument(text, options.path ?? '', diagnostics);
   const metadata = document && readSkillMetadata(document, options.expectedName);
   if (!metadata || hasErrors(diagnostics)) return { diagnostics };
-  return { skill: { ...metadata, body: document.body.replace(/^\s*\n/, '').trimEnd() }, diagnostics };
+  return { skill: { ...metadata, body: trimBody(document.body) }, diagnostics };
 }
 
 /** Faults go to the document's diagnostics; an error among them refuses the skill. */
@@ -131,6 +134,12 @@ function readList(fields: Fields, key: string, split: (text: string) => string[]
 
 function readPaths(fields: Fields): string[] | undefined {
   const globs = readList(fields, 'paths', splitGlobs);
+  try {
+    for (const glob of globs ?? []) globAlternatives(glob);
+  } catch (error) {
+    fields.report('warning', 'invalid-field', 'paths', `"paths" is ignored. ${messageOf(error)}`);
+    return undefined;
+  }
   return globs?.some((glob) => glob !== '**') ? globs : undefined;
 }
 

@@ -9,11 +9,13 @@ export type YamlResult =
 const OPTIONS = { schema: CORE_SCHEMA.withTags(mergeTag), maxAliases: 200 };
 const MOST_EXPANDED_SIZE = 1_000_000;
 
+export const TOO_MANY_ALIASES = 'its aliases expand too far';
+
 export function readYaml(source: string): YamlResult {
   try {
     const value = load(source, OPTIONS);
     const mayHoldAliases = source.includes('&') && source.includes('*');
-    if (mayHoldAliases && expandsTooFar(value)) return { fault: 'its aliases expand too far', lineOffset: 0 };
+    if (mayHoldAliases && expandsTooFar(value)) return { fault: TOO_MANY_ALIASES, lineOffset: 0 };
     return { value };
   } catch (error) {
     if (!(error instanceof YAMLException)) return { fault: messageOf(error), lineOffset: 0 };
@@ -37,10 +39,16 @@ function expandsTooFar(root: unknown): boolean {
   return true;
 }
 
-/** Text as a one-line YAML scalar that every parser reads back unchanged. */
+/** Text as a one-line YAML scalar that every parser reads back unchanged, even one that cuts at any `---`. */
 export function quoteYaml(text: string): string {
   return JSON.stringify(text).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]|-(?=--)/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+}
+
+/** The frontmatter line for a valid name, quoted where some YAML would read it as another type. */
+export function nameLine(name: string): string {
+  const isPlain = /^\p{L}/u.test(name) && !/^(true|false|null|yes|no|on|off|y|n)$/.test(name);
+  return `name: ${isPlain ? name : quoteYaml(name)}`;
 }

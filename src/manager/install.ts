@@ -9,9 +9,11 @@ import {
   lockedItems,
 } from '../project/lockfile.js';
 import { hasConflictMarkers } from '../project/parse-lockfile.js';
+import { userScope } from '../project/scope.js';
+import { readSettings } from '../project/settings.js';
 import type { Fetcher } from '../sources/fetcher.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
-import { lockfileOf, typedName } from './checkout.js';
+import { type Checkout, lockfileOf, typedName } from './checkout.js';
 import type { Draft } from './draft.js';
 import { type Failure, failureOf } from './failure.js';
 import { fetching } from './fetching.js';
@@ -102,11 +104,18 @@ async function restore(
   const { checkout } = draft;
   fetcher.checkAllowed(entry);
   const standing = await standingOf(checkout, item);
+  if (standing.state === 'locked' && requiresSignatures(checkout))
+    await filesToInstall(checkout.layout, item, entry, fetcher);
   const isKept = standing.state === 'locked' || (standing.state === 'edited' && !force);
   const tree = isKept ? undefined : await filesToInstall(checkout.layout, item, entry, fetcher);
   await installer.install({ item, entry, standing, tree, whenTaken: force ? 'replace' : 'leave' });
   if (isKept) return standing.state === 'locked' ? 'unchanged' : 'skipped-user-modified';
   return standing.copy ? 'replaced' : 'installed';
+}
+
+/** Then even a copy that is in place has its source's signature checked. */
+function requiresSignatures({ settings, layout }: Checkout): boolean {
+  return !!(settings.requireSignatures || readSettings(userScope(layout.places)).requireSignatures);
 }
 
 /** Removes what this checkout installed and a pulled lockfile no longer has. */

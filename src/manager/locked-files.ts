@@ -12,6 +12,7 @@ import { filesOf, plainPath } from '../sources/files-of.js';
 import { typedName } from './checkout.js';
 import type { Layout } from './layout.js';
 import { readPatch } from './patches/patch-file.js';
+import { checkSignature } from './trust/admit.js';
 
 /** The three stages of what an entry locks. Without `--as` or a patch they are one tree. */
 export interface LockedFiles {
@@ -114,7 +115,9 @@ export async function filesToInstall(
   entry: LockEntry,
   fetcher: Fetcher,
 ): Promise<Tree> {
-  if (entry.source_type !== 'link') return (await lockedFiles(layout, item, entry, fetcher)).result;
+  const files = entry.source_type === 'link' ? undefined : await lockedFiles(layout, item, entry, fetcher);
+  checkSignature(item, files?.upstream ?? [], entry.renamed_from ?? item.name, entry, layout);
+  if (files) return files.result;
   const tree = await filesOf(await fetcher.open(originOf(entry)), item.kind, plainPath(entry.path));
   (await import('../sources/definition.js')).requireDefinition(item.kind, tree, item.name);
   return tree;

@@ -2,7 +2,7 @@ import { SkillkeepError } from '../core/errors.js';
 import type { Tree } from '../disk/tree.js';
 import { nameFault } from '../format/names.js';
 import type { Footprint } from '../policy/footprint.js';
-import type { Item, LockEntry } from '../project/lockfile.js';
+import type { Item, LockEntry, Origin } from '../project/lockfile.js';
 import { sourceAddress } from '../sources/allowed.js';
 import { installName } from '../sources/definition.js';
 import type { Fetcher } from '../sources/fetcher.js';
@@ -20,6 +20,7 @@ import { treeFootprint } from './footprint.js';
 import { expectedOf, isLink, readCopy, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import { baseFiles, cacheFiles } from './locked-files.js';
+import { checkSignature } from './trust/admit.js';
 
 export interface AddChoices {
   /** Install one skill under this name. */
@@ -130,7 +131,11 @@ async function planOne(
     );
   }
   const result = await baseFiles(item, choices, upstream);
-  const fresh = makeEntry(offer.origin, { upstream, result }, choices, previous);
+  // A linked folder is meant to change, so a signature on it would say nothing.
+  const signed = offer.origin.source_type === 'link' ? [] : upstream;
+  const pinned = previous && isSameSource(previous, offer.origin) ? previous : undefined;
+  const signature = checkSignature(item, signed, offer.name, pinned, checkout.layout);
+  const fresh = makeEntry(offer.origin, { upstream, result }, { ...choices, ...signature }, previous);
   const standing = await standingOf(checkout, item);
   const isThere = await isAlreadyThere(checkout, item, fresh, standing);
   if (!isThere && !options.force) refuseToReplace(checkout, item, fresh, standing);
@@ -160,7 +165,7 @@ async function planOne(
   };
 }
 
-function isSameSource(a: LockEntry, b: LockEntry): boolean {
+function isSameSource(a: Origin, b: Origin): boolean {
   return (
     sourceAddress(a) === sourceAddress(b) &&
     a.path === b.path &&

@@ -16,6 +16,7 @@ import { baseFiles, cacheFiles, type LockedFiles, lockedFiles } from './locked-f
 import { diffTrees } from './patches/format.js';
 import { mergeTrees } from './patches/merge.js';
 import { makePatch, writePatch } from './patches/record.js';
+import { checkSignature } from './trust/admit.js';
 import type { Updated } from './update.js';
 
 interface Question {
@@ -46,6 +47,7 @@ export async function propose(question: Question, fetcher: Fetcher): Promise<Pro
   const hasMoved = plain.path !== locked.path;
   if (shipsSameFiles(plain, locked) && !hasMoved && (locked.commit || !plain.commit)) return undefined;
 
+  const signature = checkSignature(item, upstream, offer.name, locked, question.checkout.layout);
   const old = await oldFiles(question, fetcher);
   const base = await baseFiles(item, locked, upstream);
   const merge = locked.patch_digest ? mergeTrees(old.base, old.result, base) : { tree: base, conflicts: [] };
@@ -68,7 +70,7 @@ export async function propose(question: Question, fetcher: Fetcher): Promise<Pro
   const entry = makeEntry(
     offer.origin,
     { upstream, result },
-    { ...locked, patch_digest: patch?.digest },
+    { ...locked, signer: undefined, ...signature, patch_digest: patch?.digest },
     undefined,
   );
   const isHeldUp = isConflict && !force;

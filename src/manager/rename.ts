@@ -1,6 +1,7 @@
 import { SkillkeepError } from '../core/errors.js';
 import { definitionText, fileOf, type Tree } from '../disk/tree.js';
 import { readDocument } from '../format/frontmatter.js';
+import { nameLine } from '../format/yaml.js';
 import type { Item } from '../project/lockfile.js';
 import { definitionFile, readDefinition } from '../sources/definition.js';
 
@@ -12,9 +13,7 @@ export function withName({ kind, name }: Item, tree: Tree): Tree {
   if (!file || !fields?.spelling('name')) return tree;
   const lines = text.split(/(?<=\n|\r(?!\n))/);
   const at = fields.lineOf('name') - 1;
-  const value =
-    /^\p{L}/u.test(name) && !/^(true|false|null|yes|no|on|off|y|n)$/.test(name) ? name : `"${name}"`;
-  const renamedText = lines.with(at, (lines[at] ?? '').replace(/^[^\r\n]*/, `name: ${value}`)).join('');
+  const renamedText = lines.with(at, (lines[at] ?? '').replace(/^[^\r\n]*/, nameLine(name))).join('');
   const renamed = tree.map((other) => (other === file ? fileOf(file.path, renamedText, file.kind) : other));
   if (readDefinition(kind, renamed, name, '').definition?.name === name) return renamed;
   const message = `The name in its frontmatter is not on a line of its own, so it cannot be changed to "${name}".`;

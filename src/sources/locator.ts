@@ -22,6 +22,8 @@ const FORMS =
 /** Reads what the user typed as a source. It looks at the disk, but not at the network. */
 export function locate(typed: string, places: Places, scope: Scope): Locator {
   const text = typed.trim();
+  if (/\p{Cc}|%00/u.test(text))
+    throw new SkillkeepError('invalid-source', 'The source holds a control character.', FORMS);
   const wholePath = localPath(text, places);
   if (/^[.~/\\]|^[a-z]:[\\/]/i.test(text) && existsSync(wholePath))
     return locateLocal(wholePath, undefined, scope);
@@ -86,7 +88,7 @@ function slugPath(prefix: string, slug: string): string | undefined {
 }
 
 function locateFileUrl(url: string, ref: string | undefined, scope: Scope): Locator {
-  const whole = fileURLToPath(parseUrl(url));
+  const whole = filePathOf(url);
   const [, shorter = whole, skill] = existsSync(whole) ? [] : (/^(.*)@([^@/\\]+)$/s.exec(whole) ?? []);
   const isPlainFolder =
     existsSync(shorter) && !existsSync(join(shorter, '.git')) && !isBareRepository(shorter);
@@ -94,6 +96,17 @@ function locateFileUrl(url: string, ref: string | undefined, scope: Scope): Loca
     ...(isPlainFolder ? locateLocal(shorter, ref, scope) : locateRepository(shorter, ref, scope)),
     skill,
   };
+}
+
+function filePathOf(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch (error) {
+    const message = `"${url}" is not the URL of a file on this machine.`;
+    throw new SkillkeepError('invalid-source', message, 'Write file:///path, or just the path.', {
+      cause: error,
+    });
+  }
 }
 
 function locateLocal(path: string, ref: string | undefined, scope: Scope): Locator {

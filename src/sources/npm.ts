@@ -74,7 +74,9 @@ async function openPacked(spec: string, locator: Locator, context: SourceContext
 function runNpm(spec: string, cwd: string, { places, signal }: SourceContext): Promise<void> {
   // On Windows npm is a batch file. The spec holds no quote or percent sign, so quoting it is enough.
   const shell = process.platform === 'win32';
+  // With its usual cache, npm answers from that when the registry is down, which would pass for up to date.
   const flags = [
+    '--cache=npm-cache',
     '--ignore-scripts',
     '--loglevel=error',
     '--no-update-notifier',

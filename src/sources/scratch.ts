@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hasCode } from '../core/errors.js';
-import { folderEntries, removePath, uniqueName } from '../disk/files.js';
+import { folderEntries, makeFolders, removePath, uniqueName } from '../disk/files.js';
 
 const MEMORY_BYTES = 24 * 1024 * 1024;
 const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
@@ -66,7 +66,7 @@ export class Scratch {
     const shared = join(this.#wantedCacheDir, 'tmp');
     let folders = { cache: this.#wantedCacheDir, own: join(shared, `${Date.now()}-${uniqueName()}`) };
     try {
-      fs.mkdirSync(folders.own, { recursive: true, mode: 0o700 });
+      makeFolders(folders.own, 0o700);
       for (const { name } of folderEntries(shared))
         if (isAbandonedScratch(name)) removePath(join(shared, name));
     } catch (error) {

@@ -28,7 +28,8 @@ export const define: DefineCommand = (command) => {
 };
 
 function listing(title: string, rows: readonly (Listed | ListedSkill)[]): string[] {
-  const sourceColumns = widthOf('stdout') / 4;
+  const longestName = rows.reduce((most, { name }) => Math.max(most, name.length), 0);
+  const sourceColumns = Math.max(12, Math.min(widthOf('stdout') / 4, widthOf('stdout') - longestName - 30));
   const cells = rows.map((row): Cell[] => [
     row.name,
     row.scope,

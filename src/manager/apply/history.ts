@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { folderEntries, removePath } from '../../disk/files.js';
+import { folderEntries, makeFolders, removePath } from '../../disk/files.js';
 import { sha256 } from '../../disk/tree.js';
 import { movePath } from '../../disk/write-tree.js';
 import type { Places } from '../../project/places.js';
@@ -30,7 +30,7 @@ export class History {
 
   /** Takes over a finished change's folder. Repeating it after a kill is harmless. */
   keep(changeDir: string, name: string): void {
-    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    makeFolders(this.#dir, 0o700);
     const ids = this.#ids();
     if (ids.some((id) => id.endsWith(`-${name}`))) {
       removePath(changeDir);

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { entryAt, folderEntries, removeIfEmpty, removePath } from '../../disk/files.js';
@@ -20,7 +20,6 @@ export async function atSite<Result>(
 ): Promise<Result> {
   const { places, scope, workDir } = layout;
   const site = { root: scope.root, workDir, history: new History(places, scope), diagnostics };
-  const hadParent = existsSync(dirname(workDir));
   const ignoreFile = join(workDir, IGNORE_FILE);
   const locked = async (): Promise<Result> => {
     try {
@@ -39,6 +38,6 @@ export async function atSite<Result>(
     });
   } finally {
     removeIfEmpty(workDir);
-    if (!hadParent) removeIfEmpty(dirname(workDir));
+    if (dirname(workDir) === join(scope.root, '.agents')) removeIfEmpty(dirname(workDir));
   }
 }

@@ -21,6 +21,7 @@ import { Installer } from '../installer.js';
 import { cacheFiles } from '../locked-files.js';
 import { makePatch, writePatch } from '../patches/record.js';
 import { hasSameBytes } from '../patches/text-file.js';
+import { checkSignature } from '../trust/admit.js';
 import type { Foreign } from './foreign.js';
 import { findOriginal, type Match } from './match.js';
 import { findForeign } from './records.js';
@@ -103,7 +104,12 @@ async function adopt(
   requireDefinition('skill', result, item.name);
 
   const patch = upstream && makePatch(item, upstream, result);
-  const choices = { name: item.name, patch_digest: patch?.digest, includes: shipped.map(({ path }) => path) };
+  const choices = {
+    name: item.name,
+    patch_digest: patch?.digest,
+    includes: shipped.map(({ path }) => path),
+    ...checkSignature(item, upstream ?? [], item.name, undefined, checkout.layout),
+  };
   const lock = makeEntry(origin, { upstream: upstream ?? result, result }, choices, undefined);
   const copy = { path: home, tree: result, hash: '', privateFiles: [], isAsExpected: true };
   const tree = entryAt(home) ? undefined : result;
