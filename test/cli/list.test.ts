@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { makeProject } from '../support/cli.js';
+import { skillText, writeFiles } from '../support/files.js';
+import { skillsRepo } from '../support/team.js';
+
+test('shows scope, source, state and tokens, with a total and the costliest', async () => {
+  const repo = skillsRepo('edited', 'fine', 'gone');
+  const project = makeProject({
+    '.agents/skills/gated/SKILL.md': skillText('gated', { more: 'paths: "*.sql"' }),
+    '.agents/skills/broken/SKILL.md': '# No frontmatter',
+    '.claude/agents/team/helper.md': '---\nname: helper\ndescription: Helps.\n---\nHelp.',
+  });
+  writeFiles(project.home, {
+    '.agents/skills/mine/SKILL.md': skillText('mine', { description: 'word '.repeat(200) }),
+  });
+  await project.ok('add', repo.url, '--all');
+  project.write({ '.agents/skills/edited/x': '', '.agents/skills/gone': null, '.claude/skills/gone': null });
+  const { code, skills, subagents, totalTokens, diagnostics } = await project.json('list');
+  expect(skills.filter(({ scope }) => scope !== 'bundled')).toMatchObject([
+    { name: 'edited', scope: 'project', state: 'modified', source: repo.url },
+    {
+      name: 'fine',
+      state: 'ok',
+      description: 'Does fine.',
+      path: project.path('.agents/skills/fine/SKILL.md'),
+    },
+    { name: 'gated', state: 'unlocked', tokens: 0 },
+    { name: 'mine', scope: 'user' },
+  ]);
+  expect([code, subagents]).toMatchObject([0, [{ name: 'helper', scope: 'project' }]]);
+  expect(totalTokens).toBe(skills.reduce((sum, { tokens }) => sum + tokens, 0));
+  expect(diagnostics.map((found) => found.code)).toEqual(['missing-frontmatter', 'not-restored']);
+  const { stdout, stderr } = await project.ok('list');
+  expect(stdout).toMatch(
+    new RegExp(`Costliest:\n  mine +2\\d\\d  █{30}\n.*about ${totalTokens} tokens`, 's'),
+  );
+  expect(stderr).toContain('.agents/skills/broken/SKILL.md:1');
+  expect((await project.json('list', '-g')).skills).toMatchObject([{ name: 'mine' }]);
+});
+
+test('a malformed lockfile is reported and exits 1, with the skills still listed', async () => {
+  const result = await makeProject({ 'skillkeep.lock': '{' }).json('list');
+  expect(result).toMatchObject({ code: 1, diagnostics: [{ code: 'invalid-lockfile' }] });
+  expect(result.skills).toHaveLength(4);
+});

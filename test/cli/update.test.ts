@@ -1,0 +1,204 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { add, check, patch, update } from '../../src/manager.js';
+import { makeProject } from '../support/cli.js';
+import { executable, skillText } from '../support/files.js';
+import { commit, git } from '../support/git.js';
+import { serveGit } from '../support/servers.js';
+import { inProject, LINES, replaceIn, skillsRepo, statuses } from '../support/team.js';
+
+const SKILL = '.agents/skills/a/SKILL.md';
+const upstream = (options) => ({ 'skills/a/SKILL.md': skillText('a', { body: LINES, ...options }) });
+
+async function installed(ref = '', prepare = () => {}) {
+  const [repo, project] = [skillsRepo('a'), makeProject()];
+  prepare(repo.dir);
+  await add(repo.url + ref, inProject(project));
+  return { repo, project, updating: (more) => update(inProject(project, more)) };
+}
+
+test('each row has its status and hashes, and one failure does not stop the rest', async () => {
+  const [repo, lost] = [skillsRepo('changed', 'edited', 'orphan', 'same'), skillsRepo('lost')];
+  const project = makeProject({ '.agents/skills/own/SKILL.md': skillText('own') });
+  for (const { url } of [repo, lost]) await add(url, inProject(project, { all: true }));
+  const before = project.lock().entries;
+  commit(repo.dir, { 'skills/changed/notes.txt': 'newer', 'skills/edited/notes.txt': 'newer' });
+  fs.rmSync(lost.dir, { recursive: true });
+  project.write({ '.agents/skills/edited/mine.txt': 'mine', '.agents/skills/orphan': null });
+  const result = await project.json('update');
+  expect([result.code, statuses(result)]).toEqual([
+    1,
+    {
+      changed: 'updated',
+      edited: 'skipped-user-modified',
+      lost: 'error',
+      orphan: 'updated',
+      own: 'skipped-no-lockfile',
+      same: 'unchanged',
+    },
+  ]);
+  const { changed, ...rest } = project.lock().entries;
+  expect(result.results[0]).toMatchObject({ oldHash: before.changed.hash, newHash: changed.hash });
+  expect(before).toMatchObject(rest);
+  expect(project.read('.agents/skills/changed/notes.txt')).toBe('newer');
+  expect(await project.json('update', 'same', 'changed')).toMatchObject({ code: 0, changes: [] });
+  expect((await project.run('update', 'own')).code).toBe(1);
+});
+
+test('a source is asked once however many skills it has, and not fetched if nothing is new', async () => {
+  const [repo, project] = [skillsRepo('a', 'b', 'c'), makeProject()];
+  const server = await serveGit(repo);
+  await add(server.repoUrl, inProject(project, { all: true }));
+  const conversations = async () => {
+    server.requests.length = 0;
+    await update(inProject(project));
+    return server.requests.filter(({ path }) => path.includes('info/refs')).length;
+  };
+  expect(await conversations()).toBe(1);
+  commit(repo.dir, { 'skills/a/notes.txt': 'x', 'skills/b/notes.txt': 'x' });
+  expect(await conversations()).toBe(2);
+});
+
+describe('what it follows', () => {
+  const release = (dir, tag) =>
+    commit(dir, { 'skills/a/notes.txt': tag }) && git(dir, 'tag', '-a', '-m', tag, tag);
+
+  test.each([
+    ['#^1.0.0', 'v1.10.0'],
+    ['#~1.2', 'v1.2.0'],
+    ['#v1.2.0', 'v1.2.0'],
+    ['#feature/x', 'on the branch'],
+    ['', 'v2.0.0'],
+  ])('%j ends at %s', async (ref, expected) => {
+    const { repo, project, updating } = await installed(
+      ref,
+      (dir) => release(dir, 'v1.2.0') + git(dir, 'branch', 'feature/x'),
+    );
+    for (const tag of ['v1.9.0', 'v1.10.0', 'v1.11.0-beta', 'v2.0.0']) release(repo.dir, tag);
+    git(repo.dir, 'checkout', '-q', 'feature/x');
+    commit(repo.dir, { 'skills/a/notes.txt': 'on the branch' });
+    await updating();
+    expect(project.read('.agents/skills/a/notes.txt')).toBe(expected);
+  });
+
+  test('a commit stays, even by its short id', async () => {
+    const [repo, project] = [skillsRepo('a'), makeProject()];
+    commit(repo.dir, { 'skills/a/notes.txt': 'newer' });
+    await add(`${repo.url}#${repo.head.slice(0, 8)}`, inProject(project));
+    expect(await update(inProject(project))).toMatchObject({
+      results: [{ status: 'unchanged', message: expect.stringContaining('Pinned') }],
+    });
+    expect(project.lock().entries.a.commit).toBe(repo.head);
+  });
+
+  test('a skill that moved is followed', async () => {
+    const { repo, project, updating } = await installed();
+    git(repo.dir, 'mv', 'skills', 'kits');
+    commit(repo.dir);
+    expect(statuses(await updating())).toEqual({ a: 'updated' });
+    expect(project.lock().entries.a.path).toBe('kits/a');
+  });
+
+  test.each([
+    ['renamed-upstream', { 'skills/a/SKILL.md': skillText('own') }],
+    ['removed-upstream', { 'skills/a': null }],
+    ['invalid-skill', upstream({ more: 'tools: [Read' })],
+  ])('%s overwrites and deletes nothing, and a translation is no move', async (code, files) => {
+    const { repo, project, updating } = await installed('', (dir) =>
+      commit(dir, { 'docs/ja/a/SKILL.md': skillText('a') }),
+    );
+    project.write({ '.agents/skills/own/SKILL.md': skillText('own', { body: 'Mine.' }) });
+    const before = project.files();
+    commit(repo.dir, files);
+    expect((await updating({ names: ['a'], force: true })).results).toMatchObject([
+      { status: 'error', error: { code } },
+    ]);
+    expect(project.files()).toEqual(before);
+  });
+});
+
+describe('review', () => {
+  test('a dry run shows what is new, then the diff, in colour, and changes nothing', async () => {
+    const { repo, project } = await installed();
+    commit(repo.dir, {
+      ...upstream({ more: 'allowed-tools: Bash', body: `${LINES}\nSee https://new.example.com\u200b` }),
+      'skills/a/x': executable(''),
+    });
+    const before = project.files();
+    const { code, stdout } = await project.runWith({ env: { FORCE_COLOR: '1' } }, 'update', '--dry-run');
+    expect(stdout).toMatch(
+      /\+ tools.*Bash.*\+ scripts.*\+ hosts.*new\.example\.com.*\+ invisible.*U\+200B.*diff --git/s,
+    );
+    expect(stdout).toContain('\u001b[32m+See https://new.example.com\\u{200b}');
+    expect([code, project.files()]).toEqual([1, before]);
+  });
+
+  test.each([
+    ['a hook', { more: 'tools: Read\nhooks: { Stop: [{ hooks: [{ command: run }] }] }' }],
+    ['a load-time command', { more: 'tools: Read', body: '!`date`' }],
+    ['a dropped restriction', {}],
+  ])('%s waits for --accept, which -y and --force are not', async (_, options) => {
+    const { repo, project } = await installed('', (dir) => commit(dir, upstream({ more: 'tools: Read' })));
+    commit(repo.dir, upstream(options));
+    expect(await project.json('update', '-y', '--force')).toMatchObject({
+      code: 1,
+      results: [{ status: 'needs-review' }],
+      changes: [],
+    });
+    expect(await project.json('update', '--accept', 'a')).toMatchObject({
+      code: 0,
+      results: [{ status: 'updated' }],
+    });
+  });
+});
+
+describe('with a patch', () => {
+  async function patched() {
+    const setting = await installed();
+    replaceIn(setting.project, SKILL, 'two', 'TWO');
+    setting.project.write({ '.agents/skills/a/.env': 'KEY=1' });
+    fs.chmodSync(setting.project.path('.agents/skills/a/.env'), 0o600);
+    await patch('a', inProject(setting.project));
+    return setting;
+  }
+
+  test('edits are carried over, and so is a .env file', async () => {
+    const { repo, project, updating } = await patched();
+    commit(repo.dir, upstream({ body: `zero\n${LINES.replace('eight', 'EIGHT')}` }));
+    expect(statuses(await updating())).toEqual({ a: 'merged' });
+    expect(project.read(SKILL)).toMatch(/zero.*TWO.*EIGHT/s);
+    expect(fs.statSync(project.path('.agents/skills/a/.env')).mode & 0o777).toBe(0o600);
+    expect(statuses(await check(inProject(project)))).toEqual({ a: 'ok' });
+  });
+
+  test('a conflict changes nothing and says how to go on; --force drops the patch', async () => {
+    const { repo, project, updating } = await patched();
+    commit(repo.dir, upstream({ body: LINES.replace('two', 'deux') }));
+    const before = project.files();
+    const { code, stdout } = await project.run('update');
+    expect([code, stdout, project.files()]).toEqual([
+      1,
+      expect.stringMatching(/^conflict +a .*SKILL\.md.*--force/s),
+      before,
+    ]);
+    expect(statuses(await updating({ force: true }))).toEqual({ a: 'updated' });
+    expect(project.exists('.agents/patches/a.patch')).toBe(false);
+    await project.ok('undo');
+    expect(project.files()).toEqual(before);
+  });
+
+  test('a patch that the source has taken in goes away', async () => {
+    const { repo, project, updating } = await patched();
+    commit(repo.dir, upstream({ body: LINES.replace('two', 'TWO') }));
+    expect(statuses(await updating())).toEqual({ a: 'updated' });
+    expect(project.lock().entries.a).not.toHaveProperty('patch_digest');
+    expect(project.exists('.agents/patches/a.patch')).toBe(false);
+  });
+
+  test("a .env that the source starts to ship does not replace the user's", async () => {
+    const { repo, project, updating } = await patched();
+    commit(repo.dir, { 'skills/a/.env': 'KEY=' });
+    expect(statuses(await updating())).toEqual({ a: 'error' });
+    expect(project.read('.agents/skills/a/.env')).toBe('KEY=1');
+  });
+});
