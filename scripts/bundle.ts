@@ -14,6 +14,8 @@ const shared: RolldownOptions = {
   resolve: { mainFields: ['module', 'main'] },
   transform: { target: 'node20.19', define: buildConstants() },
   plugins: [bundledLicences()],
+  // One entry point may import at once what another loads lazily.
+  checks: { ineffectiveDynamicImport: false },
 };
 
 await build([

@@ -1,0 +1,110 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { basename, join } from 'node:path';
+import { gitBackend } from '../../test/support/git-backend.js';
+import { makeRepo, type Repo } from '../manager-repos.js';
+import { TOOLS, type Tool, type Workplace, workplace } from '../manager-tools.js';
+import { bareNode, milliseconds, type Run, race, timeProcess } from '../measure.js';
+import type { Bench, Suite } from '../suite.js';
+
+const LATENCY_MS = 50;
+/** Its restore takes minutes over HTTP, and it is never the fastest at it. */
+const SLOW_RESTORER = 'skills';
+
+type Job = (tool: Tool, name: string) => Promise<(() => Run) | undefined>;
+
+export const run: Suite = async (bench) => {
+  const small = makeRepo(bench, { skills: 18, files: 410, packedBytes: 3.4e6 });
+  const large = makeRepo(bench, { skills: 181, files: 420, packedBytes: 2.7e6 });
+  // openskills takes only a URL that ends in .git for a repository.
+  for (const { dir } of [small, large]) symlinkSync(dir, `${dir}.git`);
+
+  const addOne =
+    ({ url, names }: Repo): Job =>
+    async (tool) => {
+      const args = tool.addOne?.(url, names[0] ?? '');
+      return args && (() => workplace(bench, tool).run(args, 1));
+    };
+  const addAll =
+    ({ url, names }: Repo): Job =>
+    async (tool) =>
+    () =>
+      workplace(bench, tool).run(tool.addAll(url), names.length);
+  const filled = async (tool: Tool, { url, names }: Repo): Promise<Workplace> => {
+    const place = workplace(bench, tool);
+    await timeProcess(place.run(tool.addAll(url), names.length));
+    return place;
+  };
+  const restore =
+    (repo: Repo): Job =>
+    async (tool, name) => {
+      const { restore: args } = tool;
+      if (!args || name === SLOW_RESTORER) return undefined;
+      const place = await filled(tool, repo);
+      return () => {
+        for (const folder of ['.agents/skills', '.claude'])
+          rmSync(join(place.project, folder), { recursive: true, force: true });
+        return place.run(args, repo.names.length);
+      };
+    };
+  const repeated =
+    (repo: Repo, argsOf: (tool: Tool) => string[] | undefined): Job =>
+    async (tool) => {
+      const args = argsOf(tool);
+      const place = args && (await filled(tool, repo));
+      return place && (() => place.run(args, repo.names.length));
+    };
+  const rows = (from: Repo, fromLarge: Repo): [string, Job, number][] => [
+    ['Add 1 of small, cold', addOne(from), 2],
+    ['Add 1 of large, cold', addOne(fromLarge), 2.5],
+    ['Add all of large, cold', addAll(fromLarge), 2],
+    ['Restore large, cached', restore(fromLarge), 4],
+    ['Update small, nothing new', repeated(from, (tool) => tool.update), 3],
+  ];
+
+  for (const [work, job, target] of rows(small, large)) await compare(bench, work, job, target);
+  await compare(
+    bench,
+    'List large',
+    repeated(large, () => ['list']),
+    3,
+  );
+
+  const backend = gitBackend(bench.dir);
+  const server = createServer((request, response) =>
+    setTimeout(() => backend(request, response), LATENCY_MS),
+  );
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const served = (repo: Repo): Repo => ({
+    ...repo,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${basename(repo.dir)}.git`,
+  });
+  try {
+    for (const [work, job] of rows(served(small), served(large)))
+      await compare(bench, `${work}, HTTP + ${LATENCY_MS} ms`, job, 1);
+  } finally {
+    server.close();
+  }
+};
+
+async function compare(bench: Bench, work: string, job: Job, target: number): Promise<void> {
+  if (!work.includes(process.env.SKILLKEEP_BENCH_ROWS ?? '')) return;
+  const contenders: Record<string, () => Run> = { node: () => bareNode(bench) };
+  for (const [name, tool] of Object.entries(TOOLS)) {
+    const contender = await job(tool, name);
+    if (contender) contenders[name] = contender;
+  }
+  const { node = 0, skillkeep = 0, ...peers } = await race(bench.runs, contenders);
+  const ratio = Math.min(...Object.values(peers)) / skillkeep;
+  const beside = Object.entries({ ...peers, 'Node alone': node }).map(
+    ([name, ms]) => `${name} ${milliseconds(ms)}`,
+  );
+  bench.report({
+    work,
+    ours: milliseconds(skillkeep),
+    beside: beside.join(', '),
+    target: `${ratio.toFixed(2)}x, for ${target}x`,
+    met: ratio >= target,
+  });
+}
