@@ -19,7 +19,7 @@ export interface GraphState {
   /** The conversation's snapshot. */
   readonly skillkeep?: SessionSnapshot;
   /** The calls of the latest step that a person has approved. */
-  readonly _skillkeepApproved?: string[];
+  readonly skillkeepApproved?: string[];
 }
 
 type Update = Partial<GraphState> & { readonly jumpTo?: 'model' };
@@ -31,7 +31,7 @@ export interface Sessions {
   open(snapshot: SessionSnapshot | undefined, branches: readonly SessionSnapshot[]): Session;
 }
 
-const stateSchema = z.object({ skillkeep: z.optional(z.any()), _skillkeepApproved: z.optional(z.any()) });
+const stateSchema = z.object({ skillkeep: z.optional(z.any()), skillkeepApproved: z.optional(z.any()) });
 
 export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddleware {
   const saved = (session: Session): Update => (isSubagent ? {} : { skillkeep: session.snapshot() });
@@ -88,14 +88,14 @@ export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddlewar
         );
         // Without a checkpointer the graph cannot pause, so there is nobody to ask.
         if (asked.size === 0 || !runtime.configurable?.__pregel_checkpointer) {
-          return { ...saved(session), _skillkeepApproved: [] };
+          return { ...saved(session), skillkeepApproved: [] };
         }
         const { messages = [], jumpTo } = (await review(calls, asked, state, runtime)) ?? {};
         const { calls: reviewed, results } = lastStep(messages);
         const approved = reviewed.filter(
           ({ id }) => asked.has(id) && !results.some((result) => result.tool_call_id === id),
         );
-        return { ...saved(session), messages, jumpTo, _skillkeepApproved: approved.map(fingerprint) };
+        return { ...saved(session), messages, jumpTo, skillkeepApproved: approved.map(fingerprint) };
       },
     },
 
@@ -104,7 +104,7 @@ export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddlewar
       const state: GraphState = request.state;
       const session = sessionOf(state);
       const isApproved = (call: ToolCall): boolean =>
-        state._skillkeepApproved?.includes(fingerprint(call)) ?? false;
+        state.skillkeepApproved?.includes(fingerprint(call)) ?? false;
       const { calls, results } = lastStep(state.messages);
       for (const call of calls.filter(({ id }) => !results.some((result) => result.tool_call_id === id))) {
         session.announce({ tool: call.name, input: call.args }, isApproved(call));
