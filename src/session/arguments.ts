@@ -8,8 +8,8 @@ interface Template {
 
 const PLACEHOLDER =
   /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(ARGUMENTS)|(\d+)(?!\w|[.,]\d)|(\w[\w-]*))|\$\{CLAUDE_SKILL_DIR\}/g;
-const WORD = /(?:"(?:[^"\\]|\\.)*"|(?<![\p{L}\p{N}])'[^']*'|\\\s|\S)+/gsu;
-const QUOTED = /"((?:[^"\\]|\\.)*)"|(?<![\p{L}\p{N}])'([^']*)'|\\(\s)/gsu;
+const WORD = /(?:"(?:[^"\\]|\\.)*"|(?<![\p{L}\p{N}])'[^']*'|\\[\s"']|\S)+/gsu;
+const QUOTED = /"((?:[^"\\]|\\.)*)"|(?<![\p{L}\p{N}])'([^']*)'|\\([\s"'])/gsu;
 const LOAD_TIME_COMMAND = /(?:^|\s)!`[^`\n]+`|^```!$/m;
 
 const NOT_RUN =
@@ -48,7 +48,7 @@ function splitArguments(text: string): string[] {
   return (text.match(WORD) ?? []).map((word) =>
     word.replace(
       QUOTED,
-      (_, double, single, space) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? space,
+      (_, double, single, escaped) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? escaped,
     ),
   );
 }

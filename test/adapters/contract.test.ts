@@ -14,12 +14,18 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
 
   test('lists skills in a fixed prompt, loads one once, and reads its files', async () => {
     const file = { tool: 'read_skill_file', input: { name: 'notes', path: 'more.md' } };
-    const { chat, model, open } = await start({ notes: '' }, [[load('notes')], [file], 'ok', [load('notes')]], {
-      files: { 'skills/notes/more.md': 'The details.' },
-    });
+    const { chat, model, open } = await start(
+      { notes: '' },
+      [[load('notes')], [file], 'ok', [load('notes')]],
+      {
+        files: { 'skills/notes/more.md': 'The details.' },
+      },
+    );
     await chat.say('hi');
     await chat.say('again');
-    expect(new Set(model.requests.map(({ system }) => system))).toEqual(new Set([`You help.${open().systemPrompt()}`]));
+    expect(new Set(model.requests.map(({ system }) => system))).toEqual(
+      new Set([`You help.${open().systemPrompt()}`]),
+    );
     expect(model.last.results).toEqual([
       expect.stringContaining('How to notes.'),
       expect.stringContaining('The details.'),
@@ -36,7 +42,10 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
 
   test('tells the model why a call was denied, and tells the host once', async () => {
     const skills = { safe: 'permissions:\n  Bash:\n    deny_commands: [rm]' };
-    const { chat, model, ran, events } = await start(skills, [[load('safe')], [bash('ls && rm a'), bash('ls')]]);
+    const { chat, model, ran, events } = await start(skills, [
+      [load('safe')],
+      [bash('ls && rm a'), bash('ls')],
+    ]);
     await chat.say('hi');
     expect(ran).toEqual(['Bash ls']);
     expect(model.last.results[1]).toContain('denied by the skill "safe"');
@@ -60,7 +69,11 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
 
   test('keeps both of two skills loaded in one step, so the laxer frees nothing', async () => {
     const skills = { a: 'disallowed-tools: Write', b: 'tools: Read, Write' };
-    const { chat, model, ran } = await start(skills, [[load('a'), load('b')], [write('x'), bash('ls')], [load('a'), load('b')]]);
+    const { chat, model, ran } = await start(skills, [
+      [load('a'), load('b')],
+      [write('x'), bash('ls')],
+      [load('a'), load('b')],
+    ]);
     await chat.say('hi');
     expect(ran).toEqual([]);
     expect(model.last.results.slice(-2)).toEqual(Array(2).fill(expect.stringContaining('loaded already')));
@@ -74,7 +87,14 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   });
 
   test('promotes a gated skill once, after the result of the call that touched its file', async () => {
-    const replies = [[load('sql')], [read('a.ts')], [read('db/a.sql')], [write('b.sql')], [load('sql')], 'ok'];
+    const replies = [
+      [load('sql')],
+      [read('a.ts')],
+      [read('db/a.sql')],
+      [write('b.sql')],
+      [load('sql')],
+      'ok',
+    ];
     const { chat, model, events } = await start({ sql: 'paths: "*.sql"' }, replies);
     await chat.say('hi');
     await chat.say('more');
@@ -94,13 +114,21 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     expect(events.map(({ type }) => type)).toEqual(['denial']);
   });
 
-  test.each([true, false])('asks through the framework, and resumes elsewhere: approved %s', async (approved) => {
-    const { chat, build, ran } = await start(GIT, [[load('git')], [bash('git log')], [write('a')], [write('b')]]);
-    expect(await chat.say('hi')).toEqual(['Write']);
-    expect(ran).toEqual(['Bash git log']);
-    expect(await build()(chat.save()).answer(approved)).toEqual(['Write']);
-    expect(ran).toEqual(approved ? ['Bash git log', 'Write a'] : ['Bash git log']);
-  });
+  test.each([true, false])(
+    'asks through the framework, and resumes elsewhere: approved %s',
+    async (approved) => {
+      const { chat, build, ran } = await start(GIT, [
+        [load('git')],
+        [bash('git log')],
+        [write('a')],
+        [write('b')],
+      ]);
+      expect(await chat.say('hi')).toEqual(['Write']);
+      expect(ran).toEqual(['Bash git log']);
+      expect(await build()(chat.save()).answer(approved)).toEqual(['Write']);
+      expect(ran).toEqual(approved ? ['Bash git log', 'Write a'] : ['Bash git log']);
+    },
+  );
 
   test('an approval does not override a rule that denies by the time it comes', async () => {
     const { chat, build, ran } = await start(GIT, [[load('git')], [write('a')]]);
@@ -143,7 +171,13 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   });
 
   test('two conversations on one agent share nothing', async () => {
-    const { begin, model, ran } = await start(AUDIT, [[load('audit')], 'ok', [write('two')], 'ok', [write('one')]]);
+    const { begin, model, ran } = await start(AUDIT, [
+      [load('audit')],
+      'ok',
+      [write('two')],
+      'ok',
+      [write('one')],
+    ]);
     const [one, two] = [begin(), begin()];
     await one.say('hi');
     await two.say('hi');
@@ -160,7 +194,11 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   });
 
   test('restrictions and the prompt outlast the removal of the skill', async () => {
-    const { chat, build, catalog, model, ran, ...world } = await start(AUDIT, [[load('audit')], 'ok', [write('a')]]);
+    const { chat, build, catalog, model, ran, ...world } = await start(AUDIT, [
+      [load('audit')],
+      'ok',
+      [write('a')],
+    ]);
     await chat.say('hi');
     world.write({ 'skills/audit': null, ...skillFiles({ other: '' }) });
     await catalog.reload();
@@ -175,6 +213,9 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     const { chat, model } = await start(skills, [[search], [load('kiln')]], { budget: 40 });
     await chat.say('hi');
     expect(model.last.system).toContain('2 skills are not shown');
-    expect(model.last.results).toEqual([expect.stringContaining('<name>kiln'), expect.stringContaining('How to kiln.')]);
+    expect(model.last.results).toEqual([
+      expect.stringContaining('<name>kiln'),
+      expect.stringContaining('How to kiln.'),
+    ]);
   });
 });

@@ -3,7 +3,10 @@ import { bash, load, read, subagent, write } from '../session/skills.js';
 import { FRAMEWORKS } from './drivers/index.js';
 import { script } from './script.js';
 
-const ask = (name, message = 'Look.', more = {}) => ({ tool: `WorkWith${name}`, input: { message, ...more } });
+const ask = (name, message = 'Look.', more = {}) => ({
+  tool: `WorkWith${name}`,
+  input: { message, ...more },
+});
 
 describe.each(FRAMEWORKS)('%s', (_name, start) => {
   test('a subagent runs with its own prompt, model, skills and tools', async () => {
@@ -22,18 +25,27 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   });
 
   test("it is under its parent's rules too, even those of a skill loaded in the same step", async () => {
-    const replies = [[ask('Scribe'), load('safe')], [write('src/a'), write('b'), bash('git push'), bash('git log')]];
+    const replies = [
+      [ask('Scribe'), load('safe')],
+      [write('src/a'), write('b'), bash('git push'), bash('git log')],
+    ];
     const { chat, ran, events } = await start({ safe: 'disallowed-tools: Bash(git push:*)' }, replies, {
       subagents: [subagent('scribe', 'tools: Write(src/**), Bash')],
     });
     await chat.say('hi');
     expect(ran.sort()).toEqual(['Bash git log', 'Write src/a']);
-    expect(events.filter(({ type }) => type === 'denial').map((event) => event.subagent)).toEqual(['scribe', 'scribe']);
+    expect(events.filter(({ type }) => type === 'denial').map((event) => event.subagent)).toEqual([
+      'scribe',
+      'scribe',
+    ]);
   });
 
   test('an ask inside a subagent is a denial', async () => {
     const rules = { uncovered: 'allow', ask: ['Write'] };
-    const { chat, ran, model } = await start({}, [[ask('Scribe')], [write('a')]], { rules, subagents: [subagent('scribe')] });
+    const { chat, ran, model } = await start({}, [[ask('Scribe')], [write('a')]], {
+      rules,
+      subagents: [subagent('scribe')],
+    });
     expect(await chat.say('hi')).toEqual([]);
     expect(model.requests[2].results[0]).toContain('not approved');
     expect(ran).toEqual([]);
@@ -50,7 +62,12 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   test('subagents keep their context across processes until it is reset', async () => {
     const models = { a: script(), b: script() };
     const subagents = [subagent('a', 'model: a'), subagent('b', 'model: b')];
-    const replies = [[ask('A', 'one'), ask('B', 'one')], 'ok', [ask('A', 'two'), ask('B', 'two')], [ask('A', 'three', { reset_context: true })]];
+    const replies = [
+      [ask('A', 'one'), ask('B', 'one')],
+      'ok',
+      [ask('A', 'two'), ask('B', 'two')],
+      [ask('A', 'three', { reset_context: true })],
+    ];
     const { chat, build } = await start({}, replies, { subagents, models, secret: 'sesame' });
     await chat.say('hi');
     await build()(chat.save()).say('more');
@@ -59,7 +76,12 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   });
 
   test('cycles and runaway depth are refused', async () => {
-    const models = { a: script([ask('B')]), b: script([ask('A')], [ask('C')]), c: script([ask('D')]), d: script() };
+    const models = {
+      a: script([ask('B')]),
+      b: script([ask('A')], [ask('C')]),
+      c: script([ask('D')]),
+      d: script(),
+    };
     const subagents = Object.keys(models).map((name) => subagent(name, `model: ${name}`));
     const { chat } = await start({}, [[ask('A')]], { subagents, models });
     await chat.say('hi');
@@ -77,20 +99,29 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   });
 
   test('a model id goes to no provider unless the host maps it', async () => {
-    const { chat, model } = await start({}, [[ask('Scout')]], { subagents: [subagent('scout', 'model: haiku')] });
+    const { chat, model } = await start({}, [[ask('Scout')]], {
+      subagents: [subagent('scout', 'model: haiku')],
+    });
     await chat.say('hi');
     expect(model.last.results[0]).toContain('subagentModel');
   });
 
   test("a subagent's message cannot call a slash command", async () => {
     const skills = { deploy: 'disable-model-invocation: true' };
-    const { chat, model } = await start(skills, [[ask('Scout', '/deploy')]], { subagents: [subagent('scout')] });
+    const { chat, model } = await start(skills, [[ask('Scout', '/deploy')]], {
+      subagents: [subagent('scout')],
+    });
     await chat.say('hi');
     expect(model.requests[1].user).toEqual(['/deploy']);
   });
 
   test('a skill with context: fork runs in a subagent, and restricts only that', async () => {
-    const replies = [[load('survey', { arguments: 'the docs' })], [write('a'), read('a')], 'Surveyed.', [write('b')]];
+    const replies = [
+      [load('survey', { arguments: 'the docs' })],
+      [write('a'), read('a')],
+      'Surveyed.',
+      [write('b')],
+    ];
     const { chat, model, ran } = await start({ survey: 'context: fork\ntools: Read' }, replies);
     await chat.say('hi');
     expect(model.requests[1].user).toEqual([expect.stringMatching(/How to survey\..*the docs/s)]);
@@ -101,7 +132,9 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
   test('the user can fork a skill that the model may not, in the agent that it names', async () => {
     const skills = { survey: 'context: fork\nagent: scout\ndisable-model-invocation: true' };
     const replies = [[load('survey')], [write('a')], 'Surveyed.', 'ok', [load('survey')]];
-    const { chat, model, ran } = await start(skills, replies, { subagents: [subagent('scout', 'tools: Read')] });
+    const { chat, model, ran } = await start(skills, replies, {
+      subagents: [subagent('scout', 'tools: Read')],
+    });
     await chat.say('/survey');
     expect(model.requests[1].system).toContain('You are scout.');
     await chat.say('next');

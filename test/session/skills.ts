@@ -32,4 +32,8 @@ export const write = (file_path) => ({ tool: 'Write', input: { file_path } });
 export const load = (name, more) => ({ tool: 'skill', input: { name, ...more } });
 
 export const verdictOn = async (session, call) => (await session.decide(call)).verdict;
-export const runTool = (session, name, input) => session.tools().find((tool) => tool.name === name).run(input);
+export const runTool = (session, name, input) =>
+  session
+    .tools()
+    .find((tool) => tool.name === name)
+    .run(input);

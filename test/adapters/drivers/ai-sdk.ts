@@ -5,7 +5,8 @@ import { createSession } from '../../../src/index.js';
 
 export function aiModel(script) {
   const answer = ({ prompt, tools = [] }) => {
-    const contents = (role) => prompt.filter((message) => message.role === role).flatMap(({ content }) => content);
+    const contents = (role) =>
+      prompt.filter((message) => message.role === role).flatMap(({ content }) => content);
     const { text, calls } = script.reply({
       system: contents('system').join('\n'),
       tools: tools.map(({ name }) => name),
@@ -15,7 +16,12 @@ export function aiModel(script) {
     return {
       content: text
         ? [{ type: 'text', text }]
-        : calls.map((call) => ({ type: 'tool-call', toolCallId: call.id, toolName: call.tool, input: JSON.stringify(call.input) })),
+        : calls.map((call) => ({
+            type: 'tool-call',
+            toolCallId: call.id,
+            toolName: call.tool,
+            input: JSON.stringify(call.input),
+          })),
       finishReason: { unified: text ? 'stop' : 'tool-calls' },
       usage: { inputTokens: { total: 1 }, outputTokens: { total: 1 } },
       warnings: [],
@@ -27,7 +33,11 @@ export function aiModel(script) {
       const { content, ...finish } = answer(request);
       const parts = content.flatMap((part) =>
         part.type === 'text'
-          ? [{ type: 'text-start', id: 't' }, { type: 'text-delta', id: 't', delta: part.text }, { type: 'text-end', id: 't' }]
+          ? [
+              { type: 'text-start', id: 't' },
+              { type: 'text-delta', id: 't', delta: part.text },
+              { type: 'text-end', id: 't' },
+            ]
           : part,
       );
       return { stream: convertArrayToReadableStream([...parts, { type: 'finish', ...finish }]) };
@@ -35,31 +45,43 @@ export function aiModel(script) {
   });
 }
 
-export const aiSdk = (method) => ({ options, script, tools, models }) => {
-  const agent = new ToolLoopAgent({
-    model: aiModel(script),
-    instructions: 'You help.',
-    tools: Object.fromEntries(
-      tools.map(({ name, schema, ...rest }) => [name, tool({ ...rest, inputSchema: schema })]),
-    ),
-    prepareCall: ({ options: session, ...settings }) =>
-      withSkills(session, settings, { subagentModel: models && ((id) => aiModel(models[id])) }),
-  });
-  return (saved = '{}') => {
-    let { snapshot, messages = [], pending = [] } = JSON.parse(saved);
-    const session = createSession({ ...options, snapshot });
-    const send = async (message) => {
-      const result = await agent[method]({ messages: [...messages, message], options: session });
-      messages = [...messages, message, ...(await result.responseMessages)];
-      pending = (await result.content).filter((part) => part.type === 'tool-approval-request' && !part.isAutomatic);
-      return pending.map(({ toolCall }) => toolCall.toolName);
-    };
-    return {
-      say: async (text) => send({ role: 'user', content: text.startsWith('/') ? await session.userMessage(text) : text }),
-      answer: (approved) =>
-        send({ role: 'tool', content: pending.map(({ approvalId }) => ({ type: 'tool-approval-response', approvalId, approved })) }),
-      save: () => JSON.stringify({ snapshot: session.snapshot(), messages, pending }),
-      saveMessagesOnly: () => JSON.stringify({ messages }),
+export const aiSdk =
+  (method) =>
+  ({ options, script, tools, models }) => {
+    const agent = new ToolLoopAgent({
+      model: aiModel(script),
+      instructions: 'You help.',
+      tools: Object.fromEntries(
+        tools.map(({ name, schema, ...rest }) => [name, tool({ ...rest, inputSchema: schema })]),
+      ),
+      prepareCall: ({ options: session, ...settings }) =>
+        withSkills(session, settings, { subagentModel: models && ((id) => aiModel(models[id])) }),
+    });
+    return (saved = '{}') => {
+      let { snapshot, messages = [], pending = [] } = JSON.parse(saved);
+      const session = createSession({ ...options, snapshot });
+      const send = async (message) => {
+        const result = await agent[method]({ messages: [...messages, message], options: session });
+        messages = [...messages, message, ...(await result.responseMessages)];
+        pending = (await result.content).filter(
+          (part) => part.type === 'tool-approval-request' && !part.isAutomatic,
+        );
+        return pending.map(({ toolCall }) => toolCall.toolName);
+      };
+      return {
+        say: async (text) =>
+          send({ role: 'user', content: text.startsWith('/') ? await session.userMessage(text) : text }),
+        answer: (approved) =>
+          send({
+            role: 'tool',
+            content: pending.map(({ approvalId }) => ({
+              type: 'tool-approval-response',
+              approvalId,
+              approved,
+            })),
+          }),
+        save: () => JSON.stringify({ snapshot: session.snapshot(), messages, pending }),
+        saveMessagesOnly: () => JSON.stringify({ messages }),
+      };
     };
   };
-};

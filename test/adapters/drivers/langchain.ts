@@ -43,12 +43,17 @@ export function langChain({ options, script, tools, models }) {
   const agent = createAgent(
     withSkills(
       { ...options, subagentModel: models && ((id) => new LangChainModel(models[id])) },
-      { model: new LangChainModel(script), systemPrompt: 'You help.', tools: langChainTools(tools), checkpointer },
+      {
+        model: new LangChainModel(script),
+        systemPrompt: 'You help.',
+        tools: langChainTools(tools),
+        checkpointer,
+      },
     ),
   );
   return (saved = '{}') => {
     let { thread_id = randomUUID(), pending = [], earlier = [] } = JSON.parse(saved);
-    let messages;
+    let messages = [];
     const send = async (input) => {
       const result = await agent.invoke(input, { configurable: { thread_id }, recursionLimit: 100 });
       messages = result.messages;
@@ -58,7 +63,11 @@ export function langChain({ options, script, tools, models }) {
     return {
       say: (content) => send({ messages: [...earlier.splice(0), { role: 'user', content }] }),
       answer: (approved) =>
-        send(new Command({ resume: { decisions: pending.map(() => ({ type: approved ? 'approve' : 'reject' })) } })),
+        send(
+          new Command({
+            resume: { decisions: pending.map(() => ({ type: approved ? 'approve' : 'reject' })) },
+          }),
+        ),
       save: () => JSON.stringify({ thread_id, pending }),
       saveMessagesOnly: () => JSON.stringify({ earlier: messages }),
     };

@@ -12,41 +12,53 @@ export function openAiModel(script) {
       system: systemInstructions,
       tools: tools.map(({ name }) => name),
       user: input.filter(({ role }) => role === 'user').map(({ content }) => textOf(content)),
-      results: input.filter((item) => 'output' in item).map(({ output }) => textOf(output) || JSON.stringify(output)),
+      results: input
+        .filter((item) => 'output' in item)
+        .map(({ output }) => textOf(output) || JSON.stringify(output)),
     });
     if (text) return [assistantMessage(text)];
-    return calls.map(({ tool, input, id, item }) => (item ? { ...item, callId: id } : functionCall(tool, input, { callId: id })));
+    return calls.map(({ tool, input, id, item }) =>
+      item ? { ...item, callId: id } : functionCall(tool, input, { callId: id }),
+    );
   };
   return new ScriptedModel(Array(40).fill(modelResponder(respond)));
 }
 
-export const openAiAgents = (stream) => ({ options, script, tools, models }) => {
-  const agent = new Agent({
-    name: 'host',
-    model: openAiModel(script),
-    instructions: 'You help.',
-    tools: tools.map(({ schema, ...rest }) => tool({ ...rest, parameters: schema })),
-  });
-  return (saved = '{}') => {
-    let { snapshot, history = [], state } = JSON.parse(saved);
-    const session = createSession({ ...options, snapshot });
-    const skilled = withSkills(session, agent, { subagentModel: models && ((id) => openAiModel(models[id])) });
-    const send = async (input) => {
-      const result = await skilled.run(input, { stream });
-      await result.completed;
-      history = result.history;
-      state = result.state.toString();
-      return result.interruptions.map(({ name }) => name);
-    };
-    return {
-      say: async (text) => send([...history, { role: 'user', content: text.startsWith('/') ? await session.userMessage(text) : text }]),
-      async answer(approved) {
-        const resumed = await RunState.fromString(skilled.agent, state);
-        for (const item of resumed.getInterruptions()) resumed[approved ? 'approve' : 'reject'](item);
-        return send(resumed);
-      },
-      save: () => JSON.stringify({ snapshot: session.snapshot(), history, state }),
-      saveMessagesOnly: () => JSON.stringify({ history }),
+export const openAiAgents =
+  (stream) =>
+  ({ options, script, tools, models }) => {
+    const agent = new Agent({
+      name: 'host',
+      model: openAiModel(script),
+      instructions: 'You help.',
+      tools: tools.map(({ schema, ...rest }) => tool({ ...rest, parameters: schema })),
+    });
+    return (saved = '{}') => {
+      let { snapshot, history = [], state } = JSON.parse(saved);
+      const session = createSession({ ...options, snapshot });
+      const skilled = withSkills(session, agent, {
+        subagentModel: models && ((id) => openAiModel(models[id])),
+      });
+      const send = async (input) => {
+        const result = await skilled.run(input, { stream });
+        await result.completed;
+        history = result.history;
+        state = result.state.toString();
+        return result.interruptions.map(({ name }) => name);
+      };
+      return {
+        say: async (text) =>
+          send([
+            ...history,
+            { role: 'user', content: text.startsWith('/') ? await session.userMessage(text) : text },
+          ]),
+        async answer(approved) {
+          const resumed = await RunState.fromString(skilled.agent, state);
+          for (const item of resumed.getInterruptions()) resumed[approved ? 'approve' : 'reject'](item);
+          return send(resumed);
+        },
+        save: () => JSON.stringify({ snapshot: session.snapshot(), history, state }),
+        saveMessagesOnly: () => JSON.stringify({ history }),
+      };
     };
   };
-};
