@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { logDenial } from '../../src/adapters/hook/denial-log.js';
+import { findPlaces } from '../../src/project/places.js';
 import { makeProject } from '../support/cli.js';
 import { skillText, writeFiles } from '../support/files.js';
 
@@ -58,8 +60,26 @@ test('prints no control character from the call', async () => {
   expect(stdout).not.toContain('\u001b');
 });
 
+test('--log shows what hooks objected to', async () => {
+  const project = makeProject();
+  expect(await project.json('explain', '--log')).toEqual({ code: 0, denials: [] });
+  const denial = {
+    client: 'codex',
+    outcome: 'denied',
+    tool: 'Bash',
+    targets: ['rm'],
+    rule: 'tools: Read',
+    owner: 'audit',
+  };
+  logDenial(findPlaces({ cwd: project.dir, env: project.env }), denial);
+  expect(await project.json('explain', '--log')).toMatchObject({ denials: [denial] });
+  const { stdout } = await project.ok('explain', '--log');
+  expect(stdout).toMatch(/Z codex in \.\n {2}denied {2}Bash rm\n {2}tools: Read \(audit\)\n$/);
+});
+
 test.each([
   [[], 2, 'usage'],
+  [['--log', 'ls'], 2, 'usage'],
   [['--input', '[1]'], 2, 'usage'],
   [['--input', '{'], 2, 'usage'],
   [['ls', '--deny', 'Bash(rm'], 1, 'invalid-rule'],

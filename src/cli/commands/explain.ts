@@ -6,7 +6,7 @@ import { findPlaces } from '../../project/places.js';
 import { createPolicy } from '../../project/policy.js';
 import { readPolicyRules } from '../../project/policy-rules.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
-import { print, printJson, tell } from '../output.js';
+import { print, printJson, shortPath, tell } from '../output.js';
 import { cutTo, table } from '../table.js';
 import { oneLine, paint, printable, type Style } from '../terminal.js';
 
@@ -17,6 +17,7 @@ interface Options {
   readonly ask?: string[];
   readonly deny?: string[];
   readonly skill?: string[];
+  readonly log?: boolean;
   readonly json?: boolean;
 }
 
@@ -26,6 +27,8 @@ const WITHOUT_RULE: Readonly<Partial<Record<Finding['basis'], string>>> = {
   'no-objection': 'nothing restricts it',
 };
 
+const LOG_ROWS = 20;
+
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const define: DefineCommand = (command) => {
@@ -34,6 +37,7 @@ export const define: DefineCommand = (command) => {
     "explain 'git status && rm -r build' --allow 'Bash(git:*)'",
     "explain 'Write(src/main.ts)' --skill code-review",
     `explain --tool mcp__notes__add --input '{"text": "hi"}'`,
+    'explain --log',
   )
     .argument('[call...]', 'a shell line, or a call such as Read(.env); it is never run')
     .option('--tool <name>', 'the tool that is called (default: Bash)')
@@ -42,8 +46,9 @@ export const define: DefineCommand = (command) => {
     .option('--ask <rule>', 'add an ask rule (repeatable)', collect)
     .option('--deny <rule>', 'add a deny rule (repeatable)', collect)
     .option('-s, --skill <name>', 'judge with this skill loaded (repeatable)', collect)
+    .option('--log', 'show the calls that client hooks objected to')
     .option('--json', 'print JSON')
-    .action(explain);
+    .action((words: string[], options: Options) => (options.log ? showLog : explain)(words, options));
 };
 
 async function explain(words: string[], options: Options): Promise<void> {
@@ -70,6 +75,28 @@ async function explain(words: string[], options: Options): Promise<void> {
   }
   if (options.json) printJson(decision);
   else print(describe(decision));
+}
+
+async function showLog(words: string[], { log: _, json, ...others }: Options): Promise<void> {
+  if (words.length + Object.keys(others).length > 0) {
+    throw usageError('--log explains no call.', 'Use it alone, or with --json.');
+  }
+  const { readDenials } = await import('../../adapters/hook/denial-log.js');
+  const denials = readDenials(findPlaces().stateDir);
+  const rows = denials
+    .slice(-LOG_ROWS)
+    .flatMap(({ at, client, project, outcome, tool, targets, rule, owner }) => [
+      `${oneLine(`${at.slice(0, 19)}Z ${client}`)} in ${shortPath(project)}`,
+      ...table(
+        [[{ text: outcome, style: outcome === 'denied' ? 'red' : 'yellow' }, [tool, ...targets].join(' ')]],
+        { indent: '  ' },
+      ),
+      ...table([[{ text: cause({ basis: 'restriction', rule, owner }), style: 'dim' }]], { indent: '  ' }),
+    ]);
+  if (json) printJson({ denials });
+  else if (rows.length === 0) tell('No hook has objected to a call.');
+  else print(rows);
+  if (!json && denials.length > LOG_ROWS) tell(`These are the newest ${LOG_ROWS}; --json gives all.`);
 }
 
 function readCall(text: string, { tool, input }: Options): ToolCall {
@@ -110,7 +137,7 @@ function describe({ verdict, reason, commands = [] }: Decision): string[] {
   ];
 }
 
-function cause({ basis, rule, owner }: Finding): string {
+function cause({ basis, rule, owner }: Pick<Finding, 'basis' | 'rule' | 'owner'>): string {
   const what = rule ?? WITHOUT_RULE[basis] ?? 'skills and settings are protected';
   return `${basis === 'unknown' ? 'unknown: ' : ''}${what}${owner ? ` (${owner})` : ''}`;
 }
