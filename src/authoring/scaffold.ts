@@ -4,14 +4,13 @@ import { entryAt } from '../disk/files.js';
 import { fileOf } from '../disk/tree.js';
 import { nameFault, slugOf } from '../format/names.js';
 import { SKILL_FILE } from '../format/skill.js';
-import { quoteYaml } from '../format/yaml.js';
+import { nameLine, quoteYaml } from '../format/yaml.js';
 import { type ChangeOptions, change, type Outcome } from '../manager/change.js';
 import { clientFolder } from '../manager/client-folder.js';
 import { AlreadyInstalledError, FORCE_HINT } from '../manager/errors.js';
 import { standingOf } from '../manager/inspect.js';
 import { Installer } from '../manager/installer.js';
 import type { Item } from '../project/lockfile.js';
-import { nameLine } from './name-line.js';
 
 export interface ScaffoldOptions extends ChangeOptions {
   /** Start a subagent instead of a skill. */
@@ -101,7 +100,7 @@ function starterText({ kind, name }: Item, given: string | undefined): string {
   return [
     '---',
     nameLine(name),
-    `description: ${quoteYaml(description).replace(/-(?=--)/g, '\\u002d')}`,
+    `description: ${quoteYaml(description)}`,
     '---',
     '',
     ...(kind === 'skill' ? [`# ${name}`, '', SKILL_BODY] : [SUBAGENT_BODY]),

@@ -3,9 +3,11 @@ import { join, resolve } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { entryAt, readTextIfExists, writeAtomically } from '../disk/files.js';
+import { isInside, landingPath } from '../disk/paths.js';
 import { checkTree } from '../disk/safe-tree.js';
 import { fileOf, type Tree } from '../disk/tree.js';
 import { withPlainLineEnds } from '../format/fences.js';
+import { SKILL_FILE } from '../format/skill.js';
 import { askGit } from '../manager/ask-git.js';
 import { Layout } from '../manager/layout.js';
 import { SIGNATURE_FILE, statementOf, verifySignature } from '../manager/trust/signature.js';
@@ -43,9 +45,14 @@ export function sign(path: string, options: SignOptions = {}): Promise<SignResul
     const places = findPlaces(options);
     const key = resolve(places.cwd, options.key ?? join(places.home, '.ssh', 'id_ed25519'));
     if (!entryAt(key)) throw new SkillkeepError('no-key', `There is no key at ${key}.`, MAKE_KEY);
+    const bounds = [places.cwd, landingPath(resolve(places.cwd, path))];
     const diagnostics: Diagnostic[] = [];
     const signed: (SignedSkill & { text: string })[] = [];
     for (const skill of await publishableSkills(path, places.cwd)) {
+      if (!bounds.some((bound) => isInside(bound, landingPath(join(skill.dir, SKILL_FILE))))) {
+        const message = `${skill.dir} is a link out of the folder that is being signed.`;
+        throw new SkillkeepError('unsafe-path', message, 'Sign that skill where it is.');
+      }
       const shipment = shippedFiles(skill.dir);
       const tree = shipment.tree.filter((file) => file.path !== SIGNATURE_FILE);
       checkTree(tree, `The skill "${skill.name}"`);

@@ -113,6 +113,13 @@ it('reports descriptions that search cannot tell apart', async () => {
   expect(await found(files)).toEqual(Array(2).fill('warning lookalike-description 3:14'));
 });
 
+it('lists a hundred warnings of a code, and says that it stopped', async () => {
+  const links = Array.from({ length: 500 }, (_, at) => `[a](${at}.md)`).join(' ');
+  const { diagnostics } = await validate('.', { cwd: writeFiles(tempDir(), body(links)) });
+  expect(diagnostics).toHaveLength(100);
+  expect(diagnostics.at(-1).message).toContain('No more of these');
+});
+
 it('has a case above, and an entry in docs/findings.md, for every code', () => {
   const page = fs.readFileSync(new URL('../../docs/findings.md', import.meta.url), 'utf8');
   const documented = [...page.matchAll(/^\| `([a-z\d-]+)` +\| (\w+)/gm)].map(([, ...row]) => row);

@@ -10,10 +10,10 @@ const GOOD = skillText('kiln');
 const described = (description, more = '') => skillText('kiln', { description, more });
 
 /** Fixes twice, since the second run must find nothing to do. */
-async function fixed(files, cwd = tempDir()) {
-  await validate('.', { cwd: writeFiles(cwd, files), fix: true });
+async function fixed(files, cwd = tempDir(), target = 'all') {
+  await validate('.', { cwd: writeFiles(cwd, files), fix: true, target });
   const after = readFiles(cwd);
-  expect((await validate('.', { cwd, fix: true })).fixed).toEqual([]);
+  expect((await validate('.', { cwd, fix: true, target })).fixed).toEqual([]);
   expect(readFiles(cwd)).toEqual(after);
   return after;
 }
@@ -47,6 +47,13 @@ it.each([
 ])('leaves %s to the author', async (_, text) => {
   expect(await fixed({ 'kiln/SKILL.md': Buffer.from(text, 'latin1') })).toEqual({ 'kiln/SKILL.md': text });
 });
+
+it.each([described('A: b --- c'), ` ${described('A: b')}`])(
+  'repairs nothing that the reference misreads: %j',
+  async (text) => {
+    expect(await fixed({ 'kiln/SKILL.md': text }, tempDir(), 'spec')).toEqual({ 'kiln/SKILL.md': text });
+  },
+);
 
 it('makes scripts runnable, and keeps a private mode', async () => {
   const cwd = writeFiles(tempDir(), { 'kiln/SKILL.md': GOOD, 'kiln/fire': '#!/bin/sh\r\nls\r\n' });
@@ -89,9 +96,10 @@ it('never changes what the loader reads', async () => {
     fc.asyncProperty(
       fc.array(fc.constantFrom(...pieces), { maxLength: 12 }),
       fc.boolean(),
-      async (parts, isCrlf) => {
+      fc.constantFrom('all', 'spec'),
+      async (parts, isCrlf, target) => {
         const text = described(parts.join('')).replaceAll('\n', isCrlf ? '\r\n' : '\n');
-        const after = await fixed({ 'kiln/SKILL.md': text }, cwd);
+        const after = await fixed({ 'kiln/SKILL.md': text }, cwd, target);
         expect(meaning(after['kiln/SKILL.md'])).toEqual(meaning(text));
       },
     ),

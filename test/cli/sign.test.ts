@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
 import { makeProject } from '../support/cli.js';
-import { executable, skillText, writeFiles } from '../support/files.js';
+import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
 import { commit } from '../support/git.js';
 import { makeKey } from '../support/keys.js';
 
@@ -49,6 +49,12 @@ it('warns where git would ship other files than were signed', async () => {
   const { diagnostics } = await project.json('sign', 'kiln', '--key', key.path);
   const warned = diagnostics.filter(({ code }) => code === 'differs-from-git').map(({ path }) => path);
   expect(warned.sort()).toEqual(['.env', 'draft.md', 'fire.sh'].map((name) => project.path(`kiln/${name}`)));
+});
+
+it('signs no skill that a link out of the folder leads to', async () => {
+  const outside = writeFiles(tempDir(), KILN);
+  const { error } = await makeProject({ kiln: link(`${outside}/kiln`) }).json('sign', '--key', key.path);
+  expect([error.code, fs.existsSync(`${outside}/kiln/skillkeep.sig`)]).toEqual(['unsafe-path', false]);
 });
 
 it.each([

@@ -6,17 +6,17 @@ import type { Sheet } from './sheet.js';
 const SHELLS = /^(bash|sh|zsh|shell)\b/;
 const MAY_HOLD_SHELL = /(```|~~~) *(bash|sh|zsh)/;
 /** `<file>` in an instruction stands for a word; a shell would take it for two redirections. */
-const PLACEHOLDER = /(?<!<)<[\p{L}][^<>\n]*(?<!\s)>/gu;
+const PLACEHOLDER = /(?<!<)<\p{L}[^<>\n]*(?<!\s)>/gu;
 
 /** Finds commands that the body tells the model to run, and that the file's own restrictions would stop. */
 export async function checkCommands(sheet: Sheet, bodyLine: number, restriction: Restriction): Promise<void> {
   if (!limitsShell(restriction)) return;
   const body = sheet.text.slice(sheet.offsetOf(bodyLine));
-  const blocks: Block[] = findLoadCommands(body).map(({ index, command }) => ({
+  let blocks: Block[] = findLoadCommands(body).map(({ index, command }) => ({
     offset: sheet.spanAt(sheet.offsetOf(bodyLine) + index).line - bodyLine,
     text: command,
   }));
-  if (MAY_HOLD_SHELL.test(body)) blocks.push(...(await import('./markdown.js')).codeIn(body, SHELLS));
+  if (MAY_HOLD_SHELL.test(body)) blocks = blocks.concat((await import('./markdown.js')).codeIn(body, SHELLS));
   if (blocks.length === 0) return;
   const { createPolicy } = await import('../../project/policy.js');
   const policy = createPolicy({ uncovered: 'allow' });
@@ -31,6 +31,7 @@ export async function checkCommands(sheet: Sheet, bodyLine: number, restriction:
     for (const { command: refused, basis, verdict } of commands) {
       const [program = ''] = refused.split(/\s/, 1);
       if ((basis !== 'restriction' && basis !== 'undeclared') || reported.has(program)) continue;
+      if (sheet.isFullOf('refused-command')) return;
       reported.add(program);
       const whole = sheet.spanOf(refused, bodyLine + offset);
       const shown = refused.length > 60 ? `${refused.slice(0, 59)}…` : refused;

@@ -3,9 +3,8 @@ import { type Document, readDocument } from '../../format/frontmatter.js';
 import { isProseKey } from '../../format/keys.js';
 import { nameFault, slugOf } from '../../format/names.js';
 import type { Repair } from '../../format/repair.js';
-import { quoteYaml, readYaml } from '../../format/yaml.js';
+import { nameLine, quoteYaml, readYaml } from '../../format/yaml.js';
 import type { ItemKind } from '../../project/lockfile.js';
-import { nameLine } from '../name-line.js';
 import { type Code, isCode } from './codes.js';
 import type { LineFix, Problem, Sheet, Span } from './sheet.js';
 import type { Target } from './targets.js';
@@ -109,7 +108,7 @@ function gradeRepair(sheet: Sheet, { code, lineCount }: Repair, line: number): S
 
 /** What the loader forgives without a word, and some client does not. */
 export function checkFrontmatter(sheet: Sheet, { firstLine, bodyLine, yaml, fields }: Document): void {
-  checkDashes(sheet, yaml, firstLine);
+  if (yaml.includes('---')) reportDashes(sheet, firstLine);
   const line = bodyLine - 1;
   const fence = sheet.lineText(line).trim();
   if (/^(\.{3}|-{4,})$/.test(fence)) {
@@ -139,8 +138,7 @@ export function checkFrontmatter(sheet: Sheet, { firstLine, bodyLine, yaml, fiel
   }
 }
 
-export function checkDashes(sheet: Sheet, yaml: string, firstLine: number): void {
-  if (!yaml.includes('---')) return;
+export function reportDashes(sheet: Sheet, firstLine: number): void {
   sheet.add('dashes-in-frontmatter', {
     at: sheet.spanOf('---', firstLine),
     message: 'Claude Code ends the frontmatter at these hyphens, even in quotes, and loses what follows.',

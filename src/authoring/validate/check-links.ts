@@ -27,7 +27,7 @@ export async function checkLinks(sheet: Sheet, dir: string, firstLine: number): 
   const reported = new Set<string>();
   for (const { offset, text } of linksIn(markdown)) {
     const code = reported.has(text) ? undefined : faultOf(text);
-    if (!code) continue;
+    if (!code || sheet.isFullOf(code)) continue;
     reported.add(text);
     const opened = sheet.spanOf(`(${text}`, firstLine + offset);
     const at = opened.column

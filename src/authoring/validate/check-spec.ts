@@ -5,7 +5,7 @@ import type { Document } from '../../format/frontmatter.js';
 import { SPEC_KEYS } from '../../format/keys.js';
 import { readSkillMetadata } from '../../format/parse-skill.js';
 import { readYaml } from '../../format/yaml.js';
-import { checkDashes, load, valueOn } from './check-frontmatter.js';
+import { load, reportDashes, valueOn } from './check-frontmatter.js';
 import { keySpan } from './check-keys.js';
 import type { Sheet } from './sheet.js';
 
@@ -38,11 +38,14 @@ export function checkSpec(sheet: Sheet, folderName: string | undefined): string 
 /** It ends the frontmatter at the next three hyphens, wherever they are, and never looks at the body. */
 function asReferenceCutsIt(sheet: Sheet): string {
   const { text } = sheet;
-  if (!text.startsWith('---')) return /^[ \t]/.test(text) ? `\n${text}` : text;
-  const end = text.indexOf('---', 3);
-  if (end < 0) return text.replace(/^\.\.\./gm, '');
-  if (text[end - 1] !== '\n') checkDashes(sheet, text.slice(3, end + 3), 2);
-  return `${text.slice(0, end)}\n---\n`;
+  const isIndented = /^[ \t]+---/.test(text);
+  const end = text.startsWith('---') ? text.indexOf('---', 3) : undefined;
+  const isCutShort = end !== undefined && end >= 0 && text[end - 1] !== '\n';
+  // Repairs that were worked out for other lines than the file's would damage it.
+  if (isIndented || isCutShort) sheet.canBeRewritten = false;
+  if (isCutShort) reportDashes(sheet, 2);
+  if (end === undefined) return isIndented ? `\n${text}` : text;
+  return end < 0 ? text.replace(/^\.\.\./gm, '') : `${text.slice(0, end)}\n---\n`;
 }
 
 function checkStyle(sheet: Sheet, { yaml, firstLine }: Document): void {

@@ -43,6 +43,7 @@ export interface Problem {
 export const TOP: Span = { line: 1 };
 
 const FRAME_COLUMNS = 72;
+const MOST_WARNINGS_OF_A_CODE = 100;
 
 /** One file under validation, and what has been found in it. */
 export class Sheet {
@@ -54,7 +55,9 @@ export class Sheet {
   readonly fixes = new Map<Finding, Fix>();
   /** Cleared for a file that would lose bytes if its text were written back. */
   canBeRewritten = true;
+  readonly #warnings = new Map<Code, number>();
   readonly #lineStarts = [0];
+  #isIndexed = false;
 
   constructor(path: string, text: string, target: Target) {
     this.path = path;
@@ -62,9 +65,11 @@ export class Sheet {
     this.target = target;
   }
 
-  add(code: Code, { at, message, hint, fix, severity: graded }: Problem): void {
+  add(code: Code, { at, message: said, hint, fix, severity: graded }: Problem): void {
     const severity = severityOf(code, this.target, graded);
-    if (!severity) return;
+    if (!severity || (severity === 'warning' && this.isFullOf(code))) return;
+    if (severity === 'warning') this.#warnings.set(code, (this.#warnings.get(code) ?? 0) + 1);
+    const message = this.isFullOf(code) ? `${said} No more of these are listed for this file.` : said;
     const source = this.lineText(at.line);
     const { line, column = 1, length = source.length - column + 1 } = at;
     const endColumn = column + Math.max(length, 1);
@@ -84,6 +89,11 @@ export class Sheet {
     };
     this.findings.push(finding);
     if (fix && fixable) this.fixes.set(finding, fix);
+  }
+
+  /** A check that could find thousands stops here, which keeps its time in step with the file. */
+  isFullOf(code: Code): boolean {
+    return this.#warnings.get(code) === MOST_WARNINGS_OF_A_CODE;
   }
 
   addError(error: unknown): void {
@@ -121,8 +131,9 @@ export class Sheet {
   }
 
   #findNextLine(): boolean {
-    const end = this.text.indexOf('\n', this.#lineStarts.at(-1));
+    const end = this.#isIndexed ? -1 : this.text.indexOf('\n', this.#lineStarts.at(-1));
     if (end >= 0) this.#lineStarts.push(end + 1);
+    else this.#isIndexed = true;
     return end >= 0;
   }
 }

@@ -8,9 +8,8 @@ import { isInside, landingPath } from '../../disk/paths.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import type { ItemKind } from '../../project/lockfile.js';
 import { openDefinition } from './check-encoding.js';
-import { checkFolder } from './check-folder.js';
 import { valueOn } from './check-frontmatter.js';
-import { checkSkill, type Described } from './check-skill.js';
+import type { Described } from './check-skill.js';
 import { checkSpec } from './check-spec.js';
 import { findSubjects, type Subject } from './find.js';
 import { type Finding, Sheet, TOP } from './sheet.js';
@@ -64,12 +63,12 @@ export async function validate(
   const seen = new Set<string>();
   try {
     for (const root of new Set([paths].flat().map((path) => resolve(cwd, path)))) {
-      const isNew = !seen.has(landingPath(root));
       const subjects = findSubjects(root, target !== 'spec', seen);
-      if (subjects.length === 0 && isNew && !checked.some(({ subject }) => isInside(root, subject.path)))
+      // A folder may hold only what an earlier path has led to.
+      if (subjects.length === 0 && findSubjects(root, target !== 'spec').length === 0)
         empty.push(...nothingFound(root, target));
+      const bounds = [root, resolve(cwd)];
       for (const subject of subjects) {
-        const bounds = [root, resolve(cwd)];
         checked.push(await (fix ? repair(subject, target, bounds, fixed) : check(subject, target)));
       }
     }
@@ -101,7 +100,7 @@ function findingsOf({ sheets }: Checked): Finding[] {
 }
 
 async function check(subject: Subject, target: Target): Promise<Checked> {
-  const { kind, path, folder, isLink, error } = subject;
+  const { kind, path, folder, error } = subject;
   let sheet: Sheet;
   try {
     if (error) throw error;
@@ -118,15 +117,18 @@ async function check(subject: Subject, target: Target): Promise<Checked> {
     const { checkSubagent } = await import('./check-subagent.js');
     return { subject, name: await checkSubagent(sheet), sheets: [sheet] };
   }
-  checkSkillFile(sheet, subject, isLink);
+  checkSkillFile(sheet, subject);
   const folderName = folder && basename(folder);
   if (target === 'spec') return { subject, name: checkSpec(sheet, folderName), sheets: [sheet] };
+  const { checkSkill } = await import('./check-skill.js');
   const described = await checkSkill(sheet, dirname(path), folderName);
-  const others = folder ? await checkFolder(folder, described?.name, target) : [];
+  const others = folder
+    ? await (await import('./check-folder.js')).checkFolder(folder, described?.name, target)
+    : [];
   return { subject, name: described?.name, described, sheets: [sheet, ...others] };
 }
 
-function checkSkillFile(sheet: Sheet, { path, folder }: Subject, isLink: boolean | undefined): void {
+function checkSkillFile(sheet: Sheet, { path, folder, isLink }: Subject): void {
   if (folder && basename(path) !== SKILL_FILE) {
     const message = `Clients look for ${SKILL_FILE} in capitals, and miss this file.`;
     sheet.add('file-name-case', { at: TOP, message, hint: `Rename it to ${SKILL_FILE}.` });

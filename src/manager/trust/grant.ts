@@ -20,8 +20,6 @@ export interface TrustStanding {
   readonly reason: string;
 }
 
-const FILE_BROWSER_NOTES = /(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/;
-
 /**
  * Whether the user's own settings trust the skill's bytes as they are now: approved at their hash, or signed by
  * a listed publisher. A host can pass it as a session's `trust`. It never throws: any doubt is a no.
@@ -53,9 +51,9 @@ export function trustStanding({ name, dir, untrusted }: SkillOnDisk, user: Setti
   }
 }
 
-/** Unlike `check`, trust counts `node_modules`, `__pycache__` and `.env`: each can change what a script does. */
+/** Unlike `check`, trust counts litter and `.env` files: each can be run, or change what a script does. */
 export function everyFileIn(dir: string): Tree {
-  const tree = readTree(dir, (path, isFolder) => !isFolder && FILE_BROWSER_NOTES.test(path));
+  const tree = readTree(dir);
   checkTree(tree, dir);
   return tree;
 }

@@ -1,4 +1,5 @@
 import { SkillkeepError } from '../../core/errors.js';
+import { isLitter, looksSecret } from '../../disk/litter.js';
 import { definitionText, executablesOf, hashTree, type Tree } from '../../disk/tree.js';
 import { withPlainLineEnds } from '../../format/fences.js';
 import { type PublicKey, signerOf } from './ssh.js';
@@ -36,7 +37,10 @@ export function verifySignature(name: string, tree: Tree): PublicKey | undefined
   const actual = statementOf(name, tree);
   const [signedLines, actualLines] = [statement.split('\n'), actual.split('\n')];
   const fault = PARTS.find((_, at) => signedLines[at] !== actualLines[at]);
-  if (fault) throw refuse(fault);
+  if (fault) {
+    const stray = tree.find(({ path }) => isLitter(path) || looksSecret(path));
+    throw refuse(stray ? `${fault}; "${stray.path}" is never signed` : fault);
+  }
   // Files on Windows have no executable bits to compare.
   if (statement !== actual && process.platform !== 'win32') throw refuse('was made for other executables');
   return signer;

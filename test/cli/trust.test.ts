@@ -1,0 +1,152 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { userTrusts } from '../../src/manager/trust/grant.js';
+import { makeProject } from '../support/cli.js';
+import { link, skillText } from '../support/files.js';
+import { commit, makeRepo } from '../support/git.js';
+import { makeKey } from '../support/keys.js';
+
+const [key, otherKey] = [makeKey(), makeKey()];
+const DIR = '.agents/skills/kiln';
+const KILN = skillText('kiln', { more: 'allowed-tools: Bash(touch:*)' });
+
+const trusts = ({ path, home }, more = {}) =>
+  userTrusts({ name: 'kiln', dir: path(DIR), ...more }, { home, env: {} });
+
+/** A repository with a signed skill. `release` commits a change, signed by `signer` if one is given. */
+async function makePublisher() {
+  const repo = makeRepo({ 'kiln/SKILL.md': KILN });
+  const author = makeProject({}, { dir: repo.dir });
+  async function release(files, signer) {
+    author.write(files);
+    if (signer) await author.ok('sign', 'kiln', '--key', signer.path);
+    commit(repo.dir);
+  }
+  await release({}, key);
+  return { url: repo.url, release };
+}
+
+describe('publishers', () => {
+  it('are added from a file or a line, listed, replaced only by force, and removed', async () => {
+    const project = makeProject();
+    await project.ok('trust', 'add', 'ada', `${key.path}.pub`);
+    await project.ok('trust', 'add', 'team', ...otherKey.text.split(' '), '--project');
+    expect((await project.json('trust')).publishers).toEqual([
+      { name: 'ada', scope: 'user', fingerprint: key.fingerprint },
+      { name: 'team', scope: 'project', fingerprint: otherKey.fingerprint },
+    ]);
+    expect((await project.json('trust', 'add', 'ada', otherKey.text)).error.code).toBe('publisher-exists');
+    await project.ok('trust', 'add', 'ada', otherKey.text, '--force');
+    await project.ok('undo', '-g');
+    await project.ok('trust', 'remove', 'ada', '--dry-run');
+    expect((await project.ok('trust', 'list')).stdout).toContain(key.fingerprint);
+    await project.ok('trust', 'remove', 'ada');
+    expect((await project.json('trust', 'remove', 'ada')).error.code).toBe('not-trusted');
+  });
+
+  it.each([
+    [key.path, 'is a private key'],
+    [`${makeKey('ecdsa').path}.pub`, 'is not an Ed25519'],
+    ['nowhere.pub', 'neither a key nor'],
+  ])('need a public Ed25519 key: %s', async (typed, fault) => {
+    const { error } = await makeProject().json('trust', 'add', 'ada', typed);
+    expect(error).toMatchObject({ code: 'invalid-key', message: expect.stringContaining(fault) });
+  });
+});
+
+describe('installing', () => {
+  it('pins the signer, and refuses an update that breaks, drops or changes the signature', async () => {
+    const { url, release } = await makePublisher();
+    const project = makeProject();
+    await project.ok('trust', 'add', 'ada', key.text);
+    await project.ok('add', url, '-y');
+    expect(project.lock().entries.kiln).toMatchObject({ trust: 'verified', signer: key.fingerprint });
+    const before = project.files();
+    for (const [code, files, signer] of [
+      ['bad-signature', { 'kiln/more.md': 'More.' }],
+      ['signature-dropped', { 'kiln/skillkeep.sig': null }],
+      ['signer-changed', {}, otherKey],
+    ]) {
+      await release(files, signer);
+      expect(await project.json('update', '--force')).toMatchObject({
+        code: 1,
+        results: [{ error: { code } }],
+      });
+      expect(project.files()).toEqual(before);
+    }
+    await release({}, key);
+    await project.ok('update');
+    expect(project.exists(`${DIR}/more.md`)).toBe(true);
+    expect(trusts(project)).toBe(true);
+  });
+
+  it("meets a project's requirement with its publishers, which grant nothing", async () => {
+    const { url } = await makePublisher();
+    const project = makeProject({ 'skillkeep.json': '{"requireSignatures": true}' });
+    expect((await project.run('add', url, '-y')).stderr).toContain('require signatures');
+    await project.ok('trust', 'add', 'ada', key.text, '--project');
+    await project.ok('add', url, '-y');
+    expect(project.lock().entries.kiln.trust).toBe('verified');
+    expect(trusts(project)).toBe(false);
+  });
+
+  it("names the litter that keeps its author's own folder from verifying", async () => {
+    const author = makeProject({ 'kiln/SKILL.md': KILN, 'kiln/__pycache__/a.pyc': '' });
+    await author.ok('sign', 'kiln', '--key', key.path);
+    const { error } = await makeProject().json('add', author.path('kiln'), '-y');
+    expect(error.message).toContain('"__pycache__/a.pyc" is never signed');
+  });
+
+  it('takes no word of the lockfile for a signature', async () => {
+    const project = makeProject();
+    await project.ok('add', makeRepo({ 'kiln/SKILL.md': KILN }).url, '-y');
+    const lock = project.read('skillkeep.lock').replace('unverified', 'verified');
+    project.write({ 'skillkeep.lock': lock, 'skillkeep.json': '{"requireSignatures": true}' });
+    const { code, stderr } = await project.run('install');
+    expect([code, stderr]).toEqual([1, expect.stringContaining('require signatures')]);
+  });
+});
+
+describe('the grant', () => {
+  async function trustedBy(how) {
+    const project = makeProject({ [`${DIR}/SKILL.md`]: KILN });
+    expect(trusts(project)).toBe(false);
+    if (how === 'signature') await project.ok('sign', DIR, '--key', key.path);
+    await project.ok('trust', ...(how === 'signature' ? ['add', 'ada', key.text] : ['approve', 'kiln']));
+    return project;
+  }
+
+  it.each(['approval', 'signature'])('by %s lapses with any change to the bytes', async (how) => {
+    const project = await trustedBy(how);
+    expect(trusts(project)).toBe(true);
+    expect(trusts(project, { untrusted: true })).toBe(false);
+    for (const path of ['node_modules/a/index.js', '__pycache__/a.pyc', '.env', '.DS_Store', '.git/config']) {
+      project.write({ [`${DIR}/${path}`]: '' });
+      expect(trusts(project)).toBe(false);
+      project.write({ [`${DIR}/${path}`]: null });
+      expect(trusts(project)).toBe(true);
+    }
+    project.write({ [`${DIR}/SKILL.md`]: `${KILN}More.\n` });
+    const { skills } = await project.json('trust', 'list');
+    expect(skills.find(({ name }) => name === 'kiln')).toMatchObject({ trusted: false });
+  });
+
+  it("does not come from a project's approvals", async () => {
+    const project = await trustedBy('approval');
+    fs.renameSync(join(project.home, '.skillkeep/skillkeep.json'), project.path('skillkeep.json'));
+    expect(trusts(project)).toBe(false);
+  });
+
+  it('is not given to a skill with a link whose target can change unseen', async () => {
+    const project = makeProject({ [`${DIR}/SKILL.md`]: KILN, [`${DIR}/run`]: link('../../../run') });
+    expect((await project.json('trust', 'approve', 'kiln')).error.code).toBe('unsafe-path');
+  });
+
+  it('holds for a signature and settings that version 0.1 wrote', () => {
+    const stored = join(import.meta.dirname, '../fixtures/stored/trust');
+    const env = { SKILLKEEP_HOME: stored };
+    expect(userTrusts({ name: 'signed', dir: join(stored, 'signed') }, { env })).toBe(true);
+    expect(userTrusts({ name: 'approved', dir: join(stored, 'approved') }, { env })).toBe(true);
+  });
+});
