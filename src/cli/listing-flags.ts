@@ -8,9 +8,9 @@ export interface ListingFlags {
   readonly pin?: string[];
 }
 
-export function withListingFlags(command: Command): Command {
+export function withListingFlags(command: Command, defaultBudget = String(DEFAULT_BUDGET)): Command {
   return command
-    .option('--budget <tokens>', `the most tokens for the listing, or "none" (default: ${DEFAULT_BUDGET})`)
+    .option('--budget <tokens>', `the most tokens for the listing, or "none" (default: ${defaultBudget})`)
     .option('--pin <name...>', 'keep these skills in the listing longest');
 }
 

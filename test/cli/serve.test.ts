@@ -161,6 +161,7 @@ test('the end of its input ends a stdio server, with diagnostics kept off stdout
 
 test.each([
   [['--host', '192.0.2.1'], 1, 'SKILLKEEP_SERVE_TOKEN'],
+  [['no-such-shelf'], 2, 'There is no folder'],
   [['--port', '70000'], 2, '65535'],
   [['--budget', 'lots'], 2, 'tokens'],
 ])('serve %j is refused', async (args, code, words) => {

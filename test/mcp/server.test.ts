@@ -96,10 +96,17 @@ test('a skill that breaks after the start is reported, and the others are still 
 
 const MANY = Array.from({ length: 250 }, (_, nth) => skillText(`job-${nth}`, { body: `Word${nth}.` }));
 
-test.each([0, 10, 60, 500, undefined])('the start-up text keeps within a budget of %s', async (budget) => {
+test.each([0, 10, 60, 500, 4000])('the start-up text keeps within a budget of %s', async (budget) => {
   const client = await clientOf({ skills: MANY }, { budget });
-  expect(estimateTokenCount(client.getInstructions() ?? '')).toBeLessThanOrEqual(budget ?? 4000);
+  expect(estimateTokenCount(client.getInstructions() ?? '')).toBeLessThanOrEqual(budget);
   expect((await call(client, 'search_skills', { query: 'word249' })).text).toContain('job-249');
+});
+
+test('by default, the start-up text is short enough for every client, and says what it leaves out', async () => {
+  const skills = MANY.map((text) => text.replace('job', 'internationalisation-troubleshooting'));
+  const instructions = (await clientOf({ skills })).getInstructions();
+  expect(instructions.length).toBeLessThanOrEqual(4096);
+  expect(instructions).toMatch(/internationalisation.*\d+ skills are not shown/s);
 });
 
 test('pages hold every skill and every prompt once', async () => {

@@ -1,42 +1,32 @@
 import { McpServer, ProtocolError, ProtocolErrorCode, type Server } from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
-import { estimateTokenCount } from 'tokenx';
 import type { SkillStore } from '../../catalog/types.js';
 import { VERSION } from '../../core/build.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
-import { DEFAULT_BUDGET, type ListingOptions } from '../../session/listing.js';
+import type { ListingOptions } from '../../session/listing.js';
 import type { Session } from '../../session/session.js';
 import { createSession } from '../create-session.js';
+import { instructionsFor } from './instructions.js';
 import { pageOf } from './pages.js';
 import { StoreSource } from './skill-source.js';
 
 export interface McpOptions extends ListingOptions {
+  /** The most estimated tokens for a connection's start-up text. Default: as many as fit 4,096 characters. */
+  readonly budget?: number;
   readonly catalog: SkillStore;
   /** Told of what goes wrong while serving. Default: nobody is. */
   readonly onDiagnostic?: (diagnostic: Diagnostic) => void;
 }
 
-// Some clients have a `skill` tool of their own, and some cut long instructions short, so this comes first.
-const LEAD =
-  "Use this server's `search_skills` to find a skill for a task, and this server's `skill` tool to load it.";
-const LEAD_TOKENS = estimateTokenCount(LEAD);
-
 /** A server for one connection or one request, on any transport of the SDK. */
-export function createMcpServer({
-  catalog,
-  budget = DEFAULT_BUDGET,
-  pinned,
-  onDiagnostic,
-}: McpOptions): McpServer {
-  const hasLead = budget >= LEAD_TOKENS;
-  const options = { catalog, pinned, budget: hasLead ? budget - LEAD_TOKENS : budget, stateless: true };
+export function createMcpServer({ catalog, onDiagnostic, ...listing }: McpOptions): McpServer {
   // The server cannot know what the client's model still remembers, so no request builds on another.
-  const newSession = (): Session => createSession(options);
+  const newSession = (): Session => createSession({ catalog, stateless: true });
   const mcp = new McpServer(
     { name: 'skillkeep', version: VERSION },
     {
-      instructions: `${hasLead ? LEAD : ''}${newSession().systemPrompt()}`.trim() || undefined,
+      instructions: instructionsFor(catalog.skills, listing) || undefined,
       extensions: [new SkillsExtension({ source: new StoreSource(catalog, onDiagnostic) })],
     },
   );

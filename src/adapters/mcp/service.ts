@@ -16,8 +16,13 @@ export function watchForChanges(
   notify: () => void,
 ): () => Promise<void> {
   if (!isOnDisk(catalog)) return async () => {};
-  const onError = (error: unknown): undefined =>
-    void onDiagnostic?.(diagnosticFromError(error, '', 'warning'));
+  // Running out of watches fails once for each further file.
+  const faults = new Set<string>();
+  const onError = (error: unknown): undefined => {
+    const diagnostic = diagnosticFromError(error, '', 'warning');
+    if (!faults.has(diagnostic.code)) onDiagnostic?.(diagnostic);
+    faults.add(diagnostic.code);
+  };
   let { skills, diagnostics } = catalog;
   const onChange = (): void => {
     const known = new Set(diagnostics.map(({ path, message }) => path + message));

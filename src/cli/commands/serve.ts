@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { McpOptions } from '../../adapters/mcp/server.js';
 import type { McpService } from '../../adapters/mcp/service.js';
 import { loadCatalog } from '../../catalog/catalog.js';
-import { type DefineCommand, withExamples } from '../command.js';
+import { type DefineCommand, usageError, withExamples } from '../command.js';
 import { collectNames } from '../flags.js';
 import { type ListingFlags, listingOptionsOf, withListingFlags } from '../listing-flags.js';
 import { countOf, print, tell, tellDiagnostics } from '../output.js';
@@ -20,7 +20,7 @@ export const define: DefineCommand = (command) => {
   const forHttp = (flags: string, meaning: string): Option =>
     new Option(flags, meaning).implies({ http: true });
   withExamples(command, 'serve', 'serve ./team-skills --budget 1000', 'serve --http --port 8080');
-  withListingFlags(command)
+  withListingFlags(command, 'what fits 4,096 characters')
     .argument('[folder...]', 'serve only the skills in these folders')
     .option('--http', 'serve streamable HTTP instead of stdio')
     .addOption(
@@ -37,7 +37,11 @@ export const define: DefineCommand = (command) => {
     )
     .action(async (folders: string[], flags: Flags) => {
       const catalog = await loadCatalog(folders.length > 0 ? { roots: folders } : {});
-      tellDiagnostics(catalog.diagnostics);
+      const missing = catalog.diagnostics.find(({ code }) => code === 'missing-root');
+      if (missing)
+        throw usageError(`There is no folder ${missing.path}.`, 'Give a folder that holds skills.');
+      // Warnings about thousands of skills would fill a pipe that some clients never read.
+      tellDiagnostics(catalog.diagnostics.filter(({ severity }) => severity === 'error'));
       const options: McpOptions = {
         catalog,
         ...(await listingOptionsOf(flags, catalog)),
