@@ -12,6 +12,8 @@ const PHRASE_WEIGHT = 0.75;
 const SUMMARY_WEIGHT = 0.5;
 /** A phrase says most of what it can the first time that it is met. */
 const REPEAT_EFFECT = 1 / 3;
+/** These bits of a term rule out most of a text without a look in the map of phrases. */
+const SIEVE_BITS = 0xfff;
 
 /**
  * Scores each finalist for the query's pairs of neighbouring words. A pair is weighed by how few of the
@@ -24,10 +26,10 @@ export function phraseScores(
   halfwayCounts: Float32Array,
 ): number[] {
   const phrases = new Map<number, Phrase>();
-  const isInQuery = new Uint8Array(2 ** 16);
+  const mayBeInQuery = new Uint8Array(SIEVE_BITS + 1);
   for (const [at, second] of sequence.entries()) {
     const first = sequence[at - 1];
-    isInQuery[second.term & 0xffff] = 1;
+    mayBeInQuery[second.term & SIEVE_BITS] = 1;
     if (!first || first === second) continue;
     const stress = (first.stress + second.stress) / 2;
     phrases.set(pairOf(first.term, second.term), { stress, counts: new Map(), inSummaryOf: new Set() });
@@ -36,7 +38,7 @@ export function phraseScores(
     const text = textOf(index, skill, NAME, BODY);
     const bodyStart = text.length - lengthOf(index, skill, BODY);
     for (let at = 1; at < text.length; at++) {
-      if (!isInQuery[text[at] ?? 0]) continue;
+      if (!mayBeInQuery[(text[at] ?? 0) & SIEVE_BITS]) continue;
       const phrase = phrases.get(pairOf(text[at - 1] ?? 0, text[at] ?? 0));
       phrase?.counts.set(skill, (phrase.counts.get(skill) ?? 0) + 1);
       if (at < bodyStart) phrase?.inSummaryOf.add(skill);
