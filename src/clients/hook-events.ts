@@ -160,7 +160,8 @@ function loadsOf(client: HookClient, moment: Moment, payload: Payload, input: Pa
   if (!skillTool || payload.tool_name !== skillTool[0] || response.success === false || response.error)
     return [];
   const name = text(input[skillTool[1]]).trim().replace(/^\//, '');
-  return [{ name, dir: text(response.dir) || undefined, confirmed: moment === 'after' }];
+  const dir = text(response.dir) || /loaded from `(.+)`:/.exec(text(response.returnDisplay))?.[1];
+  return [{ name, dir, confirmed: moment === 'after' }];
 }
 
 /** What to print. Every client obeys it with exit code 0, which no other form can say. */

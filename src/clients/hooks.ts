@@ -24,7 +24,7 @@ export const HOOK_SETUPS: Readonly<Record<HookClient, HookSetup>> = {
       PostToolUse: { matcher: 'Skill' },
       SessionEnd: {},
     },
-    unseen: [LOAD_TIME_COMMANDS, 'skills and subagents that come from plugins'],
+    unseen: [LOAD_TIME_COMMANDS, "plugins' subagents", 'skills in subfolders or added folders'],
   },
   codex: {
     files: ['.codex/hooks.json', '.codex/hooks.json'],
@@ -37,11 +37,11 @@ export const HOOK_SETUPS: Readonly<Record<HookClient, HookSetup>> = {
       SessionStart: {},
       BeforeAgent: {},
       BeforeTool: {},
-      AfterTool: { matcher: '^(read_file|write_file|replace|run_shell_command)$' },
+      AfterTool: { matcher: '^(activate_skill|read_file|write_file|replace|run_shell_command)$' },
       AfterAgent: {},
       SessionEnd: {},
     },
-    unseen: ['which subagent makes a call', 'skills that come from extensions'],
+    unseen: ['which subagent makes a call'],
   },
   opencode: {
     files: ['.opencode/plugins/skillkeep.js', '.config/opencode/plugins/skillkeep.js'],

@@ -18,24 +18,25 @@ const WARNING = ${JSON.stringify(absenceWarning(launch))};
 
 export const Skillkeep = async ({ client, directory }) => {
   const agents = new Map();
-  const roots = new Map();
+  const parents = new Map();
   const commands = new Map();
   let servers = [];
   let hasWarned = false;
 
   // A subagent runs in a session of its own, below the conversation's.
   async function rootOf(id) {
-    if (!roots.has(id)) {
-      const { data } = await client.session.get({ path: { id }, throwOnError: true });
-      roots.set(id, data.parentID ? await rootOf(data.parentID) : id);
+    if (!parents.has(id)) {
+      const { data } = await client.session.get({ path: { id } });
+      if (data) parents.set(id, data.parentID);
     }
-    return roots.get(id);
+    return parents.get(id) ? rootOf(parents.get(id)) : id;
   }
 
   function run(event) {
     return new Promise((resolve) => {
       const options = { env: { ...process.env, ...ENV }, shell: COMMAND[0] === 'skillkeep' && process.platform === 'win32' };
       const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, stdout) => {
+        if (error?.signal) return resolve({ decision: 'deny', reason: 'skillkeep was stopped before it could answer.' });
         if (error && !hasWarned) console.error(WARNING);
         hasWarned ||= Boolean(error);
         resolve(error || !stdout ? {} : JSON.parse(stdout));
@@ -57,6 +58,7 @@ export const Skillkeep = async ({ client, directory }) => {
       servers = Object.keys(mcp ?? {});
     },
     event: async ({ event: { type, properties } }) => {
+      if (type === 'session.created') parents.set(properties.info.id, properties.info.parentID);
       if (type === 'session.deleted') await run({ hook_event_name: type, session_id: properties.info.id });
     },
     'command.execute.before': async ({ sessionID, command }) => {

@@ -45,6 +45,7 @@ test('keeps the settings around its hook, is repeatable, and leaves no trace', a
   expect(after['dotfiles/claude.json']).toContain('\t// Mine.\r\n\t"model": "opus",\r\n');
   expect(after['dotfiles/claude.json']).not.toMatch(/[^\r]\n|npx/);
   expect(clientFiles(project.dir)).toEqual({});
+  expect((await statuses(project))[0].steps).toEqual([expect.stringContaining('Take the comments')]);
   expect((await project.json('enforce', ...ALL)).changes).toEqual([]);
 
   await project.ok('enforce', '--off');

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readDenials } from '../../src/adapters/hook/denial-log.js';
+import { readEvent } from '../../src/clients/hook-events.js';
 import { makeProject } from '../support/cli.js';
 import { link, readFiles, skillText, writeFiles } from '../support/files.js';
 import { converse, DIALECTS, replyOf } from '../support/hooks.js';
@@ -334,4 +336,29 @@ test('names the clients that it has a hook for', async () => {
     code: 2,
     stderr: expect.stringContaining('gemini-cli'),
   });
+});
+
+test('a call with any fields is still read as a call', () => {
+  const keys = [
+    'session_id',
+    'cwd',
+    'prompt',
+    'agent_id',
+    'command_name',
+    'tool_input',
+    'tool_response',
+    'mcp_context',
+    'servers',
+  ];
+  const fields = fc.dictionary(fc.constantFrom(...keys), fc.jsonValue());
+  fc.assert(
+    fc.property(fc.constantFrom(...Object.keys(DIALECTS)), fields, (client, more) => {
+      const [tool_name] = DIALECTS[client].load('a');
+      const event = readEvent(
+        client,
+        JSON.stringify({ hook_event_name: DIALECTS[client].before, tool_name, ...more }),
+      );
+      expect(event).toMatchObject({ moment: 'before', tool: expect.any(String), input: expect.any(Object) });
+    }),
+  );
 });

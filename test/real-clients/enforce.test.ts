@@ -220,3 +220,32 @@ test("in Claude Code, a converted subagent's own hook holds its patterns without
   });
   expect(files.filter(exists)).toEqual(['docs/inside']);
 });
+
+test("in Claude Code, a plugin's skill restricts too", async () => {
+  const marketplace = {
+    name: 'market',
+    owner: { name: 'test' },
+    plugins: [{ name: 'kit', source: './kit' }],
+  };
+  const { start, say, made, path } = await enforced(claude, {
+    files: {
+      'market/.claude-plugin/marketplace.json': JSON.stringify(marketplace),
+      'market/kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+      'market/kit/skills/look/SKILL.md': skillText('look', { more: 'tools: Read' }),
+    },
+  });
+  await start(['plugin', 'marketplace', 'add', path('market')]);
+  await start(['plugin', 'install', 'kit@market']);
+  await say('Go.', [claude.write(path('before')), claude.load('kit:look'), claude.write(path('after'))]);
+  expect(made('before', 'after')).toEqual(['before']);
+});
+
+test("in Gemini CLI, an extension's skill restricts too", async () => {
+  const { say, made, path, home } = await enforced(gemini);
+  writeFiles(join(home, '.gemini/extensions/kit'), {
+    'gemini-extension.json': '{"name": "kit", "version": "1.0.0"}',
+    'skills/look/SKILL.md': skillText('look', { more: 'tools: Read' }),
+  });
+  await say('Go.', [gemini.write(path('before')), gemini.load('look'), gemini.write(path('after'))]);
+  expect(made('before', 'after')).toEqual(['before']);
+});

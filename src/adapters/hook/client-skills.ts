@@ -14,7 +14,7 @@ import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import type { Restriction } from '../../policy/types.js';
 import type { Places } from '../../project/places.js';
 import { restrictionOf } from '../../session/restrictions.js';
-import { skillRoots } from './skill-roots.js';
+import { placesOfSkill, skillRoots } from './skill-roots.js';
 
 /** A skill as a client loads it, which may be one that our catalog would leave out. */
 export interface ClientSkill {
@@ -28,36 +28,44 @@ export interface ClientSkill {
 
 const MAY_RESTRICT = /^[ \t"']*((dis)?allowed.?tools|tools|permissions)[ "']*:/im;
 
-/** The copy that the client takes for a name or, where none wins for certain, every copy. */
+/** For each load, the copy that the client takes or, where none wins for certain, every copy. */
 export async function skillsLoadedBy(
-  { name, dir }: SkillLoad,
+  loads: readonly SkillLoad[],
   client: HookClient,
   places: Places,
 ): Promise<ClientSkill[]> {
-  if (dir !== undefined) return [readSkill(join(dir, SKILL_FILE))];
-  const isNamed = (found: string | undefined): boolean => found?.toLowerCase() === name.toLowerCase();
-  const scanner = new Scanner([]);
-  const found: ClientSkill[] = [];
-  for (const root of skillRoots(client, places)) {
+  // A pasted script can mention thousands of names, so each root is read once.
+  const indexes = new Map<string, Map<string, string[]>>();
+  const inRoot = async (root: string, name: string): Promise<ClientSkill[]> => {
     const usual = join(root, name, SKILL_FILE);
     const skill = !looksLikePath(name) && existsSync(usual) ? readSkill(usual) : undefined;
     // Only Claude Code also goes by the folder's name.
-    if (skill && (client === 'claude-code' || isNamed(skill.restriction.name))) found.push(skill);
-    else {
-      const files = scan(scanner, root);
-      const readings = await readAll(root, files, places.cacheDir);
-      const candidates = files.filter(
-        (_, index) => !readings[index]?.metadata || isNamed(readings[index].metadata.name),
-      );
-      found.push(
-        ...candidates
-          .map(({ path }) => readSkill(path))
-          .filter(({ restriction }) => isNamed(restriction.name)),
-      );
+    if (skill && (client === 'claude-code' || skill.restriction.name === name)) return [skill];
+    const index = indexes.get(root) ?? (await pathsByName(root, places));
+    indexes.set(root, index);
+    return index.get(name.toLowerCase())?.map(readSkill) ?? [];
+  };
+  const found: ClientSkill[] = [];
+  for (const { name, dir } of loads) {
+    if (dir !== undefined) found.push(readSkill(join(dir, SKILL_FILE)));
+    for (const [root, bareName] of dir === undefined ? placesOfSkill(name, client, places) : []) {
+      const copies = await inRoot(root, bareName);
+      found.push(...copies);
+      if (copies.length > 0 && (client === 'claude-code' || client === 'gemini-cli')) break;
     }
-    if (found.length > 0 && (client === 'claude-code' || client === 'gemini-cli')) break;
   }
   return [...new Map(found.map((skill) => [landingPath(skill.path), skill])).values()];
+}
+
+async function pathsByName(root: string, { cacheDir }: Places): Promise<Map<string, string[]>> {
+  const files = scan(root);
+  const readings = await readAll(root, files, cacheDir);
+  const paths = new Map<string, string[]>();
+  for (const [index, { path }] of files.entries()) {
+    const name = (readings[index]?.metadata ?? readSkill(path).restriction).name.toLowerCase();
+    paths.set(name, [...(paths.get(name) ?? []), path]);
+  }
+  return paths;
 }
 
 /** Of the files that a call reads, the client's skills. A SKILL.md elsewhere is only a file being worked on. */
@@ -65,15 +73,15 @@ export function skillsAmong(files: readonly string[], client: HookClient, places
   const roots = skillRoots(client, places);
   const isInRoot = (path: string): boolean => roots.some((root) => isInside(root, path));
   const isLinkedFromRoot = (real: string): boolean =>
-    roots.some((root) => scan(new Scanner([]), root).some(({ path }) => landingPath(path) === real));
+    roots.some((root) => scan(root).some(({ path }) => landingPath(path) === real));
   return files
     .filter((path) => isSkillFileName(basename(path)) && existsSync(path))
     .filter((path) => isInRoot(path) || isLinkedFromRoot(landingPath(path)))
     .map(readSkill);
 }
 
-function scan(scanner: Scanner, path: string): SkillFile[] {
-  return scanner.scan({ path, scope: 'project', untrusted: false });
+function scan(path: string): SkillFile[] {
+  return new Scanner([]).scan({ path, scope: 'project', untrusted: false });
 }
 
 function readSkill(path: string): ClientSkill {

@@ -43,8 +43,7 @@ async function skillsOf(visit: Visit): Promise<ClientSkill[]> {
   const files = mayRead ? (await filesOf(visit)).filter((path) => /[\\/]skill\.md$/i.test(path)) : [];
   if (event.loads.length + files.length === 0) return [];
   const { skillsAmong, skillsLoadedBy } = await import('./client-skills.js');
-  const named = await Promise.all(event.loads.map((load) => skillsLoadedBy(load, client, places)));
-  return [...named.flat(), ...skillsAmong(files, client, places)];
+  return [...(await skillsLoadedBy(event.loads, client, places)), ...skillsAmong(files, client, places)];
 }
 
 function refusalOf(skills: readonly ClientSkill[]): Reply | undefined {

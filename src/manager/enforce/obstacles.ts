@@ -19,19 +19,8 @@ export interface Installed {
 
 /** For each client, the steps still needed before it runs a hook that is in its settings. */
 export const OBSTACLES: Readonly<Record<HookClient, (places: Places, hook: Installed) => string[]>> = {
-  'claude-code': (places) => {
-    const { cwd } = places;
-    const paths = [
-      join(cwd, '.claude/settings.local.json'),
-      join(cwd, '.claude/settings.json'),
-      userPath(places, '.claude/settings.json'),
-    ];
-    const deciding = paths.find((path) => settingsAt(path).disableAllHooks !== undefined);
-    return deciding && settingsAt(deciding).disableAllHooks
-      ? [`Remove "disableAllHooks" from ${deciding}.`]
-      : [];
-  },
-  codex: codexObstacles,
+  'claude-code': (places, hook) => [...strictJsonObstacles(hook), ...claudeObstacles(places)],
+  codex: (places, hook) => [...strictJsonObstacles(hook), ...codexObstacles(places, hook)],
   'gemini-cli': geminiObstacles,
   opencode: ({ env }) =>
     /^(1|true)$/i.test(env.OPENCODE_PURE ?? '') ? ['Unset OPENCODE_PURE, which turns plugins off.'] : [],
@@ -43,6 +32,24 @@ function settingsAt(path: string): Record<string, unknown> {
 
 function valueAt(root: unknown, ...keys: string[]): unknown {
   return keys.reduce((value, key) => (isRecord(value) ? value[key] : undefined), root);
+}
+
+function strictJsonObstacles({ path, text }: Installed): string[] {
+  try {
+    JSON.parse(text);
+    return [];
+  } catch {
+    return [`Take the comments and trailing commas out of ${path}; until then the client ignores all of it.`];
+  }
+}
+
+function claudeObstacles(places: Places): string[] {
+  const inProject = ['settings.local.json', 'settings.json'].map((file) => join(places.cwd, '.claude', file));
+  const paths = [...inProject, userPath(places, '.claude/settings.json')];
+  const deciding = paths.find((path) => settingsAt(path).disableAllHooks !== undefined);
+  return deciding && settingsAt(deciding).disableAllHooks
+    ? [`Remove "disableAllHooks" from ${deciding}.`]
+    : [];
 }
 
 function codexObstacles(places: Places, { path, text, isShared }: Installed): string[] {
