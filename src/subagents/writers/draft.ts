@@ -95,8 +95,7 @@ export class Draft {
   markdown({ name, ...rest }: Record<string, unknown>, prompt = this.subagent.prompt): string {
     const yaml = (values: object): string =>
       dump(values, { lineWidth: -1, noRefs: true, skipInvalid: true }).replace(/^\{\}\n/, '');
-    // Claude Code ends the frontmatter at any three hyphens, even inside quotes.
-    const description = quoteYaml(this.subagent.description).replace(/-(?=--)/g, '\\u002d');
+    const description = quoteYaml(this.subagent.description);
     return `---\n${yaml({ name })}description: ${description}\n${yaml(rest)}---\n\n${prompt}\n`;
   }
 
