@@ -128,7 +128,7 @@ async function hook(bench: Bench): Promise<void> {
   await time("the user's message", event(claude, 'UserPromptSubmit', { prompt: 'Audit this.' }));
   await time('a call, no skill loaded', event(claude, 'PreToolUse', shell('git log')));
   await time(
-    'loading a skill',
+    'loading a skill again',
     event(claude, 'PostToolUse', { tool_name: 'Skill', tool_input: { skill: 'audit' } }),
   );
   await time(
@@ -144,5 +144,9 @@ async function hook(bench: Bench): Promise<void> {
   await time(
     'the same in Codex, with `paths` to check',
     event(codex, 'PreToolUse', shell('cat src/a.ts | head')),
+  );
+  await time(
+    'Codex reading a SKILL.md again',
+    event(codex, 'PreToolUse', shell('cat .agents/skills/audit/SKILL.md')),
   );
 }

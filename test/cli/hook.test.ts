@@ -128,6 +128,15 @@ describe('in Claude Code', () => {
     expect(await conversation.verdicts(write('a'))).toEqual(['deny']);
   });
 
+  test('an edited skill is read afresh', async () => {
+    const project = setUp();
+    const conversation = converse(project, 'claude-code');
+    await conversation.load('lax');
+    project.write({ '.agents/skills/lax/SKILL.md': skillText('lax', { more: 'tools: Read' }) });
+    await conversation.load('lax');
+    expect(await conversation.verdicts(write('a'))).toEqual(['deny']);
+  });
+
   test('only a confirmed load counts, and no notification ends it', async () => {
     const { attempt, send, say, verdicts } = converse(setUp(), 'claude-code');
     await attempt(load('audit'));

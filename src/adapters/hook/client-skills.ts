@@ -1,32 +1,16 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { readAll } from '../../catalog/metadata-cache.js';
 import { Scanner, type SkillFile } from '../../catalog/scan.js';
 import type { HookClient } from '../../clients/hook-clients.js';
 import type { SkillLoad } from '../../clients/hook-events.js';
-import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
-import { readDefinition } from '../../disk/files.js';
+import { derivedCache, fileStamp } from '../../disk/derived-cache.js';
 import { isInside, landingPath } from '../../disk/paths.js';
-import { readDocument } from '../../format/frontmatter.js';
 import { looksLikePath } from '../../format/names.js';
-import { readRestrictions } from '../../format/parse-skill.js';
 import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
-import type { Restriction } from '../../policy/types.js';
 import type { Places } from '../../project/places.js';
-import { restrictionOf } from '../../session/restrictions.js';
+import type { ClientSkill } from './read-skill.js';
 import { placesOfSkill, skillRoots } from './skill-roots.js';
-
-/** A skill as a client loads it, which may be one that our catalog would leave out. */
-export interface ClientSkill {
-  readonly path: string;
-  readonly restriction: Restriction;
-  /** With `context: fork`, the type of subagent that runs it. */
-  readonly fork?: string;
-  /** Why its restrictions cannot be read. Then `restriction` denies every tool. */
-  readonly fault?: string;
-}
-
-const MAY_RESTRICT = /^[ \t"']*((dis)?allowed.?tools|tools|permissions)[ "']*:/im;
 
 /** For each load, the copy that the client takes or, where none wins for certain, every copy. */
 export async function skillsLoadedBy(
@@ -38,16 +22,16 @@ export async function skillsLoadedBy(
   const indexes = new Map<string, Map<string, string[]>>();
   const inRoot = async (root: string, name: string): Promise<ClientSkill[]> => {
     const usual = join(root, name, SKILL_FILE);
-    const skill = !looksLikePath(name) && existsSync(usual) ? readSkill(usual) : undefined;
+    const skill = !looksLikePath(name) && existsSync(usual) ? await skillAt(usual, places) : undefined;
     // Only Claude Code also goes by the folder's name.
     if (skill && (client === 'claude-code' || skill.restriction.name === name)) return [skill];
     const index = indexes.get(root) ?? (await pathsByName(root, places));
     indexes.set(root, index);
-    return index.get(name.toLowerCase())?.map(readSkill) ?? [];
+    return Promise.all((index.get(name.toLowerCase()) ?? []).map((path) => skillAt(path, places)));
   };
   const found: ClientSkill[] = [];
   for (const { name, dir } of loads) {
-    if (dir !== undefined) found.push(readSkill(join(dir, SKILL_FILE)));
+    if (dir !== undefined) found.push(await skillAt(join(dir, SKILL_FILE), places));
     for (const [root, bareName] of dir === undefined ? placesOfSkill(name, client, places) : []) {
       const copies = await inRoot(root, bareName);
       found.push(...copies);
@@ -57,54 +41,46 @@ export async function skillsLoadedBy(
   return [...new Map(found.map((skill) => [landingPath(skill.path), skill])).values()];
 }
 
-async function pathsByName(root: string, { cacheDir }: Places): Promise<Map<string, string[]>> {
+async function pathsByName(root: string, places: Places): Promise<Map<string, string[]>> {
   const files = scan(root);
-  const readings = await readAll(root, files, cacheDir);
+  const readings = await readAll(root, files, places.cacheDir);
   const paths = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
-    const name = (readings[index]?.metadata ?? readSkill(path).restriction).name.toLowerCase();
+    const name = (readings[index]?.metadata ?? (await skillAt(path, places)).restriction).name.toLowerCase();
     paths.set(name, [...(paths.get(name) ?? []), path]);
   }
   return paths;
 }
 
 /** Of the files that a call reads, the client's skills. A SKILL.md elsewhere is only a file being worked on. */
-export function skillsAmong(files: readonly string[], client: HookClient, places: Places): ClientSkill[] {
+export function skillsAmong(
+  files: readonly string[],
+  client: HookClient,
+  places: Places,
+): Promise<ClientSkill[]> {
   const roots = skillRoots(client, places);
   const isInRoot = (path: string): boolean => roots.some((root) => isInside(root, path));
   const isLinkedFromRoot = (real: string): boolean =>
     roots.some((root) => scan(root).some(({ path }) => landingPath(path) === real));
-  return files
+  const paths = files
     .filter((path) => isSkillFileName(basename(path)) && existsSync(path))
-    .filter((path) => isInRoot(path) || isLinkedFromRoot(landingPath(path)))
-    .map(readSkill);
+    .filter((path) => isInRoot(path) || isLinkedFromRoot(landingPath(path)));
+  return Promise.all(paths.map((path) => skillAt(path, places)));
 }
 
 function scan(path: string): SkillFile[] {
   return new Scanner([]).scan({ path, scope: 'project', untrusted: false });
 }
 
-function readSkill(path: string): ClientSkill {
-  const dir = dirname(path);
-  const diagnostics: Diagnostic[] = [];
-  let text: string;
-  try {
-    text = readDefinition(path);
-  } catch (error) {
-    return refused(basename(dir), diagnosticFromError(error, path));
-  }
-  const fields = readDocument(text, path, diagnostics)?.fields;
-  const name = fields?.text('name')?.trim() ?? /^name:[ "']*([\w-]+)/m.exec(text)?.[1] ?? basename(dir);
-  const restrictions = fields && readRestrictions(fields);
-  const error = diagnostics.find(
-    ({ severity, code }) => severity === 'error' && code !== 'missing-frontmatter',
-  );
-  if (error && (fields || MAY_RESTRICT.test(text))) return refused(name, error);
-  const fork = fields?.text('context') === 'fork' ? (fields.text('agent') ?? 'general-purpose') : undefined;
-  return { path, restriction: restrictionOf({ name, dir, ...restrictions }), fork };
-}
-
-function refused(name: string, { path, line, message, hint = '' }: Diagnostic): ClientSkill {
-  const fault = `The skill "${name}" is refused. ${path}${line ? `:${line}` : ''}: ${message} ${hint}`;
-  return { path, restriction: { name, disallowedTools: ['*'] }, fault };
+/** The YAML parser takes longer to load than all else that a hook does, so a reading is kept. */
+async function skillAt(path: string, { cacheDir }: Places): Promise<ClientSkill> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const stamp = stats && fileStamp(stats);
+  const cache = derivedCache<{ stamp: string; skill: ClientSkill }>(cacheDir, 'client-skill', path);
+  const known = cache.read();
+  if (known && known.stamp === stamp) return known.skill;
+  const { readSkill } = await import('./read-skill.js');
+  const skill = readSkill(path);
+  if (stamp !== undefined && !skill.fault) cache.write({ stamp, skill });
+  return skill;
 }

@@ -1,6 +1,6 @@
 import { DIALECTS, type Reply } from '../../clients/hook-events.js';
-import type { ClientSkill } from './client-skills.js';
 import { type Fact, restricts } from './journal.js';
+import type { ClientSkill } from './read-skill.js';
 import { filesOf, type Visit } from './visit.js';
 
 /** The user has spoken: all that skills restricted ends, and what the message calls is loaded. */
@@ -43,7 +43,10 @@ async function skillsOf(visit: Visit): Promise<ClientSkill[]> {
   const files = mayRead ? (await filesOf(visit)).filter((path) => /[\\/]skill\.md$/i.test(path)) : [];
   if (event.loads.length + files.length === 0) return [];
   const { skillsAmong, skillsLoadedBy } = await import('./client-skills.js');
-  return [...(await skillsLoadedBy(event.loads, client, places)), ...skillsAmong(files, client, places)];
+  return [
+    ...(await skillsLoadedBy(event.loads, client, places)),
+    ...(await skillsAmong(files, client, places)),
+  ];
 }
 
 function refusalOf(skills: readonly ClientSkill[]): Reply | undefined {
