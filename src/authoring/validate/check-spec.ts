@@ -49,7 +49,7 @@ function asReferenceCutsIt(sheet: Sheet): string {
 }
 
 function checkStyle(sheet: Sheet, { yaml, firstLine }: Document): void {
-  if (!/(?:^|[:-])\s*[[{&!]/m.test(yaml) || readYaml(yaml).fault) return;
+  if (!/(?:^|[:-])[ \t]*[[{&!]/m.test(yaml) || readYaml(yaml).fault) return;
   const offset = parseEvents(yaml, {})
     .map(refusedOffset)
     .find((at) => at >= 0);

@@ -17,7 +17,7 @@ export function applyFixes(path: string, fixes: readonly Fix[]): Set<Fix> {
       applied.add(fix);
     }
     const text = lines.join('');
-    const lineEnd = text.includes('\n') ? /\r+\n/g : /\r/g;
+    const lineEnd = text.includes('\n') ? /\r\n/g : /\r/g;
     writeAtomically(path, applied.has('use-line-feeds') ? text.replace(lineEnd, '\n') : text, mode);
   }
   // Whoever may read it may run it. This also undoes what the umask did to a rewritten file.

@@ -7,7 +7,8 @@ import { type PublicKey, signerOf } from './ssh.js';
 /** An SSH signature as `ssh-keygen` armours it, followed by the statement that it signs. */
 export const SIGNATURE_FILE = 'skillkeep.sig';
 
-const LAYOUT = /^-----BEGIN SSH SIGNATURE-----\n([A-Za-z0-9+/\n]+[=\n]*)-----END SSH SIGNATURE-----\n(.*)$/s;
+const LAYOUT =
+  /^-----BEGIN SSH SIGNATURE-----\n([A-Za-z0-9+/\n]+(?:=[=\n]*)?)-----END SSH SIGNATURE-----\n(.*)$/s;
 const PARTS = [
   'was made by a newer skillkeep',
   'was made for a skill of another name',
