@@ -19,7 +19,7 @@ export interface PackOptions {
   readonly cwd?: string;
 }
 
-export interface PackedSkill {
+interface PackedSkill {
   readonly name: string;
   /** The archive. */
   readonly path: string;

@@ -22,7 +22,7 @@ export interface SignOptions extends PlaceOptions {
   readonly key?: string;
 }
 
-export interface SignedSkill {
+interface SignedSkill {
   readonly name: string;
   /** The signature's file. */
   readonly path: string;

@@ -24,7 +24,7 @@ export interface ValidateOptions {
   readonly cwd?: string;
 }
 
-export interface ValidatedFile {
+interface ValidatedFile {
   readonly kind: ItemKind;
   readonly name?: string;
   readonly path: string;
