@@ -19,6 +19,8 @@ const peer =
   (path: string) =>
   (bench: Bench): string =>
     join(bench.peersDir, 'node_modules', path);
+/** It refuses plain HTTP, so it is given https, which its git then turns back. */
+const asDotagentsSource = (url: string): string => `git:${url.replace('http:', 'https:')}`;
 const CLIENTS = ['-a', 'claude-code', 'codex', '-y'];
 
 export const TOOLS = {
@@ -46,11 +48,12 @@ export const TOOLS = {
   dotagents: {
     program: peer('@sentry/dotagents/dist/cli/index.js'),
     skillsDir: '.agents/skills',
-    addOne: (url, name) => ['add', `git:${url}`, name],
-    addAll: (url) => ['add', `git:${url}`, '--all'],
+    addOne: (url, name) => ['add', asDotagentsSource(url), name],
+    addAll: (url) => ['add', asDotagentsSource(url), '--all'],
     restore: ['install'],
     prepare(project, home) {
       writeFileSync(join(project, 'agents.toml'), 'version = 1\nagents = ["claude", "codex"]\n');
+      writeFileSync(join(home, '.gitconfig'), '[url "http://127.0.0.1"]\ninsteadOf = https://127.0.0.1\n');
       mkdirSync(join(home, '.dotagents'));
       writeFileSync(
         join(home, '.dotagents/update-check.json'),
