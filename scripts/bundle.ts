@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { build, type RolldownOptions } from 'rolldown';
 import { buildConstants } from './build-id.js';
 import { bundledLicences } from './bundled-licences.js';
+import { LAZY_PACKAGES, lazyModules } from './lazy-modules.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const installedBeside = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
@@ -21,13 +22,14 @@ const shared: RolldownOptions = {
 await build([
   {
     ...shared,
-    input: entryPoints.map((name) => `src/${name}.ts`).filter((file) => existsSync(file)),
+    input: entryPoints.map((name) => `src/${name}.ts`),
     output: { dir: 'dist/lib', format: 'esm', cleanDir: true },
   },
   {
     ...shared,
     // CommonJS starts about 5 ms sooner than ES modules.
-    input: 'src/cli/main.ts',
+    input: { main: 'src/cli/main.ts', ...Object.fromEntries(LAZY_PACKAGES.map((name) => [name, name])) },
+    plugins: [bundledLicences(), lazyModules()],
     output: {
       dir: 'dist/cli',
       format: 'cjs',
@@ -36,6 +38,8 @@ await build([
       chunkFileNames: '[name]-[hash].cjs',
       dynamicImportInCjs: false,
       comments: false,
+      // Less to scan at each start. Names stay, so that a stack trace can still be read.
+      minify: { compress: true, mangle: false },
     },
   },
 ]);

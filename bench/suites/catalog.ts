@@ -12,7 +12,7 @@ const LOADERS = {
     const { loadCatalog, renderCatalog } = await import('${pathToFileURL(join(bench.libDir, 'index.js'))}');
     const work = async (dir) => { const { skills } = await loadCatalog({ roots: [dir] }); Buffer.byteLength(renderCatalog(skills)); return skills.length; };`,
   pi: () => `
-    const { loadSkillsFromDir, formatSkillsForPrompt } = await import('@earendil-works/pi-coding-agent');
+    const { loadSkillsFromDir, formatSkillsForPrompt } = await import('./node_modules/@earendil-works/pi-coding-agent/dist/core/skills.js');
     const work = (dir) => { const { skills } = loadSkillsFromDir({ dir, source: 'path' }); Buffer.byteLength(formatSkillsForPrompt(skills)); return skills.length; };`,
 };
 

@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { fstatSync, writeSync } from 'node:fs';
 import { hasCode } from '../core/errors.js';
 
 export type Stream = 'stdout' | 'stderr';
@@ -13,7 +13,12 @@ const STYLE_CODES: Readonly<Record<Style, number>> = {
   yellow: 33,
   cyan: 36,
 };
-const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+const UNPRINTABLE =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
+  /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]|\udb40[\udc00-\udc7f]/g;
+
+const isDevice: Partial<Record<Stream, boolean>> = {};
+const hasColour: Partial<Record<Stream, boolean>> = {};
 
 /** Text from a skill or a user, with whatever could steer a terminal spelt out. */
 export function printable(text: string): string {
@@ -21,11 +26,13 @@ export function printable(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return printable(text.replace(/\s+/g, ' ').trim());
+  return printable(text.replace(/\s{2,}|[^\S ]/g, ' ').trim());
 }
 
 export function isTerminal(stream: Stream): boolean {
-  return process[stream].isTTY === true;
+  // Touching the stream for a pipe would load Node's whole network stack.
+  isDevice[stream] ??= fstatSync(DESCRIPTORS[stream]).isCharacterDevice();
+  return isDevice[stream] && process[stream].isTTY === true;
 }
 
 /** Whether there is a person to answer a question. */
@@ -39,9 +46,13 @@ export function widthOf(stream: Stream): number {
 }
 
 export function paint(style: Style, text: string, stream: Stream = 'stdout'): string {
+  hasColour[stream] ??= wantsColour(stream);
+  return hasColour[stream] ? `\u001b[${STYLE_CODES[style]}m${text}\u001b[0m` : text;
+}
+
+function wantsColour(stream: Stream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  const isWanted = FORCE_COLOR ? FORCE_COLOR !== '0' : isTerminal(stream) && TERM !== 'dumb';
-  return isWanted && !NO_COLOR ? `\u001b[${STYLE_CODES[style]}m${text}\u001b[0m` : text;
+  return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isTerminal(stream) && TERM !== 'dumb');
 }
 
 /** Writes as it is: pass text from outside through `printable` first. A closed pipe is no fault. */

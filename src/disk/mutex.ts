@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { threadId } from 'node:worker_threads';
 import { hasCode, SkillkeepError } from '../core/errors.js';
 import {
   entryAt,
@@ -34,7 +33,7 @@ export async function withMutex<Result>(
   work: () => Result | Promise<Result>,
   options: MutexOptions = {},
 ): Promise<Result> {
-  const owner = [process.pid, startTimeOf(process.pid) ?? '', HOST, `${threadId}-${uniqueName()}`].join('+');
+  const owner = [process.pid, startTimeOf(process.pid) ?? '', HOST, uniqueName()].join('+');
   const deadline = Date.now() + (options.timeoutMs ?? 600_000);
   for (let attempt = 0; !tryToTake(path, owner); attempt++) {
     options.signal?.throwIfAborted();

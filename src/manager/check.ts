@@ -39,7 +39,7 @@ export function check(options: CheckOptions = {}): Promise<CheckResult> {
   });
 }
 
-export async function checkItem(checkout: Checkout, item: Item): Promise<Checked> {
+async function checkItem(checkout: Checkout, item: Item): Promise<Checked> {
   const lock = checkout.entry(item);
   const row = (status: Checked['status'], more: Partial<Checked>): Checked => {
     return { name: item.name, kind: item.kind, status, lock, dir: checkout.pathOf(item), ...more };

@@ -80,3 +80,8 @@ function leavesProject(path: string, landing: string): SkillkeepError {
 export function nearestScope<Options extends ScopeOptions>(options: Options): Options {
   return { ...options, global: options.global || findPlaces(options).projectRoot === undefined };
 }
+
+/** Where to look from. Home is never a project, so from there only the user's own skills are in reach. */
+export function vantage(options: ScopeOptions): ScopeOptions {
+  return options.global ? { ...options, cwd: findPlaces(options).home } : options;
+}

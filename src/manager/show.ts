@@ -11,7 +11,8 @@ import type { ItemKind } from '../project/lockfile.js';
 import { requireDefinition } from '../sources/definition.js';
 import { treeFootprint } from './footprint.js';
 import type { ScopeOptions } from './layout.js';
-import { type Listed, list } from './list.js';
+import type { Listed } from './listed.js';
+import { survey } from './survey.js';
 
 export interface Shown extends Listed {
   readonly kind: ItemKind;
@@ -26,10 +27,9 @@ export interface Shown extends Listed {
 /** One skill or subagent in full. `subagent:x` tells a subagent from a skill of that name. */
 export function show(name: string, options: ScopeOptions = {}): Promise<Shown> {
   return withTypedErrors(async () => {
-    const { skills, subagents, diagnostics } = await list({
-      ...options,
-      names: [name.replace(/^(skill|subagent):/, '')],
-    });
+    const { skills, subagents, diagnostics } = await survey(options, [
+      name.replace(/^(skill|subagent):/, ''),
+    ]);
     const skill = name.startsWith('subagent:') ? undefined : skills[0];
     const listed = skill ?? subagents[0];
     if (!listed) throw await unknown(name, options);
@@ -58,7 +58,7 @@ export function show(name: string, options: ScopeOptions = {}): Promise<Shown> {
 }
 
 async function unknown(name: string, options: ScopeOptions): Promise<SkillkeepError> {
-  const { skills, subagents, diagnostics } = await list(options);
+  const { skills, subagents, diagnostics } = await survey(options);
   const fault = diagnostics.find(
     ({ severity, path }) => severity === 'error' && path.split(/[\\/]|\.md$/).includes(name),
   );

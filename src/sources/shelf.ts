@@ -68,7 +68,14 @@ export class Shelf {
         this.#note('passed-over', `"${offer.name}" at ${offer.candidate.path} is installed only when named.`);
       return !isAside;
     });
-    const elsewhere = await Promise.all((await this.pointers()).map((pointer) => this.#fromPointer(pointer)));
+    const followed = await this.#followedUnasked();
+    for (const { name } of (await this.pointers()).filter((pointer) => !followed.includes(pointer))) {
+      this.#note(
+        'passed-over',
+        `The plugin "${name}" is in another source, so it is installed only when named.`,
+      );
+    }
+    const elsewhere = await Promise.all(followed.map((pointer) => this.#fromPointer(pointer)));
     return this.#onePerName([...wanted, ...elsewhere.flat()]);
   }
 
@@ -112,12 +119,17 @@ export class Shelf {
     const pointer = pointers.find((listed) => listed.name === plugin);
     if (pointer)
       return name ? (await this.#follow(pointer)).named(name) : (await this.#follow(pointer)).everything();
-    const others = pointers.filter(({ type }) => type === 'plugin');
+    const others = (await this.#followedUnasked()).filter(({ type }) => type === 'plugin');
     if (others.length > MOST_PLUGINS_SEARCHED) return [];
     const found = (
       await Promise.all(others.map(async (other) => (await this.#follow(other)).#find(typed)))
     ).flat();
     return found.length > 0 ? [await this.#pick(found)] : [];
+  }
+
+  /** A source with skills of its own is not taken to mean other people's as well. */
+  async #followedUnasked(): Promise<readonly Pointer[]> {
+    return this.#candidates.length > 0 ? [] : this.pointers();
   }
 
   async #follow({ locator }: Pointer): Promise<Shelf> {

@@ -1,7 +1,11 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { list } from '../../src/manager.js';
 import { makeProject } from '../support/cli.js';
-import { skillText, writeFiles } from '../support/files.js';
-import { skillsRepo } from '../support/team.js';
+import { link, skillText, writeFiles } from '../support/files.js';
+import { inProject, skillsRepo } from '../support/team.js';
 
 test('shows scope, source, state and tokens, with a total and the costliest', async () => {
   const repo = skillsRepo('edited', 'fine', 'gone');
@@ -42,4 +46,39 @@ test('a malformed lockfile is reported and exits 1, with the skills still listed
   const result = await makeProject({ 'skillkeep.lock': '{' }).json('list');
   expect(result).toMatchObject({ code: 1, diagnostics: [{ code: 'invalid-lockfile' }] });
   expect(result.skills).toHaveLength(4);
+});
+
+test('a repeated list follows every kind of change', async () => {
+  const project = makeProject({
+    'dev/SKILL.md': skillText('dev'),
+    '.claude/skills/late': link('../../late'),
+  });
+  await project.ok('add', skillsRepo('a').url);
+  await project.ok('add', './dev', '--link');
+  const summary = async () => {
+    // Files this new are not cached yet.
+    await setTimeout(40);
+    const { skills, subagents } = await list(inProject(project));
+    return [...skills, ...subagents]
+      .filter(({ scope }) => scope !== 'bundled')
+      .map(({ name, state }) => `${name} ${state}`)
+      .join();
+  };
+  for (const [change, expected] of [
+    [() => {}, 'a ok,dev linked'],
+    [() => fs.chmodSync(project.path('.agents/skills/a/notes.txt'), 0o755), 'a modified,dev linked'],
+    [() => project.write({ 'dev/SKILL.md': skillText('new') }), 'a modified,new linked'],
+    [
+      () => project.write({ 'late/SKILL.md': skillText('late'), 'skillkeep.lock': null }),
+      'a unlocked,late unlocked,new unlocked',
+    ],
+    [
+      () => writeFiles(project.home, { '.claude/agents/x.md': skillText('x') }),
+      'a unlocked,late unlocked,new unlocked,x unlocked',
+    ],
+  ]) {
+    change();
+    expect([await summary(), await summary()]).toEqual([expected, expected]);
+  }
+  expect(fs.readdirSync(join(project.home, '.skillkeep/cache/list'))).toHaveLength(1);
 });

@@ -1,5 +1,6 @@
 import { asSkillkeepError } from '../../core/errors.js';
-import { type Listed, list } from '../../manager/list.js';
+import { list } from '../../manager/list.js';
+import type { Listed } from '../../manager/listed.js';
 import { listRegistries } from '../../manager/registry-index.js';
 import { remove } from '../../manager/remove.js';
 import { show } from '../../manager/show.js';

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { hasCode } from '../../core/errors.js';
-import { folderEntries } from '../../disk/files.js';
+import { entryAt, folderEntries } from '../../disk/files.js';
 import { withMutex } from '../../disk/mutex.js';
+import { isInside, landingPath } from '../../disk/paths.js';
 import { sha256 } from '../../disk/tree.js';
 import type { Environment } from '../../project/places.js';
 import type { SourceContext } from '../source.js';
@@ -83,7 +85,10 @@ export class Repository {
   async clone(ref: string | undefined): Promise<string | undefined> {
     const draft = this.#context.scratch.newPath();
     const flags = ['--bare', '--progress', '--no-tags', '--template=', ...(ref ? [`--branch=${ref}`] : [])];
-    const result = await this.#shallowly((depth) => ['clone', ...flags, ...depth, '--', this.url, draft]);
+    const folder = this.#ownFolder();
+    const result = await (folder === undefined
+      ? this.#shallowly((depth) => ['clone', ...flags, ...depth, '--', this.url, draft])
+      : this.#remote(['clone', ...flags, '--dissociate', '--single-branch', '--', folder, draft]));
     if (!result.ok && /Remote branch .* not found/.test(result.stderr)) return undefined;
     if (!result.ok) throw unreachable(this.url, result);
     const branch = /^ref: refs\/heads\/(.+)/.exec(fs.readFileSync(join(draft, 'HEAD'), 'utf8'))?.[1] ?? '';
@@ -116,6 +121,19 @@ export class Repository {
       });
       if (!result.ok) throw unreachable(this.url, result);
     });
+  }
+
+  /**
+   * Given a path, git links a repository's objects instead of packing and checking them again. That trusts
+   * the repository, so it is only for one that the user owns and that did not come with the project.
+   */
+  #ownFolder(): string | undefined {
+    if (!this.url.startsWith('file:///')) return undefined;
+    const folder = landingPath(fileURLToPath(this.url));
+    const { projectFolders, cwd } = this.#context.places;
+    const isOwn =
+      entryAt(folder)?.uid === process.getuid?.() && !isInside(projectFolders.at(-1) ?? cwd, folder);
+    return isOwn ? folder : undefined;
   }
 
   #fetchArgs(flags: string[], refspecs: string[]): string[] {
