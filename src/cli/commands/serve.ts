@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option } from 'commander';
 import type { McpOptions } from '../../adapters/mcp/server.js';
 import type { McpService } from '../../adapters/mcp/service.js';
@@ -59,6 +60,8 @@ async function overStdio(options: McpOptions): Promise<void> {
 }
 
 async function overHttp(options: McpOptions, { host, port = DEFAULT_PORT, allowHost }: Flags): Promise<void> {
+  // Left to itself, V8 lets a busy server's heap grow to four times what it holds.
+  setFlagsFromString('--heap-growing-percent=50');
   const { serveHttp } = await import('../../adapters/mcp/http.js');
   const token = process.env.SKILLKEEP_SERVE_TOKEN;
   const service = await serveHttp({ ...options, host, port, token, allowedHosts: allowHost });
