@@ -38,6 +38,8 @@ describe('the right skill comes first', () => {
     ['a word that a rival only disclaims', 'spreadsheet formulas', 'ledger'],
     ['a missing letter', 'kuberntes', 'kubernetes-deploy'],
     ['swapped letters', 'pfd-forms', 'pdf-forms'],
+    ['a hyphen out of place', 'pd-fforms', 'pdf-forms'],
+    ['a typo that makes other words', 'cb-testing', 'ab-testing'],
     ['an unfinished word', 'kube', 'kubernetes-deploy'],
     ['a name run together', 'releasenotes', 'release-notes'],
     ['a name that is a stop word', 'do', 'do'],
@@ -101,6 +103,8 @@ test.each([
   ['Please extract the tables from this PDF', true],
   ['提取这张发票的金额去报销', true],
   ['Book a table for two at eight tonight', false],
+  ['ledger', true],
+  ['lodger', false],
   ['Any plans for the weekend?', false],
 ])('whether a skill fits %j is %s', async (query, fits) => {
   expect((await catalog.search(query))[0].fits).toBe(fits);

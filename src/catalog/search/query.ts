@@ -33,25 +33,27 @@ const RESPELT_STRESS = 0.6;
 const TYPO_SHARE = 1 / 500;
 
 export function readQuery(text: string, index: SearchIndex, spelling: Spelling): Query {
-  const skillCount = index.versions.length;
+  const words = wordsOf(text.slice(0, MOST_CHARACTERS));
+  const repeats = new Map<string, number>();
+  for (const word of words) repeats.set(word, (repeats.get(word) ?? 0) + 1);
   const terms = new Map<number, QueryTerm>();
-  const sequence: QueryTerm[] = [];
-  let length = 0;
-  const append = (word: string, readAs?: string): QueryTerm => {
+  const termFor = (word: string, stress: number, readAs?: string): QueryTerm => {
     const term = termOf(readAs ?? word);
-    const stress = stressAt(length) * worthOf(word) * (readAs ? RESPELT_STRESS : 1);
     const known = terms.get(term) ?? { word, readAs, term, stress, ...statisticsOf(term, index) };
     terms.set(term, known);
-    sequence.push(known);
     return known;
   };
+  const sequence: QueryTerm[] = [];
+  let length = 0;
   let respellings = 0;
-  for (const word of wordsOf(text.slice(0, MOST_CHARACTERS))) {
-    const { postings } = append(word);
-    const isDoubtful = postings.length <= skillCount * TYPO_SHARE && !postings.some(isInSummary);
+  for (const word of words) {
+    const stress = worthOf(word) * stressOf(length, repeats.get(word) ?? 1);
+    const typed = termFor(word, stress);
+    const isDoubtful =
+      typed.postings.length <= index.versions.length * TYPO_SHARE && !typed.postings.some(isInSummary);
     const meant = isDoubtful && respellings++ < MOST_RESPELLINGS ? spelling.wordsMeantBy(word) : [];
-    if (meant.length > 0) sequence.pop();
-    for (const readAs of meant) append(word, readAs);
+    const respelt = meant.map((readAs) => termFor(word, stress * RESPELT_STRESS, readAs));
+    sequence.push(...(respelt.length > 0 ? respelt : [typed]));
     length += worthOf(word);
   }
   return { terms: [...terms.values()], sequence, length };
@@ -66,9 +68,9 @@ function isInSummary(posting: number): boolean {
   return countInName(posting) + countInDescription(posting) > 0;
 }
 
-/** People say what they want first, and give the circumstances after. */
-function stressAt(position: number): number {
-  return 1 + 1 / (1 + position / 3);
+/** People say what they want before they give the circumstances, and a long request comes back to its topic. */
+function stressOf(position: number, repeats: number): number {
+  return (1 + 1 / (1 + position / 3)) * repeats ** 0.3;
 }
 
 function statisticsOf(

@@ -66,7 +66,7 @@ export class Ranker<Item extends { readonly name: string }> {
   rank(text: string, limit: number, isWanted: (item: Item) => boolean): Ranked<Item>[] {
     const query = readQuery(text, this.#index, this.#spelling);
     const scores = this.#scoreWords(query);
-    const named = this.#namedBy(text);
+    const named = this.#namedBy(text.trim(), query);
     if (named >= 0) scores[named] = 2 * scores.reduce((most, score) => Math.max(most, score), 1);
     const best = bestOf(scores, Math.max(limit, FINALISTS), (skill) => isWanted(this.#items[skill] as Item));
     const evidence = this.#gatherEvidence(query, best);
@@ -79,11 +79,13 @@ export class Ranker<Item extends { readonly name: string }> {
       const nameShare = place < FINALISTS ? inName / (lengthOf(this.#index, skill, NAME) || 1) : 0;
       const score =
         (scores[skill] ?? 0) + (phrases[place] ?? 0) + WHOLE_NAME_BONUS * topScore * nameShare ** 2;
-      const isCorroborated = nameShare === 1 || found.filter(({ term }) => !term.readAs).length > 1;
+      const asTyped = found.filter(({ term }) => !term.readAs);
+      // One word of a description, or a guess at a typo, is too little to go on.
+      const isCorroborated = asTyped.length > 1 || (nameShare === 1 && asTyped.length === found.length);
       return {
         item: this.#items[skill] as Item,
         score,
-        fits: skill === named || (isCorroborated && score >= fittingScore),
+        fits: isCorroborated && score >= fittingScore,
         matches: found.sort((a, b) => b.score - a.score).map(matchOf),
       };
     });
@@ -116,13 +118,12 @@ export class Ranker<Item extends { readonly name: string }> {
     return term.stress * term.topicality * score;
   }
 
-  /** The skill whose name is the whole query, or -1. */
-  #namedBy(text: string): number {
-    const typed = text.trim();
-    return Math.max(
-      this.#names.indexOf(typed),
-      this.#names.indexOf(typed.toLowerCase().replace(/\s+/g, '-')),
-    );
+  /** The skill whose name is the whole query, or -1. A plain word that skills use is not taken for a typo. */
+  #namedBy(typed: string, { terms }: Query): number {
+    const slug = typed.toLowerCase().replace(/\s+/g, '-');
+    const exact = Math.max(this.#names.indexOf(typed), this.#names.indexOf(slug));
+    const mayBeTypo = /^\S+-\S+$/.test(typed) || terms.some(({ readAs }) => readAs);
+    return exact < 0 && mayBeTypo ? this.#spelling.nameMeantBy(slug) : exact;
   }
 
   #gatherEvidence({ terms }: Query, skills: readonly number[]): Map<number, Evidence[]> {

@@ -3,43 +3,59 @@ import { wordsOf } from './words.js';
 
 const SHORTEST_RESPELT = 3;
 
-/** Reads a word that no skill has as a word of some name: misspelt, unfinished or run together. */
+/** Reads what was typed as a name, or a word of one: misspelt, unfinished or run together. */
 export class Spelling {
   readonly #names: readonly string[];
-  /** Each word of a name, and each name without its hyphens, with the words that it stands for. */
-  #known?: (readonly [spelling: string, words: string[]])[];
+  #vocabulary?: { readonly spellings: string[]; readonly meanings: string[][] };
 
   constructor(names: readonly string[]) {
     this.#names = names;
   }
 
-  wordsMeantBy(typed: string): string[] {
-    if (typed.length < SHORTEST_RESPELT || /^\d+$/.test(typed)) return [];
-    this.#known ??= this.#listSpellings();
-    let best: string[] = [];
-    let fewest = typed.length < 8 ? 2 : 3;
-    for (const [spelling, words] of this.#known) {
-      const edits = editsBetween(typed, spelling, fewest);
-      if (edits < fewest) [best, fewest] = [words, edits];
-    }
-    return best;
+  /** The number of the skill, or -1. An unfinished name is left to its words, since it may begin many. */
+  nameMeantBy(typed: string): number {
+    return nearest(typed, this.#names, editsBetween);
   }
 
-  #listSpellings(): [string, string[]][] {
+  wordsMeantBy(typed: string): string[] {
+    this.#vocabulary ??= this.#listSpellings();
+    const { spellings, meanings } = this.#vocabulary;
+    return meanings[nearest(typed, spellings, editsToFinish)] ?? [];
+  }
+
+  /** Each word of a name, and each name without its hyphens, with the words that it stands for. */
+  #listSpellings(): { spellings: string[]; meanings: string[][] } {
     const known = new Map<string, string[]>();
     for (const name of this.#names) {
       const words = wordsOf(name);
       for (const word of words) known.set(word, [word]);
       if (words.length > 1) known.set(words.join(''), words);
     }
-    return [...known];
+    return { spellings: [...known.keys()], meanings: [...known.values()] };
   }
 }
 
-/** Swapped letters count as less than one edit, and a missing ending as a little more. */
+/** The place of the spelling that is fewest edits away, within one edit or, for a long word, two. */
+function nearest(typed: string, spellings: readonly string[], measure: typeof editsBetween): number {
+  if (typed.length < SHORTEST_RESPELT || /^\d+$/.test(typed)) return -1;
+  let best = -1;
+  let fewest = typed.length < 8 ? 2 : 3;
+  for (let at = 0; at < spellings.length; at++) {
+    const edits = measure(typed, spellings[at] ?? '', fewest);
+    if (edits < fewest) [best, fewest] = [at, edits];
+  }
+  return best;
+}
+
+/** A missing ending counts as a little more than one edit. */
+function editsToFinish(typed: string, spelling: string, bound: number): number {
+  const missing = spelling.length - typed.length;
+  return missing > 1 && spelling.startsWith(typed) ? 2 - 1 / missing : editsBetween(typed, spelling, bound);
+}
+
+/** Swapped letters count as less than one edit. */
 function editsBetween(typed: string, spelling: string, bound: number): number {
   const surplus = spelling.length - typed.length;
-  if (surplus > 1 && spelling.startsWith(typed)) return 2 - 1 / surplus;
   if (Math.abs(surplus) >= bound) return bound;
   const edits = distance(typed, spelling);
   if (edits === 2 && surplus === 0 && isSwap(typed, spelling)) return 0.5;
