@@ -2,7 +2,7 @@ import { isRecord } from '../core/records.js';
 import type { HookClient } from './hook-clients.js';
 
 /** `idle` is the time between turns, and `command` a skill that the user calls by name. */
-export type Moment = 'prompt' | 'command' | 'before' | 'after' | 'idle' | 'end';
+type Moment = 'prompt' | 'command' | 'before' | 'after' | 'idle' | 'end';
 
 /** A skill that is about to load or, if `confirmed`, has. */
 export interface SkillLoad {

@@ -57,21 +57,30 @@ export function limitsOf({ names, only = [], except, permissions }: Grant): stri
 export function grantsOf(subagent: Subagent, toolset: Toolset): { grants: Grant[]; unmatched: string[] } {
   const allowed = (subagent.tools ?? ['*']).map(ruleOf);
   const denied = (subagent.disallowedTools ?? []).map(ruleOf);
+  const limits = Object.entries(subagent.permissions ?? {}).map(([name, lists]) => ({
+    ...ruleOf(name),
+    lists,
+  }));
+  const [allowedFor, deniedFor, limitsFor] = [finderOf(allowed), finderOf(denied), finderOf(limits)];
+  const matched = new Set<Rule>();
   const tools = [...Object.entries(toolset.tools), ...mcpTools(allowed, toolset)];
   const grants = tools.flatMap(([tool, names]): Grant[] => {
-    const allowing = allowed.filter((rule) => isFor(rule.tool, names));
-    if (allowing.length === 0 || denied.some((rule) => isWhole(rule) && isFor(rule.tool, names))) return [];
+    const allowing = allowedFor(names);
+    for (const rule of allowing) matched.add(rule);
+    if (allowing.length === 0 || deniedFor(names).some(isWhole)) return [];
     // A path that may not be read may not be searched either, nor one that may not be written, edited.
     const kin = [READING_TOOLS, EDITING_TOOLS].find((family) => family.includes(names[0] ?? '')) ?? names;
-    const isPart = (rule: Rule): boolean => names.some((name) => covers(name, rule.tool));
-    const except = denied.filter((rule) => (isWhole(rule) ? isPart(rule) : isFor(rule.tool, kin)));
-    const permissions = Object.entries(subagent.permissions ?? {})
-      .filter(([name]) => isFor(ruleOf(name).tool, kin))
-      .map(([, limits]) => limits);
+    const deniedParts = names
+      .filter((name) => name.includes('*'))
+      .flatMap((name) => {
+        const covers = compileStars(name.toLowerCase());
+        return denied.filter((rule) => covers(rule.tool.toLowerCase()));
+      });
+    const except = [...deniedFor(kin).filter((rule) => !isWhole(rule)), ...deniedParts];
+    const permissions = limitsFor(kin).map(({ lists }) => lists);
     return [{ tool, names, only: allowing.some(isWhole) ? undefined : allowing, except, permissions }];
   });
-  const known = tools.flatMap(([, names]) => names);
-  return { grants, unmatched: allowed.filter((rule) => !isFor(rule.tool, known)).map(({ text }) => text) };
+  return { grants, unmatched: allowed.filter((rule) => !matched.has(rule)).map(({ text }) => text) };
 }
 
 /** What the subagent may use of some of Claude Code's own tools. */
@@ -102,10 +111,20 @@ function isWhole({ specifier }: Rule): boolean {
   return specifier === undefined || specifier === '*';
 }
 
-function isFor(pattern: string, names: readonly string[]): boolean {
-  return names.some((name) => covers(pattern, name));
-}
-
-function covers(pattern: string, name: string): boolean {
-  return compileStars(pattern.toLowerCase())(name.toLowerCase());
+/** Finds the rules that speak of any of some tools. Only those with a wildcard are tried one by one. */
+function finderOf<Found extends Rule>(rules: readonly Found[]): (names: readonly string[]) => Found[] {
+  const plain = new Map<string, Found[]>();
+  const wild: [Found, (name: string) => boolean][] = [];
+  for (const rule of rules) {
+    const tool = rule.tool.toLowerCase();
+    if (tool.includes('*')) wild.push([rule, compileStars(tool)]);
+    else plain.set(tool, [...(plain.get(tool) ?? []), rule]);
+  }
+  return (names) => {
+    const lower = names.map((name) => name.toLowerCase());
+    return [
+      ...lower.flatMap((name) => plain.get(name) ?? []),
+      ...wild.filter(([, covers]) => lower.some(covers)).map(([rule]) => rule),
+    ];
+  };
 }
