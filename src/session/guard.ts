@@ -58,7 +58,7 @@ export class Guard {
   /** Trust is checked each time that it would matter, so an edit ends it and no snapshot can claim it. */
   async #withTrust(held: Restriction): Promise<Restriction> {
     const { catalog, trust } = this.#context.options;
-    if (!held.allowedTools?.length) return held;
+    if (!held.allowedTools?.length || held.trusted === false) return held;
     // A skill that is gone, or no longer loads, is not trusted.
     const skill = await catalog.load(held.name).catch(() => undefined);
     if (!skill || skill.untrusted || !isDeepStrictEqual(restrictionOf(skill), held)) return held;

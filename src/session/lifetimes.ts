@@ -83,11 +83,15 @@ export class Lifetimes {
       const command = this.#options.commands?.find((each) => `/${each.name}` === name);
       const source = command ?? this.#options.catalog.find(name);
       if (!source) continue;
-      const rules = restrictionOf({ ...source, name });
+      // Anyone can paste such text into a message, so it never earns the trust grant.
+      const rules = { ...restrictionOf({ ...source, name }), trusted: false };
       this.#state.held = holding(this.#state.held, index < turnStart ? lapsed(rules, this.#until) : rules);
       this.#note(name, command ? {} : { by: 'model' });
     }
-    if (history.at(-1)?.role !== 'user') return;
+    if (history.at(-1)?.role !== 'user') {
+      for (const name of loads.keys()) this.#note(name, { early: undefined });
+      return;
+    }
     const isForThisTurn = (name: string): boolean =>
       !!loads.get(name)?.early || shown.get(name) === turnStart;
     this.endTurn([...loads.keys()].filter(isForThisTurn));

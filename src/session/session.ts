@@ -223,6 +223,9 @@ export class Session {
     if (refusal) throw new SkillkeepError('delegation-refused', refusal, 'No subagent was started.');
     const own = restrictionOf(worker, 'subagent');
     const lineage = { running: [...running, worker.name], inherited: () => [...parent.active(), own] };
-    return new Session({ ...this.#options, snapshot }, lineage);
+    const child = new Session({ ...this.#options, snapshot }, lineage);
+    // Its caller is its user, and is about to speak.
+    child.#now.lifetimes.endTurn();
+    return child;
   }
 }

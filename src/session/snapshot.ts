@@ -9,13 +9,14 @@ import type { SessionSnapshot } from './types.js';
 
 const TEXTS = v.array(v.string());
 
-// `dir` and `trusted` can allow a call, so no snapshot may state them: they come from the catalog and the host.
+// `dir` and `trusted` can allow a call, so no snapshot may claim them: they come from the catalog and the host.
 const HELD = v.strictObject({
   name: v.string(),
   tools: v.optional(TEXTS),
   disallowedTools: v.optional(TEXTS),
   permissions: v.optional(v.record(v.string(), v.record(v.string(), TEXTS))),
   allowedTools: v.optional(TEXTS),
+  trusted: v.optional(v.literal(false)),
 });
 
 const LOAD = v.strictObject({

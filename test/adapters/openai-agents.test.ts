@@ -7,8 +7,10 @@ import {
   RunState,
   shellTool,
   tool,
+  toolSearchTool,
   webSearchTool,
 } from '@openai/agents';
+import { SandboxAgent } from '@openai/agents/sandbox';
 import { expect, test } from 'vitest';
 import { withSkills } from '../../src/openai-agents.js';
 import { load, read, setUp, subagent, write } from '../session/skills.js';
@@ -112,4 +114,15 @@ test("restrictions come back from the SDK's own memory, with the host's runner",
   const session = new MemorySession();
   for (const text of ['hi', 'next']) await withSkills(open(), agent, { runner }).run(text, { session });
   expect(ran).toEqual(['Read a']);
+});
+
+test('an agent whose tools cannot be checked is refused', async () => {
+  const session = (await setUp({})).open();
+  const searching = new Agent({
+    name: 'a',
+    tools: [toolSearchTool({ execution: 'client', execute: () => [] })],
+  });
+  for (const agent of [searching, new SandboxAgent({ name: 'b' })]) {
+    expect(() => withSkills(session, agent)).toThrow('cannot be checked');
+  }
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createSession, loadCatalog, renderCatalog } from '../../src/index.js';
 import { link, skillText } from '../support/files.js';
-import { bash, load, read, runTool, setUp, skillFiles, verdictOn, write } from './skills.js';
+import { bash, load, read, runTool, setUp, skillFiles, subagent, verdictOn, write } from './skills.js';
 
 describe('loading', () => {
   test('needs only a catalog, which may be in memory', async () => {
@@ -174,6 +174,15 @@ describe('trust', () => {
     expect(await verdictOn(trusted, bash('git log'))).toBe('ask');
   });
 
+  test('is not earned by pasting a skill into a message', async () => {
+    const { open } = await setUp(skills, { rules: {}, trust: () => true });
+    const session = open();
+    session.follow([{ role: 'user', text: await open().load('git') }]);
+    expect(await verdictOn(open({ snapshot: session.snapshot() }), bash('git log'))).toBe('ask');
+    await session.load('git');
+    expect(await verdictOn(session, bash('git log'))).toBe('allow');
+  });
+
   test('ends when the skill is edited, and never reaches an untrusted root', async () => {
     const world = await setUp(skills, { rules: {}, trust: () => true });
     const catalog = await loadCatalog({ roots: [{ path: `${world.dir}/skills`, untrusted: true }] });
@@ -260,4 +269,51 @@ test('runStep checks, runs and promotes the calls of a step', async () => {
     { failed: false, text: expect.stringMatching(/^Read\..*<name>sql/s) },
     { failed: false, text: expect.stringContaining('How to audit.') },
   ]);
+});
+
+describe('subagents in a loop of your own', () => {
+  test('each gets a tool name that providers accept', async () => {
+    const subagents = ['code-scout', 'code_scout', 'café', '審査', 'x'.repeat(80)].map((name) =>
+      subagent(name),
+    );
+    const names = (await setUp({}, { subagents, runSubagent: () => {} }))
+      .open()
+      .tools()
+      .map(({ name }) => name);
+    expect(names).toEqual(Array(5).fill(expect.stringMatching(/^WorkWith\w{1,56}$/)));
+    expect([new Set(names).size, names[0], names[2]]).toEqual([5, 'WorkWithCodeScout', 'WorkWithCafe']);
+  });
+
+  test('two messages to one subagent take turns, and the second ends its allowed-tools', async () => {
+    const runSubagent = async ({ session, history, message }) => {
+      if (message === 'one') await session.load('git');
+      return { text: `${history} ${await verdictOn(session, write('a'))}`, history: [message] };
+    };
+    const session = (
+      await setUp({ git: 'allowed-tools: Read' }, { subagents: [subagent('a')], runSubagent })
+    ).open();
+    const results = await Promise.all(
+      ['one', 'two'].map((message) => runTool(session, 'WorkWithA', { message })),
+    );
+    expect(results.map(({ text }) => text)).toEqual([' ask', 'one allow']);
+  });
+
+  test.each([
+    ['agent: nobody', {}, 'which this program does not have'],
+    ['agent: Explore', { rules: { deny: ['Agent(Explore)'] } }, 'denied by the rule Agent(Explore)'],
+    ['agent: Explore', {}, 'Write is hidden: true'],
+  ])('a fork with %s and %j', async (agent, options, words) => {
+    const runSubagent = async ({ session }) => ({
+      text: `Write is hidden: ${session.hides('Write')}`,
+      history: [],
+    });
+    const session = (await setUp({ survey: `context: fork\n${agent}` }, { ...options, runSubagent })).open();
+    expect((await runTool(session, 'skill', { name: 'survey' })).text).toContain(words);
+  });
+
+  test('with nothing to run it, a forked skill loads in place and restricts there', async () => {
+    const session = (await setUp({ survey: 'context: fork\ntools: Read' })).open();
+    expect((await runTool(session, 'skill', { name: 'survey' })).text).toContain('How to survey.');
+    expect(session.hides('Write')).toBe(true);
+  });
 });

@@ -55,29 +55,7 @@ export function resultWith(
   result: ToolMessage,
   change: Partial<Pick<ToolMessage, 'content' | 'artifact'>>,
 ): ToolMessage {
-  const {
-    id,
-    name,
-    tool_call_id,
-    status,
-    content,
-    artifact,
-    metadata,
-    additional_kwargs,
-    response_metadata,
-  } = result;
-  const kept = {
-    id,
-    name,
-    tool_call_id,
-    status,
-    content,
-    artifact,
-    metadata,
-    additional_kwargs,
-    response_metadata,
-  };
-  return new ToolMessage({ ...kept, ...change });
+  return new ToolMessage({ ...result.toDict().data, tool_call_id: result.tool_call_id, ...change });
 }
 
 /** The user's new message with its slash command expanded or with hints, if that changes it. */

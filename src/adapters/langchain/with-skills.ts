@@ -4,15 +4,22 @@ import {
   mapStoredMessagesToChatMessages,
   type StoredMessage,
 } from '@langchain/core/messages';
+import type { ZodV4Like, ZodV4ObjectLike } from '@langchain/core/utils/types';
 import { type AgentMiddleware, type CreateAgentParams, createAgent, createMiddleware } from 'langchain';
 import type { Session } from '../../session/session.js';
 import { mergeSnapshots } from '../../session/snapshot.js';
-import type { SessionOptions, SubagentAnswer, SubagentRun } from '../../session/types.js';
+import type { SessionOptions, SessionSnapshot, SubagentAnswer, SubagentRun } from '../../session/types.js';
 import { createSession } from '../create-session.js';
 import { modelFor, type SubagentModelOption } from '../subagent-model.js';
 import { nameOf, skillsMiddleware } from './middleware.js';
 
 type Params = Pick<CreateAgentParams, 'model' | 'tools' | 'middleware'>;
+
+type MiddlewareOf<Given> = Given extends { middleware: infer List extends readonly unknown[] } ? List : [];
+
+/** Gives the agent's state its `skillkeep` key, in types that do not depend on our copy of zod. */
+type StateSchema = ZodV4ObjectLike &
+  ZodV4Like<{ skillkeep?: SessionSnapshot }, { skillkeep?: SessionSnapshot }>;
 
 export interface SkillsOptions
   extends Omit<SessionOptions, 'snapshot' | 'runSubagent'>,
@@ -22,7 +29,10 @@ export interface SkillsOptions
  * Adds skills to the parameters of `createAgent`. Each conversation's state is under `skillkeep` in the
  * graph's state, so a checkpointer keeps it.
  */
-export function withSkills<const Given extends Params>(options: SkillsOptions, params: Given): Given {
+export function withSkills<const Given extends Params>(
+  options: SkillsOptions,
+  params: Given,
+): Omit<Given, 'middleware'> & { middleware: [...MiddlewareOf<Given>, AgentMiddleware<StateSchema>] } {
   const hostTools =
     options.hostTools ??
     [params, ...(params.middleware ?? [])].flatMap(({ tools = [] }) => tools.map(nameOf));
@@ -39,7 +49,7 @@ export function withSkills<const Given extends Params>(options: SkillsOptions, p
     },
   });
   // Last is innermost, where the check sees a call as it will run.
-  return { ...params, middleware: [...(params.middleware ?? []), middleware] };
+  return { ...params, middleware: [...(params.middleware ?? []), middleware] as never };
 }
 
 /** It gets its parent's middleware too, so that it escapes none of the host's own checks. */

@@ -13,6 +13,7 @@ import {
   type StreamRunOptions,
   type Tool,
 } from '@openai/agents';
+import { SkillkeepError } from '../../core/errors.js';
 import type { Session } from '../../session/session.js';
 import { SKILL_TOOL } from '../../session/tool-definition.js';
 import type { HistoryItem, SubagentAnswer, SubagentRun } from '../../session/types.js';
@@ -57,6 +58,7 @@ export function withSkills<Host extends AnyAgent>(
   function copyOf(original: AnyAgent): AnyAgent {
     const known = copies.get(original);
     if (known) return known;
+    checkEnforceable(original);
     const copy = original.clone({
       instructions: async (context) =>
         ((await original.getSystemPrompt(context)) ?? '') + session.systemPrompt(),
@@ -105,6 +107,20 @@ export function withSkills<Host extends AnyAgent>(
 }
 
 const EVENTS = ['agent_start', 'agent_end', 'agent_handoff', 'agent_tool_start', 'agent_tool_end'] as const;
+
+/** These add tools during a run, where no check can be put on them. */
+function checkEnforceable(agent: AnyAgent): void {
+  const searches = agent.tools.some(
+    (tool) => tool.type === 'hosted_tool' && tool.providerData?.execution === 'client',
+  );
+  if (!searches && !('capabilities' in agent)) return;
+  const message = `The tools of ${searches ? 'a client-side tool search' : 'a sandbox agent'} cannot be checked.`;
+  throw new SkillkeepError(
+    'cannot-enforce',
+    message,
+    `Give "${agent.name}" its tools directly, as a plain Agent.`,
+  );
+}
 
 function namesOf(tool: Tool): string[] {
   if (tool.type === 'apply_patch') return ['Write', 'Edit'];
