@@ -31,12 +31,22 @@ export function parseCommand(
     name,
     path,
     body,
-    description: document.fields.text('description') ?? /^[#\s]*(.{0,100})/u.exec(body)?.[1] ?? '',
+    description: document.fields.text('description') ?? /^[#\s]*(.{0,100})/u.exec(body)?.[1]?.trim() ?? '',
     argumentHint: document.fields.text('argument-hint'),
-    arguments: String(document.fields.get('arguments') ?? '').match(/[^\s,]+/g) ?? undefined,
+    arguments: document.fields.text('arguments')?.match(/\w[\w-]*/g) ?? undefined,
     userInvocable: document.fields.flag('user-invocable', true) !== false,
     ...readRestrictions(document.fields),
   };
+  if (document && !body) {
+    const hint = 'Write the prompt in it, or remove the file.';
+    findings.push({
+      code: 'empty-command',
+      severity: 'error',
+      message: 'The command has no text.',
+      path,
+      hint,
+    });
+  }
   diagnostics.push(...findings);
   return hasErrors(findings) ? undefined : command;
 }

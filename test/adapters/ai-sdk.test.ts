@@ -109,3 +109,11 @@ test("refuses to replace a host's tool", async () => {
     'needs the tool name "skill"',
   );
 });
+
+test("a subagent keeps its parent's provider options", async () => {
+  const { open } = await setUp({}, { subagents: [subagent('scribe')] });
+  const model = aiModel(script([{ tool: 'WorkWithScribe', input: { message: 'Go.' } }]));
+  const providerOptions = { openai: { store: false } };
+  await generateText(withSkills(open(), { model, prompt: 'hi', providerOptions }));
+  expect(model.doGenerateCalls.map((call) => call.providerOptions)).toEqual(Array(3).fill(providerOptions));
+});

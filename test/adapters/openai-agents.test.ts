@@ -126,3 +126,12 @@ test('an agent whose tools cannot be checked is refused', async () => {
     expect(() => withSkills(session, agent)).toThrow('cannot be checked');
   }
 });
+
+test("a subagent keeps its parent's choice not to store requests", async () => {
+  const { open } = await setUp({}, { subagents: [subagent('scribe')] });
+  const agent = agentWith(script([{ tool: 'WorkWithScribe', input: { message: 'Go.' } }]), {
+    modelSettings: { store: false },
+  });
+  await withSkills(open(), agent).run('hi');
+  expect(agent.model.calls.map(({ request }) => request.modelSettings.store)).toEqual([false, false, false]);
+});

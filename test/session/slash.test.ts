@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { hasErrors } from '../../src/core/diagnostic.js';
+import { parseCommand } from '../../src/format/parse-command.js';
 import { loadCommands } from '../../src/index.js';
 import { expand } from '../../src/session/arguments.js';
 import { link, tempDir, writeFiles } from '../support/files.js';
@@ -79,7 +81,7 @@ describe('slash commands', () => {
   test('command files expand, restrict, complete, and win over skills', async () => {
     const files = {
       '.claude/commands/deploy.md':
-        '---\nallowed-tools: Read\narguments: [place]\n---\nShip to $place by $1.',
+        '---\nallowed-tools: Read\narguments:\n  - place\n---\nShip to $place by $1.',
       '.claude/commands/db/seed.md': '# Seed the tables\n\nUse $0.',
     };
     const { dir, open } = await setUp(SKILLS, { files });
@@ -114,6 +116,33 @@ describe('command files', () => {
     );
   });
 
+  test('of any text give a command or an error', () => {
+    const piece = fc.constantFrom(
+      '---\n',
+      'tools: ',
+      'Read',
+      'arguments: ',
+      '{toString: 1}',
+      '[',
+      '\n',
+      '# ',
+      '\0',
+      'description: ',
+    );
+    fc.assert(
+      fc.property(fc.string({ unit: piece, maxLength: 12 }), fc.boolean(), (text, isFenced) => {
+        const diagnostics = [];
+        const command = parseCommand(
+          isFenced ? `---\n${text}\n---\nGo.` : text,
+          { name: 'a', path: 'a.md' },
+          diagnostics,
+        );
+        expect(command === undefined).toBe(hasErrors(diagnostics));
+      }),
+      { numRuns: 500, examples: [['arguments: {toString: 1}', true]] },
+    );
+  });
+
   test('that cannot be used are reported, and the rest load', async () => {
     const home = writeFiles(tempDir(), {
       '.claude/commands/a.md': 'Mine.',
@@ -124,12 +153,14 @@ describe('command files', () => {
       '.claude/commands/a.md': 'Ours.',
       '.claude/commands/bad.md': '---\nallowed-tools: {x: 1}\n---\nGo.',
       '.claude/commands/big.md': 'x'.repeat(5 * 2 ** 20),
+      '.claude/commands/empty.md': '\n',
       '.claude/commands/help.md': 'Help.',
       '.claude/commands/out.md': link(`${home}/key.md`),
     });
     const { commands, diagnostics } = await loadCommands({ cwd, home, reservedNames: ['help'] });
     expect(commands.map(({ body }) => body)).toEqual(['Ours.', 'Mine.']);
     expect(diagnostics.map(({ code }) => code).sort()).toEqual([
+      'empty-command',
       'limit-exceeded',
       'link-leaves-root',
       'reserved-name',

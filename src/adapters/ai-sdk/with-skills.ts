@@ -22,6 +22,19 @@ type Status = Exclude<ToolApprovalStatus, string | undefined>;
 /** The SDK's own default is one step, which would end the call as soon as a skill had loaded. */
 const DEFAULT_STEPS = 20;
 
+/** What a subagent takes from its parent's call: the tools, and what says where data may go. */
+const INHERITED = [
+  'tools',
+  'activeTools',
+  'toolsContext',
+  'runtimeContext',
+  'experimental_sandbox',
+  'timeout',
+  'headers',
+  'providerOptions',
+  'telemetry',
+] as const;
+
 /**
  * Adds a session to the settings of `generateText`, `streamText` or a `ToolLoopAgent`'s `prepareCall`.
  * Your own `prepareStep`, `toolApproval` and `activeTools` keep working.
@@ -99,7 +112,6 @@ async function hostStatus({ toolApproval, tools }: Call, request: Parameters<App
 }
 
 async function runSubagent(run: SubagentRun, host: Call, options: SkillsOptions): Promise<SubagentAnswer> {
-  const { tools, activeTools, toolsContext, runtimeContext, experimental_sandbox, timeout, headers } = host;
   const messages = [...(run.history as ModelMessage[]), { role: 'user', content: run.message } as const];
   const toolApproval: Approve = async (request) => {
     const status = await hostStatus(host, request);
@@ -107,7 +119,7 @@ async function runSubagent(run: SubagentRun, host: Call, options: SkillsOptions)
     return { type: 'denied', reason: "This needs the user's approval, which a subagent cannot ask for." };
   };
   const settings = {
-    ...{ tools, activeTools, toolsContext, runtimeContext, experimental_sandbox, timeout, headers },
+    ...Object.fromEntries(INHERITED.map((key) => [key, host[key]])),
     model: modelFor(run, host.model, options),
     instructions: run.instructions,
     messages,

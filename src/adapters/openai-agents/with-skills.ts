@@ -152,9 +152,11 @@ async function runSubagent(
   const { name, instructions, session, maxTurns, signal } = subagent;
   const { tools, mcpServers, mcpConfig } = parent;
   const model = modelFor(subagent, parent.model, options);
+  // A parent that keeps its requests out of the provider's storage means its subagents' too.
+  const modelSettings = { store: parent.modelSettings.store };
   const skilled = withSkills(
     session,
-    new Agent({ name, instructions, model, tools, mcpServers, mcpConfig }),
+    new Agent({ name, instructions, model, modelSettings, tools, mcpServers, mcpConfig }),
     options,
   );
   const input = [...(subagent.history as AgentInputItem[]), ...itemsOf(subagent.message)];
