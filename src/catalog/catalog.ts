@@ -3,6 +3,7 @@ import { SkillkeepError } from '../core/errors.js';
 import { byName } from '../core/order.js';
 import { didYouMean } from '../core/suggest.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
+import { projectScope, userScope } from '../project/scope.js';
 import { type DiscoveryOptions, discover } from './discover.js';
 import type { Holding } from './holdings.js';
 import { chooseRoots, type Root } from './roots.js';
@@ -23,6 +24,7 @@ class DiscoveredCatalog implements Catalog {
   diagnostics: readonly Diagnostic[] = [];
   untrusted = false;
   readonly roots: readonly string[];
+  readonly settingsFiles: readonly string[];
   readonly #options: CatalogOptions;
   readonly #places: Places;
   readonly #roots: readonly Root[];
@@ -34,6 +36,8 @@ class DiscoveredCatalog implements Catalog {
     this.#places = findPlaces(options);
     this.#roots = chooseRoots(options, this.#places);
     this.roots = this.#roots.map(({ path }) => path);
+    const scopes = options.roots ? [] : [projectScope(this.#places), userScope(this.#places)];
+    this.settingsFiles = scopes.flatMap((scope) => scope?.settingsPath ?? []);
   }
 
   async reload(): Promise<void> {

@@ -74,6 +74,8 @@ export interface Catalog extends SearchableStore {
   readonly diagnostics: readonly Diagnostic[];
   /** The folders that were searched, whether or not they exist, in order of precedence. */
   readonly roots: readonly string[];
+  /** The settings files that can disable its skills, whether or not they exist. */
+  readonly settingsFiles: readonly string[];
   /** Whether any skill came from an untrusted root. */
   readonly untrusted: boolean;
   /** Searches the roots again. */

@@ -1,7 +1,7 @@
 import { existsSync, type Stats } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, normalize, sep } from 'node:path';
 import { isLitter } from '../disk/litter.js';
-import { foldersUpward, isInside } from '../disk/paths.js';
+import { foldersUpward } from '../disk/paths.js';
 import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import type { Catalog } from './types.js';
 
@@ -19,16 +19,17 @@ export interface CatalogWatcher {
 /** Editors and installers change several files at once; this is how long to wait for the rest. */
 const QUIET_MS = 100;
 
-/** Reloads the catalog when a skill is added, edited or removed, also in a root that does not exist yet. */
+/** Reloads the catalog when a skill is added, edited, removed or disabled, also in a root yet to be made. */
 export async function watchCatalog(catalog: Catalog, options: WatchOptions = {}): Promise<CatalogWatcher> {
   const { onChange, onError = (error) => process.emitWarning(String(error)) } = options;
   const { watch } = await import('chokidar');
-  const { roots } = catalog;
-  // Starting above a root shows it being made, removed or swapped.
-  const starts = roots.flatMap((root) => [...foldersUpward(dirname(root))].find(existsSync) ?? []);
+  const targets = [...catalog.roots, ...catalog.settingsFiles];
+  const starts = targets.flatMap((target) => [...foldersUpward(dirname(target))].find(isLasting) ?? []);
+  const routes = new Set(targets.flatMap((target) => [...foldersUpward(target)]));
   const watcher = watch([...new Set(starts)], {
     ignoreInitial: true,
-    ignored: (path, stats) => !mayMatter(roots, path, stats),
+    ignored: (path, stats) =>
+      !routes.has(normalize(path)) && !mayHoldSkill(catalog.roots, normalize(path), stats),
   });
   let timer: NodeJS.Timeout | undefined;
   let reloading = Promise.resolve();
@@ -55,10 +56,14 @@ export async function watchCatalog(catalog: Catalog, options: WatchOptions = {})
   };
 }
 
+/** A folder such as `.agents` comes and goes with a switch of branches, so watching starts above it. */
+function isLasting(folder: string): boolean {
+  return !basename(folder).startsWith('.') && existsSync(folder);
+}
+
 /** Watches are scarce, so a skill's other files, which are read afresh anyway, get none. */
-function mayMatter(roots: readonly string[], path: string, stats: Stats | undefined): boolean {
-  if (roots.some((root) => isInside(path, root))) return true;
-  if (!roots.some((root) => isInside(root, path))) return false;
+function mayHoldSkill(roots: readonly string[], path: string, stats: Stats | undefined): boolean {
+  if (!roots.some((root) => path.startsWith(root + sep))) return false;
   if (isSkillFileName(basename(path))) return true;
   const parent = dirname(path);
   const isInSkill = !roots.includes(parent) && existsSync(join(parent, SKILL_FILE));

@@ -54,7 +54,7 @@ export function byToolName(subagents: readonly Subagent[] = []): Map<string, Sub
 }
 
 /** The id of the model that a subagent asks for in place of its parent's. */
-export function ownModelOf({ model, declaredModel = 'inherit' }: Worker): string | undefined {
+function ownModelOf({ model, declaredModel = 'inherit' }: Worker): string | undefined {
   return declaredModel.toLowerCase() === 'inherit' ? undefined : model;
 }
 

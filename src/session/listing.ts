@@ -32,7 +32,7 @@ const MOST_LISTINGS_KEPT = 16;
 const listings = new WeakMap<readonly CatalogSkill[], Map<string, Listing>>();
 
 /** Whether the model knows of the skill from the start. */
-export function isListed(skill: CatalogSkill): boolean {
+function isListed(skill: CatalogSkill): boolean {
   return skill.modelInvocable && !skill.paths;
 }
 

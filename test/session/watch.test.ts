@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { watchCatalog } from '../../src/index.js';
+import { loadCatalog, watchCatalog } from '../../src/index.js';
 import { skillText, tempDir, writeFiles } from '../support/files.js';
 import { setUp, skillFiles } from './skills.js';
 
@@ -39,4 +39,22 @@ test('follows a folder that is swapped as an update swaps it, and edits after th
   await comesTo('Swapped.');
   write(skillFiles({ a: { description: 'Edited.' } }));
   await comesTo('Edited.');
+});
+
+test('follows the usual scopes through a switch of branches, and the settings of each', async () => {
+  const inProject = { '.agents/skills/a/SKILL.md': skillText('a') };
+  const [cwd, home] = [writeFiles(tempDir(), inProject), tempDir()];
+  const catalog = await loadCatalog({ cwd, home, bundled: false, cache: false });
+  const watcher = await watchCatalog(catalog);
+  onTestFinished(() => watcher.close());
+  for (const [root, files, names] of [
+    [cwd, { '.agents': null }, []],
+    [cwd, inProject, ['a']],
+    [home, { '.claude/skills/b/SKILL.md': skillText('b') }, ['a', 'b']],
+    [cwd, { 'skillkeep.json': '{"disabled": ["a"]}' }, ['b']],
+    [home, { '.skillkeep/skillkeep.json': '{"disabled": ["b"]}' }, []],
+  ]) {
+    writeFiles(root, files);
+    await expect.poll(() => catalog.skills.map(({ name }) => name), { timeout: 30_000 }).toEqual(names);
+  }
 });

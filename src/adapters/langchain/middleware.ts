@@ -14,7 +14,7 @@ import type { Session } from '../../session/session.js';
 import type { SessionSnapshot, SessionTool } from '../../session/types.js';
 import { expandedMessage, historyOf, lastStep, promotedResults, resultWith } from './messages.js';
 
-export interface GraphState {
+interface GraphState {
   readonly messages: BaseMessage[];
   /** The conversation's snapshot. */
   readonly skillkeep?: SessionSnapshot;
