@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { createPolicy, createSession, loadCatalog } from '../../src/index.js';
 import { userTrusts } from '../../src/manager/trust/grant.js';
 import { makeProject } from '../support/cli.js';
 import { link, skillText } from '../support/files.js';
@@ -130,6 +131,21 @@ describe('the grant', () => {
     project.write({ [`${DIR}/SKILL.md`]: `${KILN}More.\n` });
     const { skills } = await project.json('trust', 'list');
     expect(skills.find(({ name }) => name === 'kiln')).toMatchObject({ trusted: false });
+  });
+
+  it('lets a session run what the skill declares, until the skill is edited', async () => {
+    const project = await trustedBy('signature');
+    const session = createSession({
+      catalog: await loadCatalog({ roots: [project.path('.agents/skills')] }),
+      policy: createPolicy({ cwd: project.dir }),
+      trust: (skill) => userTrusts(skill, { home: project.home, env: {} }),
+    });
+    await session.load('kiln');
+    const verdict = async () =>
+      (await session.decide({ tool: 'Bash', input: { command: 'touch pot' } })).verdict;
+    expect(await verdict()).toBe('allow');
+    project.write({ [`${DIR}/more.md`]: '' });
+    expect(await verdict()).toBe('ask');
   });
 
   it("does not come from a project's approvals", async () => {
