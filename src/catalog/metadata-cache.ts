@@ -24,7 +24,7 @@ export async function readAll(
     const path = file.path.slice(rootPath.length);
     const { stamp } = file;
     const row = known.get(path);
-    let reading = row && row[1] === stamp ? row[2] : undefined;
+    let reading = row && row[1] === stamp ? withDescription(row[2]) : undefined;
     if (!reading) {
       parser ??= await import('./read-metadata.js');
       reading = parser.readMetadata(file);
@@ -33,7 +33,7 @@ export async function readAll(
     if (stamp !== undefined && isLasting(reading)) saved.push([path, stamp, reading]);
   }
   if (saved.length !== known.size || saved.some(([path, stamp]) => known.get(path)?.[1] !== stamp)) {
-    cache?.write(saved);
+    cache?.write(saved.map(([path, stamp, reading]) => [path, stamp, withoutRepeat(reading)]));
   }
   return readings;
 }
@@ -41,4 +41,17 @@ export async function readAll(
 /** A failure to open the file may pass without the file changing. */
 function isLasting({ diagnostics }: Reading): boolean {
   return !diagnostics.some(({ code }) => code === 'no-access' || code === 'system-error');
+}
+
+/** The description is half of a reading, and is usually in `frontmatter` too; there, `''` stands for it. */
+function withoutRepeat(reading: Reading): Reading {
+  const { metadata } = reading;
+  if (!metadata || metadata.frontmatter.description !== metadata.description) return reading;
+  return { ...reading, metadata: { ...metadata, frontmatter: { ...metadata.frontmatter, description: '' } } };
+}
+
+function withDescription(reading: Reading): Reading {
+  const { frontmatter, description } = reading.metadata ?? {};
+  if (frontmatter?.description === '') Object.assign(frontmatter, { description });
+  return reading;
 }

@@ -3,6 +3,7 @@ import { checkLimit } from '../core/limits.js';
 import { isRecord } from '../core/records.js';
 import { countLines, cutAtFences, type Fenced } from './fences.js';
 import { Fields } from './fields.js';
+import { isKnownKey } from './keys.js';
 import { applyRepairs, findRepairs, type Repair } from './repair.js';
 import { readYaml, TOO_MANY_ALIASES } from './yaml.js';
 
@@ -50,7 +51,9 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
 
   const { yaml, firstLine } = fenced;
   let read = /^\s*[^\s#]/m.test(yaml.trim()) ? readYaml(yaml) : { value: {} };
-  const isValid = isRecord(read.value) || ('fault' in read && read.fault === TOO_MANY_ALIASES);
+  const isValid = isRecord(read.value)
+    ? keepsEveryKey(yaml, read.value)
+    : 'fault' in read && read.fault === TOO_MANY_ALIASES;
   const { repairs, ambiguity } =
     isValid && !/[ \t]#/.test(yaml) ? { repairs: [] } : findRepairs(yaml, isValid);
   if (ambiguity) {
@@ -61,6 +64,9 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
   if (repairs.length > 0) {
     const repaired = readYaml(applyRepairs(yaml.split('\n'), repairs).join('\n'));
     if (isRecord(repaired.value)) read = repaired;
+  }
+  if (!isValid && isRecord(read.value) && !keepsEveryKey(yaml, read.value)) {
+    read = { fault: 'a quote or bracket is left open', lineOffset: 0 };
   }
   if ('fault' in read && read.fault !== undefined) {
     const message = `The frontmatter is not valid YAML: ${read.fault}.`;
@@ -77,6 +83,13 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
   }
   diagnostics.push(...warningsAbout(fenced, repairs, path));
   return { ...fenced, repairs, fields: new Fields(read.value, fenced, path, diagnostics) };
+}
+
+/** An unclosed quote or bracket can run on over later lines, and must not take their keys with it. */
+function keepsEveryKey(yaml: string, values: Record<string, unknown>): boolean {
+  return (
+    yaml.match(/^[a-z][\w-]*(?=:)/gim)?.every((key) => Object.hasOwn(values, key) || !isKnownKey(key)) ?? true
+  );
 }
 
 function warningsAbout({ yaml, firstLine }: Fenced, repairs: readonly Repair[], path: string): Diagnostic[] {

@@ -15,9 +15,13 @@ export const KNOWN_KEYS = [
   ...['skills', 'color', 'maxTurns', 'permissionMode', 'mcpServers', 'memory', 'isolation'],
 ];
 
+const fold = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
+// These are asked for a dozen times in every file.
+const FOLDED = new Map(KNOWN_KEYS.map((key) => [key, fold(key)]));
+
 /** `allowed-tools`, `allowed_tools` and `allowedTools` are one key. */
 export function foldKey(key: string): string {
-  return key.toLowerCase().replace(/[-_\s]/g, '');
+  return FOLDED.get(key) ?? fold(key);
 }
 
 function among(keys: readonly string[]): (key: string) => boolean {

@@ -1,4 +1,5 @@
-import { CORE_SCHEMA, load, mergeTag, YAMLException } from 'js-yaml';
+// Version 4, because 5 takes 2.7 times as long over a catalog's many small documents.
+import jsYaml, { CORE_SCHEMA, load, type Type, YAMLException } from 'js-yaml';
 import { messageOf } from '../core/errors.js';
 
 export type YamlResult =
@@ -6,7 +7,8 @@ export type YamlResult =
   | { readonly value?: undefined; readonly fault: string; readonly lineOffset: number };
 
 // Without merge keys, a restriction that arrives through `<<` would be dropped.
-const OPTIONS = { schema: CORE_SCHEMA.withTags(mergeTag), maxAliases: 200 };
+const { merge } = (jsYaml as unknown as { types: { merge: Type } }).types;
+const OPTIONS = { schema: CORE_SCHEMA.extend({ implicit: [merge] }) };
 const MOST_EXPANDED_SIZE = 1_000_000;
 
 export const TOO_MANY_ALIASES = 'its aliases expand too far';
@@ -21,6 +23,15 @@ export function readYaml(source: string): YamlResult {
     if (!(error instanceof YAMLException)) return { fault: messageOf(error), lineOffset: 0 };
     return { fault: error.reason, lineOffset: error.mark?.line ?? 0 };
   }
+}
+
+/** Where valid YAML first has a `[list]` or `{map}` on one line, an anchor or a tag. */
+export function firstFlowOrProperty(source: string): number | undefined {
+  const starts: number[] = [];
+  load(source, { ...OPTIONS, listener: (event, { position }) => event === 'open' && starts.push(position) });
+  const mark = /(?:\s|#[^\n]*\n)*[[{&!]/y;
+  const found = starts.find((start) => Object.assign(mark, { lastIndex: start }).test(source));
+  return found === undefined ? undefined : mark.lastIndex - 1;
 }
 
 /** A few aliases can stand for billions of values, or for themselves. */

@@ -1,10 +1,9 @@
 // The view of the specification's reference validator, where it is stricter or laxer than the loader.
-import { COLLECTION_STYLE, EVENT_ID, type Event, parseEvents } from 'js-yaml';
 import { isRecord } from '../../core/records.js';
 import type { Document } from '../../format/frontmatter.js';
 import { SPEC_KEYS } from '../../format/keys.js';
 import { readSkillMetadata } from '../../format/parse-skill.js';
-import { readYaml } from '../../format/yaml.js';
+import { firstFlowOrProperty, readYaml } from '../../format/yaml.js';
 import { load, reportDashes, valueOn } from './check-frontmatter.js';
 import { keySpan } from './check-keys.js';
 import type { Sheet } from './sheet.js';
@@ -50,19 +49,11 @@ function asReferenceCutsIt(sheet: Sheet): string {
 
 function checkStyle(sheet: Sheet, { yaml, firstLine }: Document): void {
   if (!/(?:^|[:-])[ \t]*[[{&!]/m.test(yaml) || readYaml(yaml).fault) return;
-  const offset = parseEvents(yaml, {})
-    .map(refusedOffset)
-    .find((at) => at >= 0);
+  const offset = firstFlowOrProperty(yaml);
   if (offset === undefined) return;
   sheet.add('yaml-style', {
     at: sheet.spanAt(sheet.offsetOf(firstLine) + offset),
     message: 'The reference validator refuses [lists] and {maps} on one line, anchors and tags.',
     hint: 'Put each item on a line of its own, or put the value in quotes.',
   });
-}
-
-function refusedOffset(event: Event): number {
-  if (!('tagStart' in event)) return -1;
-  const isFlow = event.type !== EVENT_ID.SCALAR && event.style === COLLECTION_STYLE.FLOW;
-  return isFlow ? event.start : Math.max(event.tagStart, event.anchorStart);
 }
