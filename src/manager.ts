@@ -8,6 +8,8 @@ export { type Checked, type CheckResult, check } from './manager/check.js';
 export { readLockfile } from './manager/checkout.js';
 export type { Available } from './manager/choose.js';
 export { type DiffResult, diff } from './manager/diff.js';
+export { type EnforceOptions, type EnforceResult, enforce } from './manager/enforce/enforce.js';
+export { type EnforcementStatus, enforcementStatus } from './manager/enforce/status.js';
 export { AlreadyInstalledError } from './manager/errors.js';
 export { hashSkill } from './manager/hash-skill.js';
 export { type ImportResult, importSkills } from './manager/import/import.js';

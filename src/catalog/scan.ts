@@ -101,7 +101,13 @@ function describe(root: Root, dir: string, realDir: string, name: string): Skill
     stats = statSync(target);
   }
   requireFile(path, stats);
-  return { path, dir, folderName: dir.slice(dir.lastIndexOf(sep) + 1), size: stats.size, stamp: fileStamp(stats) };
+  return {
+    path,
+    dir,
+    folderName: dir.slice(dir.lastIndexOf(sep) + 1),
+    size: stats.size,
+    stamp: fileStamp(stats),
+  };
 }
 
 /** Checks again, at the time of a load, what `scan` checked of a SKILL.md and the links to it. */
