@@ -71,6 +71,20 @@ export const run: Suite = async (bench) => {
     3,
   );
 
+  const gh = process.env.SKILLKEEP_GH;
+  if (gh) {
+    const place = await filled(TOOLS.skillkeep, large);
+    const times = await race(bench.runs, {
+      skillkeep: () => place.run(['list']),
+      gh: () => ({ ...place.run([]), command: [gh, 'skill', 'list'] }),
+    });
+    bench.report({
+      work: 'List large, beside gh',
+      ours: milliseconds(times.skillkeep),
+      beside: `gh ${milliseconds(times.gh)}`,
+    });
+  }
+
   const backend = gitBackend(bench.dir);
   const server = createServer((request, response) =>
     setTimeout(() => backend(request, response), LATENCY_MS),
@@ -89,7 +103,6 @@ export const run: Suite = async (bench) => {
 };
 
 async function compare(bench: Bench, work: string, job: Job, target: number): Promise<void> {
-  if (!work.includes(process.env.SKILLKEEP_BENCH_ROWS ?? '')) return;
   const contenders: Record<string, () => Run> = { node: () => bareNode(bench) };
   for (const [name, tool] of Object.entries(TOOLS)) {
     const contender = await job(tool, name);

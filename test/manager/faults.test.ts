@@ -8,6 +8,7 @@ import { CLI, makeProject, runProgram } from '../support/cli.js';
 import { readFiles, skillText, tempDir, writeFiles } from '../support/files.js';
 import { commit } from '../support/git.js';
 import { canRun } from '../support/programs.js';
+import { serveGit } from '../support/servers.js';
 import { inProject, skillsRepo, statuses, visibleFiles } from '../support/team.js';
 
 const INJECTOR = join(import.meta.dirname, '../support/fault-injector.cjs');
@@ -31,6 +32,8 @@ const COMMANDS = {
     writeFiles(project.path('.agents/skills/c'), readFiles(join(repo.dir, 'skills/c')));
     return project.write({ 'skills-lock.json': JSON.stringify(lock) }) && ['import'];
   },
+  new: (project) => edit(project) && ['new', 'a', '--force'],
+  'enforce --shared': () => ['enforce', '--shared', '-a', 'claude-code', 'codex'],
   'registry add': (_, repo) => ['registry', 'add', 'team', repo.url],
 };
 
@@ -90,6 +93,28 @@ describe.each(Object.keys(COMMANDS))('%s', (command) => {
       ).toEqual([]);
     }
   }, 600_000);
+});
+
+test('a kill in the middle of a fetch leaves a cache that the next command can use', async () => {
+  const [repo, project] = [skillsRepo('a'), makeProject()];
+  let victim = null;
+  const { repoUrl } = await serveGit(repo, ({ method }, response) => {
+    if (!victim || method !== 'POST' || ++victim.posts < victim.fatalPost) return false;
+    victim.child.kill('SIGKILL');
+    victim = null;
+    return response.destroy();
+  });
+  for (const [args, fatalPost] of [
+    [['add', repoUrl], 2],
+    [['update'], 3],
+  ]) {
+    const running = project.run(...args);
+    victim = { child: running.child, posts: 0, fatalPost };
+    expect((await running).signal).toBe('SIGKILL');
+    await project.ok(...args);
+    expect(project.files('.agents/skills/a')).toEqual(readFiles(join(repo.dir, 'skills/a')));
+    commit(repo.dir, { 'skills/a/notes.txt': 'newer' });
+  }
 });
 
 test('an edit made after a kill survives the recovery', async () => {
