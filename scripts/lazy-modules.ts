@@ -4,7 +4,7 @@ import type { Plugin } from 'rolldown';
 const BUILT_IN = ['node:child_process', 'node:crypto', 'node:os'];
 
 /** Each gets a file of its own in the CLI's bundle. */
-export const LAZY_PACKAGES = ['re2js', 'jsonc-parser'];
+export const LAZY_PACKAGES = ['re2js', 'jsonc-parser', 'fast-wrap-ansi'];
 
 const PREFIX = '\0lazy:';
 const REAL = 'real:';

@@ -12,6 +12,7 @@ const TITLES: Readonly<Record<Widening['kind'], string>> = {
   restrictions: 'loosened',
 };
 
+const LAYOUT = { indent: '  ', cut: false };
 const KINDS = Object.keys(TITLES) as Widening['kind'][];
 
 /** What something asks for, a line for each kind; none if it asks for nothing. */
@@ -21,13 +22,13 @@ export function footprintLines(footprint: Footprint, most = Number.POSITIVE_INFI
     const shown = items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
     return items.length > 0 ? [[{ text: TITLES[kind], style: 'dim' as const }, shown.join(', ')]] : [];
   });
-  return table(rows, { cut: false });
+  return table(rows, LAYOUT);
 }
 
 /** A line for each new thing: consent must rest on all of them. */
 export function widenedLines(widened: readonly Widening[]): string[] {
   return table(
     widened.map(({ kind, item }) => [{ text: `+ ${TITLES[kind]}`, style: 'yellow' }, item]),
-    { cut: false },
+    LAYOUT,
   );
 }

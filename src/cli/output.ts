@@ -3,7 +3,8 @@ import { join, relative } from 'node:path';
 import type { Diagnostic, Severity } from '../core/diagnostic.js';
 import type { SkillkeepError } from '../core/errors.js';
 import { isInside } from '../disk/paths.js';
-import { paint, printable, type Style, write } from './terminal.js';
+import { paint, printable, type Style, widthOf, write } from './terminal.js';
+import { wrap } from './wrap.js';
 
 const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', info: 'dim' };
 
@@ -48,18 +49,17 @@ export function tellDiagnostics(diagnostics: readonly Diagnostic[]): void {
   tell(
     diagnostics.flatMap(({ severity, message, path, line, hint }) => {
       const place = path && !message.includes(path) ? `${shortPath(path)}${line ? `:${line}` : ''}: ` : '';
-      return [
-        `${paint(SEVERITY_STYLES[severity], `${severity}:`, 'stderr')} ${place}${printable(message)}`,
-        ...hintLines(hint),
-      ];
+      const lines = [labelled(`${severity}:`, SEVERITY_STYLES[severity], place + message)];
+      return hint ? [...lines, labelled('  hint:', 'cyan', hint)] : lines;
     }),
   );
 }
 
-export function tellError({ message, hint }: SkillkeepError): void {
-  tell([`${paint('red', 'error:', 'stderr')} ${printable(message)}`, ...hintLines(hint)]);
+export function tellError({ code, message, hint }: SkillkeepError): void {
+  tellDiagnostics([{ code, severity: 'error', message, path: '', hint }]);
 }
 
-function hintLines(hint: string | undefined): string[] {
-  return hint ? [`  ${paint('cyan', 'hint:', 'stderr')} ${printable(hint)}`] : [];
+function labelled(label: string, style: Style, text: string): string {
+  const hang = label.length + 1;
+  return `${paint(style, label, 'stderr')} ${wrap(printable(text), widthOf('stderr') - hang, hang)}`;
 }

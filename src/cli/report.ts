@@ -30,7 +30,7 @@ export function originLabel({ source_type, source, ref, ref_type, commit, versio
   return `${place}${ref && ref_type !== 'commit' ? `#${ref}` : ''}${pin ? ` (${pin})` : ''}`;
 }
 
-/** A table of status, name and remark, with any further lines indented under each row. */
+/** A table of status, name and remark, with any further lines under each row. */
 export function printRows<Row extends Item & { readonly status: string }>(
   rows: readonly Row[],
   remark: (row: Row) => string = () => '',
@@ -40,7 +40,7 @@ export function printRows<Row extends Item & { readonly status: string }>(
     rows.map((row) => [statusCell(row.status), itemLabel(row), remark(row)]),
     { cut: false },
   );
-  print(rows.flatMap((row, index) => [lines[index] ?? '', ...details(row).map((line) => `  ${line}`)]));
+  print(rows.flatMap((row, index) => [lines[index] ?? '', ...details(row)]));
 }
 
 export function tellFailures(rows: readonly { readonly error?: Failure }[]): void {

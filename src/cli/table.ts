@@ -1,5 +1,6 @@
 import { eastAsianWidth } from 'get-east-asian-width';
 import { oneLine, paint, type Style, widthOf } from './terminal.js';
+import { wrap } from './wrap.js';
 
 /** Text from anywhere: the table makes it safe to print. */
 export type Cell = string | { readonly text: string; readonly style?: Style; readonly right?: boolean };
@@ -7,7 +8,7 @@ export type Cell = string | { readonly text: string; readonly style?: Style; rea
 const GAP = '  ';
 const NARROWEST_COLUMN = 6;
 
-/** Aligns rows in columns. On a terminal, the last column is cut to fit, unless `cut` is false. */
+/** Aligns rows in columns. On a terminal, the last column is cut to fit or, if `cut` is false, wrapped. */
 export function table(rows: readonly (readonly Cell[])[], { indent = '', cut = true } = {}): string[] {
   const cells = rows.map((row) =>
     row.map((cell) =>
@@ -20,12 +21,15 @@ export function table(rows: readonly (readonly Cell[])[], { indent = '', cut = t
       widths[column] = Math.max(widths[column] ?? 0, columnsOf(text));
     }
   }
-  const room = widthOf('stdout') - indent.length - widths.reduce((sum, width) => sum + width + GAP.length, 0);
+  const lastStart = widths.reduce((sum, width) => sum + width + GAP.length, indent.length);
+  const room = widthOf('stdout') - lastStart;
+  const fit = (text: string): string =>
+    cut ? (room < NARROWEST_COLUMN ? '' : cutTo(room, text)) : wrap(text, room, lastStart);
   return cells.map((row) => {
     const shown = row.map(({ text, style, right }, column) => {
       const isLast = column === row.length - 1;
       const padding = isLast ? '' : ' '.repeat((widths[column] ?? 0) - columnsOf(text));
-      const fitted = isLast && cut ? (room < NARROWEST_COLUMN ? '' : cutTo(room, text)) : text;
+      const fitted = isLast ? fit(text) : text;
       const painted = style && fitted ? paint(style, fitted) : fitted;
       return right ? padding + painted : painted + padding;
     });

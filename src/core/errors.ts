@@ -12,7 +12,7 @@ export class SkillkeepError extends Error {
 }
 
 /** Drops `user:password@` from every HTTP URL in the text, and the password from any other URL. */
-export function withoutCredentials(text: string): string {
+function withoutCredentials(text: string): string {
   return text.replace(/(https?:\/\/)[^\s/]*@/gi, '$1').replace(/(:\/\/[^\s/:@]*):[^\s/]*@/g, '$1@');
 }
 

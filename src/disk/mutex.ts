@@ -86,7 +86,7 @@ function isAbandoned(file: string, owner: string): boolean {
   return startTime ? startTimeOf(Number(pid)) !== startTime : !isRunning(Number(pid));
 }
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {

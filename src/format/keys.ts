@@ -2,13 +2,13 @@
 export const SPEC_KEYS = ['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools'];
 
 /** Keys that take access away. One that cannot be read for certain refuses the whole file. */
-export const RESTRICTION_KEYS = ['tools', 'allowed-tools', 'disallowed-tools', 'permissions'];
+const RESTRICTION_KEYS = ['tools', 'allowed-tools', 'disallowed-tools', 'permissions'];
 
 /** Keys whose value is a sentence, in which `#`, `:` and stray lines are meant as text. */
-export const PROSE_KEYS = ['description', 'when_to_use'];
+const PROSE_KEYS = ['description', 'when_to_use'];
 
 /** Every key that a skill or a subagent is documented to have, here or in a client. */
-export const KNOWN_KEYS = [
+const KNOWN_KEYS = [
   ...new Set([...SPEC_KEYS, ...RESTRICTION_KEYS, ...PROSE_KEYS]),
   ...['paths', 'argument-hint', 'arguments', 'disable-model-invocation', 'user-invocable'],
   ...['context', 'agent', 'model', 'effort', 'hooks', 'shell', 'version'],

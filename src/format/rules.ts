@@ -26,7 +26,7 @@ export function parseRule(text: string): Rule {
 }
 
 /** Splits on commas and white space outside parentheses. `Bash (git:*)` stays one rule. */
-export function splitRules(text: string): string[] {
+function splitRules(text: string): string[] {
   const rules: string[] = [];
   let current = '';
   let depth = 0;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { folderEntries, makeFolders, removePath, uniqueName } from '../disk/files.js';
 
-const MEMORY_BYTES = 24 * 1024 * 1024;
+const MEMORY_BYTES = 12 * 1024 * 1024;
 const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
 
 /** The cache folder, and room for one run's downloads. */

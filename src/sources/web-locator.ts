@@ -4,7 +4,7 @@ import { publicUrl, refuseUnencrypted } from './urls.js';
 
 const GIT_ONLY_PROTOCOLS = ['ssh:', 'git:'];
 const GIT_HOSTS = /^(gitlab\.com|bitbucket\.org|codeberg\.org|git\.sr\.ht|gist\.github\.com)$/;
-export const DOWNLOAD_NAME = /\.(md|zip|skill|tar|tar\.gz|tgz)$/i;
+const DOWNLOAD_NAME = /\.(md|zip|skill|tar|tar\.gz|tgz)$/i;
 
 /** Reads a URL as a source. One that could be a site or a repository has the type `site-or-git`. */
 export function locateUrl(url: URL, ref: string | undefined, isGit: boolean): Locator {

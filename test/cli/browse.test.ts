@@ -69,6 +69,11 @@ describe.skipIf(!hasTerminal)('in a terminal', () => {
     await terminal.press(['Down', 'Down', 'Enter'], /updated +a.*exit 0/s);
   });
 
+  test('long messages break between words', async () => {
+    const terminal = inTerminal(makeProject(), 'add', 'nothing');
+    await terminal.sees(/hint: Give a folder,.*\n {8}\S.*exit 1/s);
+  });
+
   test('list fits 80 columns', async () => {
     const project = makeProject({
       '.agents/skills/wide/SKILL.md': skillText('wide', { description: '海'.repeat(200) }),

@@ -4,7 +4,7 @@ import { type ChangeFlags, withChangeFlags } from '../flags.js';
 import { print } from '../output.js';
 import { withProgress } from '../progress.js';
 import { originLabel, printRows, reportChange, tellFailures } from '../report.js';
-import { oneLine } from '../terminal.js';
+import { table } from '../table.js';
 
 export const define: DefineCommand = (command) => {
   withExamples(withChangeFlags(command), 'import --dry-run', 'import', 'import -g').action(
@@ -17,7 +17,7 @@ export const define: DefineCommand = (command) => {
         printRows(
           results,
           ({ from, lock }) => `by ${from}${lock ? `, from ${originLabel(lock)}` : ''}`,
-          ({ message }) => (message ? [oneLine(message)] : []),
+          ({ message }) => (message ? table([[message]], { indent: '  ', cut: false }) : []),
         );
         tellFailures(results);
       });

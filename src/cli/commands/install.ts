@@ -32,9 +32,6 @@ async function restore(flags: AddFlags): Promise<void> {
     if (eventful.length < results.length)
       print(`${countOf(results.length - eventful.length, 'skill')} already as locked.`);
     tellFailures(results);
-    if (isAnyEdited)
-      tell(
-        'Edited copies were left alone. Keep the edits with "skillkeep patch <name>", or drop them with --force.',
-      );
+    if (isAnyEdited) tell('Keep those edits with "skillkeep patch <name>", or drop them with --force.');
   });
 }

@@ -22,11 +22,7 @@ export const define: DefineCommand = (command) => {
         ...facts(shown),
         '',
       ]);
-      print(
-        asks.length > 0
-          ? ['It asks for:', ...asks.map((line) => `  ${line}`)]
-          : 'It asks for no tools, scripts or hosts.',
-      );
+      print(asks.length > 0 ? ['It asks for:', ...asks] : 'It asks for no tools, scripts or hosts.');
       print(['', printable(shown.body)]);
       tellDiagnostics(shown.diagnostics);
     });

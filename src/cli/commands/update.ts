@@ -50,17 +50,13 @@ function printResults(results: readonly Updated[], { dryRun }: UpdateFlags): voi
 
 function reviewLines(row: Updated): string[] {
   const { widened = [], diff = '' } = row;
-  const lead =
-    widened.length > 0 ? widenedLines(widened).map((line) => `  ${line}`) : ['  It asks for nothing new.'];
+  const lead = widened.length > 0 ? widenedLines(widened) : ['  It asks for nothing new.'];
   return [paint('bold', itemLabel(row)), ...lead, ...diffLines(diff)];
 }
 
 async function ask(row: Updated): Promise<boolean> {
   clearProgress();
   const { askToAccept } = await import('../picker.js');
-  tell([
-    paint('bold', itemLabel(row), 'stderr'),
-    ...widenedLines(row.widened ?? []).map((line) => `  ${line}`),
-  ]);
+  tell([paint('bold', itemLabel(row), 'stderr'), ...widenedLines(row.widened ?? [])]);
   return askToAccept(row.name, () => tell(diffLines(row.diff ?? '')));
 }

@@ -21,10 +21,11 @@ export const source: Source = {
     const { ref, ref_type, commit, refAndPath } = locator;
     const key = JSON.stringify(['commit', repository.url, ref, ref_type, commit, refAndPath]);
     const held = await context.once(key, () => hold(repository, locator, context));
-    const { source_type, path = held.path } = locator;
+    // Other skills, and other spellings of the source, share what is held.
+    const pin = { ref: held.ref, ref_type: held.ref_type, commit: held.commit, version: held.version };
     return snapshotAt(
       repository,
-      { ...held, source_type, path: refAndPath || locator.path ? path : undefined },
+      { ...locator, ...pin, path: refAndPath ? held.path : locator.path },
       context,
     );
   },
