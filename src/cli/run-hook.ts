@@ -6,7 +6,7 @@ import { decodeText } from '../core/text.js';
 import { write } from './terminal.js';
 
 export async function runHook(client: HookClient, options: HookOptions): Promise<void> {
-  write('stdout', await answerHook(client, await readInput(), options));
+  write('stdout', await answerHook(client, readInput, options));
 }
 
 /** `process.stdin` would take as long to set up as the hook takes to answer. */

@@ -1,15 +1,13 @@
+import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import type { HookClient } from './hook-clients.js';
+import { DIALECTS, type Moment } from './hook-dialects.js';
 
-/** `idle` is the time between turns, and `command` a skill that the user calls by name. */
-type Moment = 'prompt' | 'command' | 'before' | 'after' | 'idle' | 'end';
-
-/** A skill that is about to load or, if `confirmed`, has. */
+/** A skill that is about to load, or has. */
 export interface SkillLoad {
   readonly name: string;
   /** Where the client says which copy it took. */
   readonly dir?: string;
-  readonly confirmed?: boolean;
 }
 
 /** One event, in no client's form. */
@@ -32,98 +30,48 @@ export type Reply =
 
 type Payload = Readonly<Record<string, unknown>>;
 
-interface Dialect {
-  readonly moments: Readonly<Record<string, Moment>>;
-  /** The tool with which the model loads a skill, and its argument. Without one, it reads the SKILL.md. */
-  readonly skillTool?: readonly [tool: string, field: string];
-  /** Finds the skills that a user's message calls. */
-  readonly mention?: RegExp;
-  /** Whether a hook's verdict can be to ask the user, or to approve. */
-  readonly prompts: boolean;
-  /** Tools that only keep the client's own machinery going, and that no skill thinks to list. */
-  readonly housekeeping: readonly string[];
-}
-
-const CLAUDE_MOMENTS = {
-  UserPromptSubmit: 'prompt',
-  UserPromptExpansion: 'command',
-  PreToolUse: 'before',
-  PostToolUse: 'after',
-  SessionEnd: 'end',
-} as const;
-const SLASH_COMMAND = /^\s*\/(\S+)/g;
-
-export const DIALECTS: Readonly<Record<HookClient, Dialect>> = {
-  'claude-code': {
-    moments: CLAUDE_MOMENTS,
-    skillTool: ['Skill', 'skill'],
-    mention: SLASH_COMMAND,
-    prompts: true,
-    housekeeping: ['ToolSearch', 'StructuredOutput', 'ReportFindings', 'ExitPlanMode'],
-  },
-  codex: {
-    moments: CLAUDE_MOMENTS,
-    mention: /\$([\w:-]*\w)/g,
-    prompts: false,
-    housekeeping: ['tool_search', 'wait_agent', 'close_agent', 'list_agent_models'],
-  },
-  'gemini-cli': {
-    moments: {
-      SessionStart: 'idle',
-      BeforeAgent: 'prompt',
-      BeforeTool: 'before',
-      AfterTool: 'after',
-      AfterAgent: 'idle',
-      SessionEnd: 'end',
-    },
-    skillTool: ['activate_skill', 'name'],
-    mention: SLASH_COMMAND,
-    // It has an undocumented `ask`, which also turns the user's own denials into questions.
-    prompts: false,
-    housekeeping: [
-      'complete_task',
-      'update_topic',
-      'exit_plan_mode',
-      'list_background_processes',
-      'read_background_output',
-    ],
-  },
-  opencode: {
-    moments: {
-      'chat.message': 'prompt',
-      'tool.execute.before': 'before',
-      'tool.execute.after': 'after',
-      'session.deleted': 'end',
-    },
-    skillTool: ['skill', 'name'],
-    prompts: false,
-    housekeeping: ['invalid', 'plan_exit'],
-  },
-};
-
 /** Undefined for an event that is not ours to answer. It throws on one that cannot be read. */
 export function readEvent(client: HookClient, json: string): HookEvent | undefined {
-  const payload: unknown = JSON.parse(json);
-  if (!isRecord(payload)) throw new Error('The event is not a JSON object.');
+  const payload = payloadOf(json);
   const { moments } = DIALECTS[client];
   const name = text(payload.hook_event_name);
   const moment = Object.hasOwn(moments, name) ? moments[name] : undefined;
-  // Cursor also runs Claude Code's hooks, with other tools and no word of the skills that it loads.
-  if (!moment || 'cursor_version' in payload) return undefined;
+  // Cursor and Copilot also run Claude Code's hooks, with other tools and no word of the skills that they load.
+  if ('cursor_version' in payload || 'sessionId' in payload) return undefined;
+  if (name === '') throw unreadable('has no "hook_event_name"');
+  if (!moment) return undefined;
   const [id, type] = [text(payload.agent_id), text(payload.agent_type)];
   // Neither a subagent's instructions nor the news that one has finished is the user speaking.
   if (moment === 'prompt' && (id || text(payload.prompt).startsWith('<task-notification>'))) return undefined;
+  const missing = ['session_id', ...(moment === 'before' ? ['tool_name'] : [])].find(
+    (key) => !text(payload[key]),
+  );
+  if (missing) throw unreadable(`has no "${missing}"`);
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   return {
     moment,
     name,
     conversation: text(payload.session_id),
     cwd: text(payload.cwd) || undefined,
-    agent: id || type ? { id, type } : undefined,
+    agent: id || type ? { id: id || type, type } : undefined,
     tool: toolOf(client, payload),
     input,
     loads: loadsOf(client, moment, payload, input),
   };
+}
+
+function payloadOf(json: string): Payload {
+  try {
+    const payload: unknown = JSON.parse(json);
+    if (isRecord(payload)) return payload;
+  } catch {
+    // The parser's own message would quote the event, which may hold a file's contents.
+  }
+  throw unreadable('is not a JSON object');
+}
+
+function unreadable(fault: string): SkillkeepError {
+  return new SkillkeepError('invalid-event', `The hook's event ${fault}.`, 'Try the call again.');
 }
 
 function text(value: unknown): string {
@@ -147,9 +95,7 @@ function loadsOf(client: HookClient, moment: Moment, payload: Payload, input: Pa
   const prompt = text(payload.prompt);
   if (payload.command_name) {
     const dir = /^Base directory for this skill: (.+)$/gm;
-    return [
-      { name: text(payload.command_name), dir: [...prompt.matchAll(dir)].at(-1)?.[1], confirmed: true },
-    ];
+    return [{ name: text(payload.command_name), dir: [...prompt.matchAll(dir)].at(-1)?.[1] }];
   }
   if (moment === 'prompt' && mention) {
     return [...new Set(Array.from(prompt.matchAll(mention), ([, name = '']) => name))].map((name) => ({
@@ -161,7 +107,7 @@ function loadsOf(client: HookClient, moment: Moment, payload: Payload, input: Pa
     return [];
   const name = text(input[skillTool[1]]).trim().replace(/^\//, '');
   const dir = text(response.dir) || /loaded from `(.+)`:/.exec(text(response.returnDisplay))?.[1];
-  return [{ name, dir, confirmed: moment === 'after' }];
+  return [{ name, dir }];
 }
 
 /** What to print. Every client obeys it with exit code 0, which no other form can say. */
@@ -174,7 +120,7 @@ export function formatReply(
   if ('context' in reply)
     return JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: reply.context } });
   const { verdict, reason } = reply;
-  if (DIALECTS[client].moments !== CLAUDE_MOMENTS) return JSON.stringify({ decision: verdict, reason });
+  if (!('PreToolUse' in DIALECTS[client].moments)) return JSON.stringify({ decision: verdict, reason });
   if (moment !== 'before') return JSON.stringify({ decision: 'block', reason });
   return JSON.stringify({
     hookSpecificOutput: { hookEventName, permissionDecision: verdict, permissionDecisionReason: reason },

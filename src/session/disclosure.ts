@@ -1,7 +1,7 @@
 import type { CatalogSkill, SearchableStore } from '../catalog/types.js';
 import { SkillkeepError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
-import { skillsOpenedBy } from './gates.js';
+import { MOST_PROMOTIONS_SHOWN, skillsOpenedBy } from './gates.js';
 import { listingOf } from './listing.js';
 import { catalogEntry, renderEntries, renderHints, renderPromotion, shortened } from './render.js';
 import type { Context, State } from './state.js';
@@ -12,8 +12,6 @@ const HINT_CHARACTERS = 200;
 const MOST_HITS = 8;
 const HIT_CHARACTERS = 500;
 const MOST_NAMES_OFFERED = 40;
-/** So that one touched file cannot undo the listing's budget. */
-const MOST_PROMOTIONS_SHOWN = 20;
 
 /** Which skills the model knows of, and how it learns of more. */
 export class Disclosure {

@@ -3,13 +3,19 @@ import { hasCode } from '../core/errors.js';
 import type { SkillMetadata } from '../format/skill.js';
 import { compileGlobs } from '../policy/globs.js';
 
-type Gated = Pick<SkillMetadata, 'paths' | 'modelInvocable'>;
-type Gate = readonly [skill: Gated, opens: (names: readonly string[]) => boolean];
+/** So that one touched file cannot flood the context. */
+export const MOST_PROMOTIONS_SHOWN = 20;
 
-const compiled = new WeakMap<readonly Gated[], readonly Gate[]>();
+export type GatedSkill = Pick<
+  SkillMetadata,
+  'name' | 'description' | 'whenToUse' | 'paths' | 'modelInvocable'
+>;
+type Gate = readonly [skill: GatedSkill, opens: (names: readonly string[]) => boolean];
+
+const compiled = new WeakMap<readonly GatedSkill[], readonly Gate[]>();
 
 /** The skills whose `paths` match a file. Both paths are absolute; a file outside `root` opens nothing. */
-export function skillsOpenedBy<Skill extends Gated>(
+export function skillsOpenedBy<Skill extends GatedSkill>(
   skills: readonly Skill[],
   file: string,
   root: string,
@@ -22,7 +28,7 @@ export function skillsOpenedBy<Skill extends Gated>(
   return gates.filter(([, opens]) => opens(names)).map(([skill]) => skill as Skill);
 }
 
-function gateOf(skill: Gated): Gate[] {
+function gateOf(skill: GatedSkill): Gate[] {
   if (!skill.paths || !skill.modelInvocable) return [];
   try {
     return [[skill, compileGlobs(skill.paths)]];

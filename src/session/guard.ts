@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
+import type { LoadedSkill } from '../catalog/types.js';
 import { SkillkeepError } from '../core/errors.js';
 import type { Decision, Restriction, ToolCall } from '../policy/types.js';
 import type { Subagent } from '../subagents/subagent.js';
 import { byToolName, refusalToStart } from './delegation.js';
-import { restrictionOf } from './restrictions.js';
 import type { Context } from './state.js';
 
 /** Judges calls under everything that holds in one conversation. */
@@ -17,7 +16,7 @@ export class Guard {
   }
 
   active(): Restriction[] {
-    return [...this.#context.lineage.inherited(), ...this.#context.state.held];
+    return this.#context.state.restraints.active();
   }
 
   hides(tool: string): boolean {
@@ -28,11 +27,7 @@ export class Guard {
     const { policy, trust } = this.#context.options;
     const reason = this.#refusalOf(call.tool);
     if (reason) return { verdict: 'deny', basis: 'restriction', reason };
-    const active = this.active();
-    const decision = await policy.decide(call, active);
-    if (decision.basis !== 'uncovered' || !trust) return decision;
-    const judged = await Promise.all(active.map((held) => this.#withTrust(held)));
-    return judged.some(({ trusted }) => trusted) ? policy.decide(call, judged) : decision;
+    return this.#context.state.restraints.decide(policy, call, trust && (({ name }) => this.#trusted(name)));
   }
 
   reported(call: ToolCall, decision: Decision): Decision {
@@ -55,13 +50,10 @@ export class Guard {
     return subagent && refusalToStart(subagent.name, this.#context.lineage.running);
   }
 
-  /** Trust is checked each time that it would matter, so an edit ends it and no snapshot can claim it. */
-  async #withTrust(held: Restriction): Promise<Restriction> {
+  async #trusted(name: string): Promise<LoadedSkill | undefined> {
     const { catalog, trust } = this.#context.options;
-    if (!held.allowedTools?.length || held.trusted === false) return held;
     // A skill that is gone, or no longer loads, is not trusted.
-    const skill = await catalog.load(held.name).catch(() => undefined);
-    if (!skill || skill.untrusted || !isDeepStrictEqual(restrictionOf(skill), held)) return held;
-    return (await trust?.(skill)) === true ? { ...held, trusted: true } : held;
+    const skill = await catalog.load(name).catch(() => undefined);
+    return skill && !skill.untrusted && (await trust?.(skill)) === true ? skill : undefined;
   }
 }

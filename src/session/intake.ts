@@ -135,7 +135,7 @@ export class Intake {
 
   /** Reading a skill's files is using it, or its SKILL.md could be followed without its restrictions. */
   async #holdForReading(name: string): Promise<void> {
-    const isHeld = this.#context.state.held.some((held) => held.name === name);
+    const isHeld = this.#context.state.restraints.held.some((held) => held.name === name);
     if (!isHeld) this.#parts.lifetimes.hold(await this.fetch(name, 'model'));
   }
 }

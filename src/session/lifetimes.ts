@@ -5,25 +5,23 @@ import type { SlashCommand } from '../format/parse-command.js';
 import { expand } from './arguments.js';
 import { escapeBody, skillsShownIn } from './markup.js';
 import { renderSkill } from './render.js';
-import { folderOf, holding, lapsed, type RestrictUntil, restrictionOf } from './restrictions.js';
+import { restrictionOf } from './restrictions.js';
 import type { Context, State } from './state.js';
 import type { HistoryItem, LoadRecord } from './types.js';
 
 /** The skills that a conversation has loaded, and how long the restrictions of each last. */
 export class Lifetimes {
   readonly #options: Context['options'];
-  readonly #until: RestrictUntil;
   readonly #state: State;
 
   constructor({ options, state }: Context) {
     this.#options = options;
-    this.#until = options.restrictUntil ?? 'release';
     this.#state = state;
   }
 
   /** Puts a skill's restrictions in force. */
   hold(skill: LoadedSkill): void {
-    this.#state.held = holding(this.#state.held, restrictionOf(skill));
+    this.#state.restraints.hold(restrictionOf(skill));
     this.#note(skill.name, { released: undefined });
   }
 
@@ -41,7 +39,7 @@ export class Lifetimes {
   /** A command restricts as a skill does, under the name `/name`. */
   runCommand(command: SlashCommand, given: string): string {
     const name = `/${command.name}`;
-    this.#state.held = holding(this.#state.held, restrictionOf({ ...command, name }));
+    this.#state.restraints.hold(restrictionOf({ ...command, name }));
     this.#note(name, { early: true, released: undefined });
     const body = expand({ ...command, arguments: command.arguments ?? [] }, given);
     return renderSkill({ name, body, path: command.path });
@@ -55,20 +53,20 @@ export class Lifetimes {
 
   release(name?: string): void {
     const isMeant = (other: string): boolean => name === undefined || other === name;
-    this.#state.held = this.#state.held.map((held) => (isMeant(held.name) ? folderOf(held) : held));
+    this.#state.restraints.release(name);
     for (const other of this.#state.loads.keys()) if (isMeant(other)) this.#note(other, { released: true });
   }
 
   endTurn(spared: readonly string[] = []): void {
-    const { held, loads, requested } = this.#state;
-    this.#state.held = held.map((each) => (spared.includes(each.name) ? each : lapsed(each, this.#until)));
+    const { restraints, loads, requested } = this.#state;
+    restraints.endTurn(spared);
     for (const name of requested) if (!spared.includes(name)) requested.delete(name);
     for (const name of loads.keys()) this.#note(name, { early: undefined });
   }
 
   /** Makes the state agree with the messages that the model is about to get. */
   follow(history: readonly HistoryItem[]): void {
-    const { loads } = this.#state;
+    const { loads, restraints } = this.#state;
     const turnStart = history.findLastIndex(({ role }) => role === 'user');
     const shown = new Map<string, number>();
     for (const [index, { role, text }] of history.entries()) {
@@ -85,7 +83,8 @@ export class Lifetimes {
       if (!source) continue;
       // Anyone can paste such text into a message, so it never earns the trust grant.
       const rules = { ...restrictionOf({ ...source, name }), trusted: false };
-      this.#state.held = holding(this.#state.held, index < turnStart ? lapsed(rules, this.#until) : rules);
+      if (index < turnStart) restraints.holdLapsed(rules);
+      else restraints.hold(rules);
       this.#note(name, command ? {} : { by: 'model' });
     }
     if (history.at(-1)?.role !== 'user') {

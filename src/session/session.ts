@@ -204,7 +204,7 @@ export class Session {
     const context: Context = {
       options,
       lineage: this.#lineage,
-      state: stateFrom(snapshot, options.catalog),
+      state: stateFrom(snapshot, options, this.#lineage),
       emit: (event) => options.onEvent?.(subagent === undefined ? event : { ...event, subagent }),
     };
     const guard = new Guard(context);

@@ -1,5 +1,6 @@
-import type { SearchableStore, SkillStore } from '../catalog/types.js';
+import type { SearchableStore } from '../catalog/types.js';
 import type { Policy, Restriction } from '../policy/types.js';
+import { Restraints } from './restraints.js';
 import type { Delegate, LoadRecord, SessionEvent, SessionOptions, SessionSnapshot } from './types.js';
 
 /** What the parts of one conversation share. */
@@ -21,7 +22,7 @@ export interface Lineage {
 /** All that one conversation remembers. */
 export interface State {
   prompt?: string;
-  held: readonly Restriction[];
+  readonly restraints: Restraints;
   readonly loads: Map<string, LoadRecord>;
   readonly promoted: Set<string>;
   readonly hinted: Set<string>;
@@ -30,14 +31,18 @@ export interface State {
   readonly delegates: Map<string, Delegate>;
 }
 
-export function stateFrom(snapshot: SessionSnapshot | undefined, catalog: SkillStore): State {
+export function stateFrom(
+  snapshot: SessionSnapshot | undefined,
+  { catalog, restrictUntil = 'release' }: SessionOptions,
+  { inherited }: Lineage,
+): State {
   const inPlace = (held: Restriction): Restriction => {
     const dir = catalog.find(held.name)?.dir;
     return dir === undefined ? held : { ...held, dir };
   };
   return {
     prompt: snapshot?.prompt,
-    held: snapshot?.held.map(inPlace) ?? [],
+    restraints: new Restraints(restrictUntil, snapshot?.held.map(inPlace), inherited),
     loads: new Map(snapshot?.loads),
     promoted: new Set(snapshot?.promoted),
     hinted: new Set(snapshot?.hinted),
@@ -51,7 +56,7 @@ export function snapshotOf(state: State): SessionSnapshot {
     version: 1,
     prompt: state.prompt,
     loads: [...state.loads],
-    held: state.held.map(({ dir: _, ...rules }) => rules),
+    held: state.restraints.held.map(({ dir: _, ...rules }) => rules),
     promoted: [...state.promoted],
     hinted: [...state.hinted],
     requested: [...state.requested],

@@ -349,7 +349,6 @@ test('names the clients that it has a hook for', async () => {
 
 test('a call with any fields is still read as a call', () => {
   const keys = [
-    'session_id',
     'cwd',
     'prompt',
     'agent_id',
@@ -365,7 +364,7 @@ test('a call with any fields is still read as a call', () => {
       const [tool_name] = DIALECTS[client].load('a');
       const event = readEvent(
         client,
-        JSON.stringify({ hook_event_name: DIALECTS[client].before, tool_name, ...more }),
+        JSON.stringify({ hook_event_name: DIALECTS[client].before, session_id: 's', tool_name, ...more }),
       );
       expect(event).toMatchObject({ moment: 'before', tool: expect.any(String), input: expect.any(Object) });
     }),

@@ -1,13 +1,11 @@
 import type { HookClient } from '../../clients/hook-clients.js';
 import { formatReply, type HookEvent, type Reply, readEvent } from '../../clients/hook-events.js';
-import { asSkillkeepError } from '../../core/errors.js';
 import { type Mode, modeAt, readEnforcement } from '../../project/enforcement.js';
 import { findPlaces, type Places } from '../../project/places.js';
-import { logDenial } from './denial-log.js';
-import { policyText } from './host-rules.js';
-import { everyJournal, journalOf, NOT_KEPT, restricts } from './journal.js';
+import { LoggedSession } from '../../session/logged-session.js';
+import { journalOf } from './journal.js';
 import { afterLoad, startTurn } from './loads.js';
-import { promote } from './promotion.js';
+import { promote, refreshGatedSkills } from './promotion.js';
 import { judgeCall } from './verdict.js';
 import type { Visit } from './visit.js';
 
@@ -18,26 +16,41 @@ export interface HookOptions {
 }
 
 /** What a client is to be told of one event; empty when there is no objection. It never throws. */
-export async function answerHook(client: HookClient, json: string, options: HookOptions): Promise<string> {
+export async function answerHook(
+  client: HookClient,
+  readInput: () => Promise<string>,
+  options: HookOptions,
+): Promise<string> {
   let event: HookEvent | undefined;
   let places: Places | undefined;
   try {
-    event = readEvent(client, json);
+    event = readEvent(client, await readInput());
     if (!event) return '';
-    places = findPlaces({ cwd: (client === 'claude-code' && process.env.CLAUDE_PROJECT_DIR) || event.cwd });
+    places = placesOf(client, event);
     const journal = journalOf(places.stateDir, client, event.conversation);
     if (event.moment === 'end') {
       journal.remove();
       return '';
     }
-    const base = event.moment === 'prompt' ? undefined : journal.ofType('turn').at(-1)?.base;
+    const session = new LoggedSession(journal);
+    const base = event.moment === 'prompt' ? undefined : session.base;
     if (base !== undefined && base !== places.cwd) places = findPlaces({ cwd: base });
     const mode = modeOf(client, places, options);
-    const reply = mode && (await respond({ client, event, journal, places, mode }));
+    const reply = mode && (await respond({ client, event, session, places, mode }));
     return reply ? formatReply(client, event, reply) : '';
   } catch (error) {
-    return afterFailure(error, client, event, places);
+    const { replyToFailure } = await import('./failure.js');
+    const locate = (): Places | undefined => {
+      const here = places ?? placesOf(client, event);
+      return modeOf(client, here, options) && here;
+    };
+    const reply = replyToFailure(error, client, event, locate);
+    return reply ? formatReply(client, event, reply) : '';
   }
+}
+
+function placesOf(client: HookClient, event: HookEvent | undefined): Places {
+  return findPlaces({ cwd: (client === 'claude-code' && process.env.CLAUDE_PROJECT_DIR) || event?.cwd });
 }
 
 function modeOf(client: HookClient, places: Places, { ifOn, strict }: HookOptions): Mode | undefined {
@@ -51,45 +64,16 @@ function modeOf(client: HookClient, places: Places, { ifOn, strict }: HookOption
 }
 
 async function respond(visit: Visit): Promise<Reply | undefined> {
-  const { client, event, journal } = visit;
+  const { client, event, session } = visit;
   switch (event.moment) {
     case 'prompt':
-      return startTurn(visit);
+      return (await startTurn(visit)) ?? void (await refreshGatedSkills(visit));
     case 'before':
       // Codex takes context now, which saves it a second hook for each call.
       return (await judgeCall(visit)) ?? (client === 'codex' ? promote(visit) : undefined);
     case 'idle':
-      return void journal.add([{ type: 'idle' }]);
+      return void session.record([{ type: 'idle' }]);
     default:
       return event.loads.length > 0 ? afterLoad(visit) : promote(visit);
-  }
-}
-
-/** Denies if a restriction may hold, or was about to. Otherwise the failure is ours alone. */
-function afterFailure(error: unknown, client: HookClient, event?: HookEvent, places?: Places): string {
-  const { code, message, hint } = asSkillkeepError(error);
-  const isCall = !event || event.moment === 'before';
-  if (code !== NOT_KEPT && !(isCall && mayBeRestricted(client, event, places))) return '';
-  if (places)
-    logDenial(places, { client, outcome: 'denied', tool: event?.tool ?? '', targets: [], rule: code });
-  const reason = `skillkeep failed while a restriction may hold, so this is denied. ${message} ${hint}`;
-  return formatReply(client, event, { verdict: 'deny', reason });
-}
-
-function mayBeRestricted(client: HookClient, event?: HookEvent, known?: Places): boolean {
-  try {
-    const places = known ?? findPlaces();
-    const { stateDir } = places;
-    const journals = event
-      ? [journalOf(stateDir, client, event.conversation)]
-      : everyJournal(stateDir, client);
-    return (
-      !!event?.agent ||
-      policyText(places) !== undefined ||
-      journals.some(({ facts }) => facts.some(restricts))
-    );
-  } catch {
-    // What cannot be read may hold a restriction.
-    return true;
   }
 }

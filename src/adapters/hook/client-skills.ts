@@ -42,7 +42,7 @@ export async function skillsLoadedBy(
 }
 
 async function pathsByName(root: string, places: Places): Promise<Map<string, string[]>> {
-  const files = scan(root);
+  const files = skillFilesIn(root);
   const readings = await readAll(root, files, places.cacheDir);
   const paths = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
@@ -61,19 +61,19 @@ export function skillsAmong(
   const roots = skillRoots(client, places);
   const isInRoot = (path: string): boolean => roots.some((root) => isInside(root, path));
   const isLinkedFromRoot = (real: string): boolean =>
-    roots.some((root) => scan(root).some(({ path }) => landingPath(path) === real));
+    roots.some((root) => skillFilesIn(root).some(({ path }) => landingPath(path) === real));
   const paths = files
     .filter((path) => isSkillFileName(basename(path)) && existsSync(path))
     .filter((path) => isInRoot(path) || isLinkedFromRoot(landingPath(path)));
   return Promise.all(paths.map((path) => skillAt(path, places)));
 }
 
-function scan(path: string): SkillFile[] {
+export function skillFilesIn(path: string): SkillFile[] {
   return new Scanner([]).scan({ path, scope: 'project', untrusted: false });
 }
 
 /** The YAML parser takes longer to load than all else that a hook does, so a reading is kept. */
-async function skillAt(path: string, { cacheDir }: Places): Promise<ClientSkill> {
+export async function skillAt(path: string, { cacheDir }: Places): Promise<ClientSkill> {
   const stats = statSync(path, { throwIfNoEntry: false });
   const stamp = stats && fileStamp(stats);
   const cache = derivedCache<{ stamp: string; skill: ClientSkill }>(cacheDir, 'client-skill', path);

@@ -1,5 +1,6 @@
-import { DIALECTS, type Reply } from '../../clients/hook-events.js';
-import { type Fact, restricts } from './journal.js';
+import { DIALECTS } from '../../clients/hook-dialects.js';
+import type { Reply } from '../../clients/hook-events.js';
+import { type Fact, handover } from '../../session/logged-session.js';
 import type { ClientSkill } from './read-skill.js';
 import { filesOf, type Visit } from './visit.js';
 
@@ -7,7 +8,7 @@ import { filesOf, type Visit } from './visit.js';
 export async function startTurn(visit: Visit): Promise<Reply | undefined> {
   const skills = await skillsOf(visit);
   const refusal = refusalOf(skills);
-  visit.journal.startTurn(visit.places.cwd, refusal ? [] : await factsOf(skills, visit));
+  visit.session.userMessage(visit.places.cwd, refusal ? [] : factsOf(skills, visit));
   return refusal;
 }
 
@@ -16,13 +17,13 @@ export async function beforeLoad(visit: Visit): Promise<Reply | undefined> {
   const skills = await skillsOf(visit);
   const refusal = refusalOf(skills);
   if (refusal || skills.length === 0) return refusal;
-  const facts = await factsOf(skills, visit);
   // The attempt counts, since calls may run beside it. But Claude Code may yet refuse the skill, and only
   // opencode knows which of several copies it takes; both say so afterwards, when a fork has already run.
   const waits = visit.client === 'claude-code' || (visit.client === 'opencode' && skills.length > 1);
-  visit.journal.add(
-    facts.filter(({ type }) => !waits || type === 'handover'),
-    facts.some(restricts),
+  visit.session.record(
+    factsOf(skills, visit).map((fact) =>
+      waits && fact.type === 'skill' ? { ...fact, type: 'attempt' } : fact,
+    ),
   );
   return undefined;
 }
@@ -30,7 +31,7 @@ export async function beforeLoad(visit: Visit): Promise<Reply | undefined> {
 /** It may be too late to refuse the skill, so one that cannot be read also denies every tool. */
 export async function afterLoad(visit: Visit): Promise<Reply | undefined> {
   const skills = await skillsOf(visit);
-  visit.journal.add(await factsOf(skills, visit));
+  visit.session.record(factsOf(skills, visit));
   return refusalOf(skills);
 }
 
@@ -54,21 +55,10 @@ function refusalOf(skills: readonly ClientSkill[]): Reply | undefined {
   return fault === undefined ? undefined : { verdict: 'deny', reason: `skillkeep: ${fault}` };
 }
 
-function factsOf(skills: readonly ClientSkill[], visit: Visit): Promise<Fact[]> {
-  return Promise.all(
-    skills.map(async (skill): Promise<Fact> => {
-      const restrictions = [{ ...skill.restriction, trusted: (await earnsGrant(skill, visit)) || undefined }];
-      if (skill.fork && visit.client === 'claude-code')
-        return { type: 'handover', to: skill.fork, restrictions };
-      return { type: 'skill', restrictions, agent: visit.event.agent?.id || undefined };
-    }),
+function factsOf(skills: readonly ClientSkill[], { client, event }: Visit): Fact[] {
+  return skills.map(({ restriction, fork }) =>
+    fork && client === 'claude-code'
+      ? handover([restriction], fork)
+      : { type: 'skill', restrictions: [restriction], agent: event.agent?.id },
   );
-}
-
-/** The trust grant, the one way in which a hook approves a call. Only the user's own settings confer it. */
-async function earnsGrant({ restriction }: ClientSkill, { client, event, places }: Visit): Promise<boolean> {
-  const isLoaded = event.loads.some(({ confirmed }) => confirmed);
-  if (!isLoaded || !DIALECTS[client].prompts || !restriction.allowedTools?.length) return false;
-  const { userTrusts } = await import('../../manager/trust/grant.js');
-  return userTrusts(restriction, places);
 }

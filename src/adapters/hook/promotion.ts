@@ -1,61 +1,59 @@
-import type { HookClient } from '../../clients/hook-clients.js';
+import { DIALECTS } from '../../clients/hook-dialects.js';
 import type { Reply } from '../../clients/hook-events.js';
-import { derivedCache } from '../../disk/derived-cache.js';
+import { type DerivedCache, derivedCache } from '../../disk/derived-cache.js';
 import { entryAt } from '../../disk/files.js';
-import type { SkillMetadata } from '../../format/skill.js';
-import type { Places } from '../../project/places.js';
+import type { GatedSkill } from '../../session/gates.js';
 import { skillRoots } from './skill-roots.js';
 import { filesOf, type Visit } from './visit.js';
 
-type GatedSkill = Pick<SkillMetadata, 'name' | 'description' | 'whenToUse' | 'paths' | 'modelInvocable'>;
-
-/** A folder's time shows a skill that came or went, but not one that was edited; that takes this long. */
-const FRESH_MS = 60_000;
-/** So that one touched file cannot flood the context. */
-const MOST_AT_ONCE = 20;
-
-/** Tells the model, once each, of the skills whose `paths` match a file that the call touches. */
-export async function promote(visit: Visit): Promise<Reply | undefined> {
-  const { client, journal, places } = visit;
-  const { projectRoot } = places;
-  // Claude Code does this itself.
-  if (client === 'claude-code' || !projectRoot) return undefined;
-  const known = new Set([
-    ...journal.ofType('promoted').flatMap(({ names }) => names),
-    ...journal.restrictions('skill', () => true).map(({ name }) => name),
-  ]);
-  const waiting = (await gatedSkills(client, places)).filter(({ name }) => !known.has(name));
-  if (waiting.length === 0) return undefined;
-  const { skillsOpenedBy } = await import('../../session/gates.js');
-  const opened = (await filesOf(visit)).flatMap((file) => skillsOpenedBy(waiting, file, projectRoot));
-  const skills = [...new Set(opened)].slice(0, MOST_AT_ONCE);
-  if (skills.length === 0) return undefined;
-  journal.add([{ type: 'promoted', names: skills.map(({ name }) => name) }]);
-  const { renderPromotion } = await import('../../session/render.js');
-  return { context: renderPromotion(skills) };
+/** The client's skills that have `paths`, so that no call has to look at every skill. */
+interface Index {
+  /** Changes when a skill comes or goes. */
+  readonly rootStamps: string;
+  /** Changes when one is edited too. Absent if a file was too new to tell by. */
+  readonly fileStamps?: string;
+  readonly skills: readonly GatedSkill[];
 }
 
-/** The client's skills that have `paths`, without reading every skill on every call. */
-async function gatedSkills(client: HookClient, places: Places): Promise<readonly GatedSkill[]> {
+/** Tells the model of the skills whose `paths` match a file that the call touches. */
+export async function promote(visit: Visit): Promise<Reply | undefined> {
+  const { client, session, places } = visit;
+  const { promotionNote } = DIALECTS[client];
+  if (promotionNote === undefined || !places.projectRoot) return undefined;
   const roots = skillRoots(client, places);
-  const stamp = roots.map((root) => entryAt(`${root}/.`)?.ctimeMs).join();
-  const cache = derivedCache<{ stamp: string; at: number; skills: GatedSkill[] }>(
-    places.cacheDir,
-    'gated',
-    roots.join(),
-  );
+  const index = cacheOf(visit, roots).read();
+  const skills = index?.rootStamps === rootStampsOf(roots) ? index.skills : await refreshGatedSkills(visit);
+  const text = await session.promote(skills, () => filesOf(visit), places.projectRoot);
+  return text === '' ? undefined : { context: text + promotionNote };
+}
+
+/** Looks at every SKILL.md, which is too slow for each call, and so is done when the user speaks. */
+export async function refreshGatedSkills(visit: Visit): Promise<readonly GatedSkill[]> {
+  const { client, places } = visit;
+  if (DIALECTS[client].promotionNote === undefined || !places.projectRoot) return [];
+  const roots = skillRoots(client, places);
+  const cache = cacheOf(visit, roots);
+  const rootStamps = rootStampsOf(roots);
+  const { skillFilesIn } = await import('./client-skills.js');
+  const stamps = roots.flatMap(skillFilesIn).map(({ stamp }) => stamp);
+  const fileStamps = stamps.includes(undefined) ? undefined : stamps.join();
   const known = cache.read();
-  if (known?.stamp === stamp && Math.abs(Date.now() - known.at) < FRESH_MS) return known.skills;
+  if (fileStamps !== undefined && known?.fileStamps === fileStamps && known.rootStamps === rootStamps) {
+    return known.skills;
+  }
   const { loadCatalog } = await import('../../catalog/catalog.js');
-  const skills = (await loadCatalog({ ...places, roots })).skills
-    .filter(({ paths }) => paths)
-    .map(({ name, description, whenToUse, paths, modelInvocable }) => ({
-      name,
-      description,
-      whenToUse,
-      paths,
-      modelInvocable,
-    }));
-  cache.write({ stamp, at: Date.now(), skills });
+  const skills = (await loadCatalog({ ...places, roots })).skills.flatMap(
+    ({ name, description, whenToUse, paths, modelInvocable }) =>
+      paths ? { name, description, whenToUse, paths, modelInvocable } : [],
+  );
+  cache.write({ rootStamps, fileStamps, skills });
   return skills;
+}
+
+function cacheOf({ places }: Visit, roots: readonly string[]): DerivedCache<Index> {
+  return derivedCache(places.cacheDir, 'gated', roots.join());
+}
+
+function rootStampsOf(roots: readonly string[]): string {
+  return roots.map((root) => entryAt(`${root}/.`)?.ctimeMs).join();
 }

@@ -16,7 +16,13 @@ export interface ClientSkill {
   readonly fault?: string;
 }
 
-const MAY_RESTRICT = /^[ \t"']*((dis)?allowed.?tools|tools|permissions)[ "']*:/im;
+/** What can be told of a skill or subagent whose frontmatter cannot be parsed. */
+export function glimpse(text: string): { name?: string; mayRestrict: boolean } {
+  return {
+    name: /^name:[ "']*([^\r\n"']+)/m.exec(text)?.[1]?.trim(),
+    mayRestrict: /^[ \t"']*((dis)?allowed.?tools|tools|permissions)[ "']*:/im.test(text),
+  };
+}
 
 export function readSkill(path: string): ClientSkill {
   const dir = dirname(path);
@@ -28,12 +34,12 @@ export function readSkill(path: string): ClientSkill {
     return refused(basename(dir), diagnosticFromError(error, path));
   }
   const fields = readDocument(text, path, diagnostics)?.fields;
-  const name = fields?.text('name')?.trim() ?? /^name:[ "']*([\w-]+)/m.exec(text)?.[1] ?? basename(dir);
+  const name = fields?.text('name')?.trim() ?? glimpse(text).name ?? basename(dir);
   const restrictions = fields && readRestrictions(fields);
   const error = diagnostics.find(
     ({ severity, code }) => severity === 'error' && code !== 'missing-frontmatter',
   );
-  if (error && (fields || MAY_RESTRICT.test(text))) return refused(name, error);
+  if (error && (fields || glimpse(text).mayRestrict)) return refused(name, error);
   const fork = fields?.text('context') === 'fork' ? (fields.text('agent') ?? 'general-purpose') : undefined;
   return { path, restriction: restrictionOf({ name, dir, ...restrictions }), fork };
 }

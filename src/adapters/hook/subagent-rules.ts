@@ -1,18 +1,36 @@
 import { basename } from 'node:path';
 import { loadSubagents } from '../../catalog/subagents.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import { readDefinition } from '../../disk/files.js';
 import { slugOf } from '../../format/names.js';
 import type { Restriction } from '../../policy/types.js';
-import type { Places } from '../../project/places.js';
 import { restrictionOf } from '../../session/restrictions.js';
+import { skillsLoadedBy } from './client-skills.js';
+import { glimpse } from './read-skill.js';
+import type { Visit } from './visit.js';
 
 /** The rules of the subagent that a client calls `type`. One whose restrictions cannot be read gets no tools. */
-export async function subagentRules(type: string, places: Places): Promise<Restriction[]> {
+export async function subagentRules(type: string, { client, places }: Visit): Promise<Restriction[]> {
   const { subagents, diagnostics } = await loadSubagents(places);
   const isMeant = (name: string): boolean => slugOf(name) === slugOf(type);
-  if (
-    diagnostics.some(({ code, path }) => code === 'unreadable-restriction' && isMeant(basename(path, '.md')))
-  ) {
-    return [{ name: type, kind: 'subagent', tools: [] }];
+  const hidesItsRules = ({ severity, path }: Diagnostic): boolean => {
+    if (severity !== 'error') return false;
+    const { name = basename(path, '.md'), mayRestrict } = glimpseAt(path);
+    return isMeant(name) && mayRestrict;
+  };
+  const subagent = subagents.find(({ name }) => isMeant(name));
+  if (diagnostics.some(hidesItsRules)) return [{ name: type, kind: 'subagent', tools: [] }];
+  if (!subagent) return [];
+  // Claude Code preloads these with no event. Other clients do not preload at all.
+  const preloads = client === 'claude-code' ? subagent.skills.map((name) => ({ name })) : [];
+  const skills = await skillsLoadedBy(preloads, client, places);
+  return [restrictionOf(subagent, 'subagent'), ...skills.map(({ restriction }) => restriction)];
+}
+
+function glimpseAt(path: string): ReturnType<typeof glimpse> {
+  try {
+    return glimpse(readDefinition(path));
+  } catch {
+    return { mayRestrict: true };
   }
-  return subagents.filter(({ name }) => isMeant(name)).map((subagent) => restrictionOf(subagent, 'subagent'));
 }

@@ -1,43 +1,42 @@
-import { DIALECTS, type Reply } from '../../clients/hook-events.js';
-import type { Decision, Restriction } from '../../policy/types.js';
+import { DIALECTS } from '../../clients/hook-dialects.js';
+import type { Reply } from '../../clients/hook-events.js';
+import type { Decision } from '../../policy/types.js';
+import { handover } from '../../session/logged-session.js';
+import type { Restraints } from '../../session/restraints.js';
+import { restricts } from '../../session/restrictions.js';
 import { logDenial } from './denial-log.js';
 import { readHostRules } from './host-rules.js';
 import { beforeLoad } from './loads.js';
+import { trustOf } from './trust.js';
 import { callOf, filesOf, policyOf, type Visit } from './visit.js';
 
 const DELEGATES = /^(Agent|Task|spawn_agent|task)$/;
 
 /** Judges a tool call under all that holds in the conversation. Without an objection or a grant, it says nothing. */
 export async function judgeCall(visit: Visit): Promise<Reply | undefined> {
-  const { client, event, journal, places } = visit;
+  const { client, event, session, places } = visit;
   if (DIALECTS[client].housekeeping.includes(event.tool)) return undefined;
-  const own = await subagentRestrictions(visit);
-  const active = [...journal.restrictions('skill', ({ agent }) => !agent), ...own];
+  if (event.loads.length === 0) session.works();
+  const restraints = await restraintsOf(visit);
   const rules = await readHostRules(places);
   let reply: Reply | undefined;
-  if (active.length + rules.ask.length + rules.deny.length > 0) {
-    const policy = await policyOf(visit, rules);
-    reply = await replyTo(await policy.decide(callOf(visit), active), visit);
+  if (restraints.active().some(restricts) || rules.ask.length + rules.deny.length > 0) {
+    const decision = await restraints.decide(await policyOf(visit, rules), callOf(visit), trustOf(visit));
+    reply = await replyTo(decision, visit);
   }
   if (reply && 'verdict' in reply && reply.verdict === 'deny') return reply;
-  if (DELEGATES.test(event.tool) && own.length > 0) journal.add([{ type: 'handover', restrictions: own }]);
+  // No client says which subagent started another.
+  if (event.agent && DELEGATES.test(event.tool)) session.record([handover(restraints.active())]);
   return (await beforeLoad(visit)) ?? reply;
 }
 
-/** What holds for the calling subagent alone: its own rules, those handed to it, and the skills that it loaded. */
-async function subagentRestrictions({ event: { agent }, journal, places }: Visit): Promise<Restriction[]> {
-  if (!agent) return [];
-  if (!journal.ofType('agent').some(({ id }) => id === agent.id)) {
+async function restraintsOf(visit: Visit): Promise<Restraints> {
+  const { agent } = visit.event;
+  if (!agent) return visit.session.restraints();
+  return visit.session.restraintsOf(agent, async () => {
     const { subagentRules } = await import('./subagent-rules.js');
-    const handed = journal.restrictions('handover', ({ to = agent.type }) => to === agent.type);
-    const restrictions = [...(await subagentRules(agent.type, places)), ...handed];
-    // Unwritten, they are only worked out again.
-    journal.add([{ type: 'agent', id: agent.id, restrictions }], false);
-  }
-  return [
-    ...journal.restrictions('agent', ({ id }) => id === agent.id),
-    ...journal.restrictions('skill', (fact) => fact.agent === agent.id),
-  ];
+    return subagentRules(agent.type, visit);
+  });
 }
 
 async function replyTo(decision: Decision, visit: Visit): Promise<Reply | undefined> {

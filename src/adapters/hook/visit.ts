@@ -4,15 +4,15 @@ import { TOOL_MAPS } from '../../clients/tool-maps.js';
 import type { Policy, ToolCall } from '../../policy/types.js';
 import type { Mode } from '../../project/enforcement.js';
 import type { Places } from '../../project/places.js';
+import type { LoggedSession } from '../../session/logged-session.js';
 import type { HostRules } from './host-rules.js';
-import type { Journal } from './journal.js';
 import { skillRoots } from './skill-roots.js';
 
 /** All that one run of the hook works with. */
 export interface Visit {
   readonly client: HookClient;
   readonly event: HookEvent;
-  readonly journal: Journal;
+  readonly session: LoggedSession;
   /** Of the folder that the conversation runs in. */
   readonly places: Places;
   readonly mode: Mode;
