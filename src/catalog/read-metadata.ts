@@ -13,7 +13,8 @@ export interface Reading {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const head = Buffer.allocUnsafe(8192);
+const head = Buffer.allocUnsafe(4096);
+const FENCE = Buffer.from('\n---');
 
 /** Reads a skill's frontmatter, and its body only if the frontmatter does not end in the first block. */
 export function readMetadata({ path, folderName, size }: SkillFile): Reading {
@@ -39,7 +40,7 @@ function readUpToSecondFence(path: string): string | undefined {
   const descriptor = openSync(path, 'r');
   try {
     const bytes = head.subarray(0, readSync(descriptor, head));
-    const fence = bytes.indexOf('\n---', 3);
+    const fence = bytes.indexOf(FENCE, 3);
     const end = fence < 0 ? -1 : bytes.indexOf(10, fence + 4);
     return end < 0 ? undefined : decodeText(bytes.subarray(0, end + 1));
   } finally {

@@ -19,7 +19,8 @@ export function readFlag(value: unknown): boolean | undefined {
 /** Typed access to frontmatter values, however their keys are spelt. Faults go to `diagnostics`. */
 export class Fields {
   readonly values: Readonly<Record<string, unknown>>;
-  readonly #spellings = new Map<string, string[]>();
+  readonly #keys: readonly string[];
+  readonly #folded: readonly string[];
   readonly #fenced: Fenced;
   readonly #path: string;
   readonly #diagnostics: Diagnostic[];
@@ -30,15 +31,15 @@ export class Fields {
     this.#fenced = fenced;
     this.#path = path;
     this.#diagnostics = diagnostics;
-    for (const key of Object.keys(values)) {
-      const folded = foldKey(key);
-      this.#spellings.set(folded, [...(this.#spellings.get(folded) ?? []), key]);
-    }
+    this.#keys = Object.keys(values);
+    this.#folded = this.#keys.map(foldKey);
   }
 
   /** The key as this file spells it. */
   spelling(key: string): string | undefined {
-    return Object.hasOwn(this.values, key) ? key : this.#spellings.get(foldKey(key))?.[0];
+    if (Object.hasOwn(this.values, key)) return key;
+    const at = this.#folded.indexOf(foldKey(key));
+    return at < 0 ? undefined : this.#keys[at];
   }
 
   /** Undefined when the key is absent, null when it has no value. */
@@ -79,7 +80,7 @@ export class Fields {
       const message = `"${this.spelling(key)}" cannot be read, so the file is refused. ${reason}`;
       this.report('error', 'unreadable-restriction', key, message, hint);
     };
-    const spellings = this.#spellings.get(foldKey(key)) ?? [];
+    const spellings = this.#keys.filter((spelt) => foldKey(spelt) === foldKey(key));
     if (spellings.length > 1) return refuse(`It is set as ${spellings.join(' and as ')}.`, 'Keep one.');
     try {
       return read(value);
@@ -91,7 +92,7 @@ export class Fields {
 
   /** A misspelt restriction would restrict nothing, so it is an error. */
   refuseMisspeltRestrictions(): void {
-    for (const key of Object.keys(this.values)) {
+    for (const key of this.#keys) {
       const meant = key.length < 9 || isKnownKey(key) ? undefined : closestWord(key, LONG_RESTRICTION_KEYS);
       if (meant === undefined || Math.abs(meant.length - key.length) > 2) continue;
       const message = `"${key}" looks like a misspelling of "${meant}", so the file is refused.`;

@@ -1,6 +1,7 @@
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve, sep } from 'node:path';
 import { diagnosticFromError } from '../core/diagnostic.js';
 import { entryAt } from '../disk/files.js';
+import { portableRelative } from '../disk/paths.js';
 import { bytesOf, type Tree } from '../disk/tree.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { ABSENT, type Content, fingerprintAt, fingerprintOf } from './apply/steps.js';
@@ -160,7 +161,11 @@ export class Installer {
   #contentOf({ item, entry, standing, whenTaken }: Installation, tree: Tree, path: string): Content {
     if (entry?.source_type === 'link') {
       const target = resolve(this.#draft.checkout.layout.scope.root, entry.source, entry.path ?? '');
-      return { link: isAbsolute(entry.source) ? target : relative(dirname(path), target) };
+      return {
+        link: isAbsolute(entry.source)
+          ? target.replaceAll(sep, '/')
+          : portableRelative(dirname(path), target),
+      };
     }
     const [file] = tree;
     if (item.kind === 'subagent' && file) return { bytes: bytesOf(file) };

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { entryAt, removePath, uniqueName } from '../disk/files.js';
 import { landingPath, linkTarget, portableRelative } from '../disk/paths.js';
 import type { Tree } from '../disk/tree.js';
@@ -39,7 +39,8 @@ export class Placer {
       return {
         client,
         path,
-        content: isCopied || entry?.copy || !this.#linksWork() ? { tree } : { link: relative(folder, home) },
+        content:
+          isCopied || entry?.copy || !this.#linksWork() ? { tree } : { link: portableRelative(folder, home) },
       };
     });
   }
@@ -73,7 +74,7 @@ export class Placer {
     const target = linkTarget(path);
     if (target !== undefined) {
       const pointed = resolve(dirname(path), target);
-      return join(landingPath(dirname(pointed)), relative(dirname(pointed), pointed)) === home;
+      return join(landingPath(dirname(pointed)), basename(pointed)) === home;
     }
     const fingerprint = fingerprintAt(path);
     if (Object.values(this.#draft.checkout.remembered(item)?.placed ?? {}).includes(fingerprint)) return true;
