@@ -37,6 +37,8 @@ export interface FileUse {
   readonly into?: string;
   /** It reaches what is below a folder too: everything, or what has no leading dot. */
   readonly below?: 'all' | 'visible';
+  /** Which of the entries below it a search passes over. */
+  readonly skips?: (name: string, isFolder: boolean) => boolean;
   /** An argument that need not be a file at all. It counts only if it spells a denied path. */
   readonly guessed?: boolean;
 }
@@ -61,9 +63,11 @@ export interface Action {
   readonly words?: readonly Word[];
   /** The same command without options that stand before its subcommand. */
   readonly plainWords?: readonly Word[];
+  /** The words of the wrapper that starts the command, when they end in its own: `sudo apt update`. */
+  readonly wrappedWords?: readonly Word[];
   /** The script file that a command runs. */
   readonly script?: FileUse;
-  /** Shell syntax that needs no allow rule of its own, such as `x=1` or `< file`. */
+  /** Shell syntax that needs no allow rule of its own, such as `x=1`, `< file` or `timeout 5`. */
   readonly implied?: boolean;
   /** It stands for a whole shell line, for rules that span commands. */
   readonly isWholeLine?: boolean;

@@ -6,7 +6,9 @@ type Match = 'yes' | 'maybe' | undefined;
 
 export interface CommandPattern {
   /** For an allow list: it matches whatever the unknown parts turn out to be. */
-  covers(words: readonly Word[]): boolean;
+  covers(words: readonly Word[], wrappedWords?: readonly Word[]): boolean;
+  /** For an allow list: the line that the pattern spells out, if it leaves nothing open. */
+  readonly line?: string;
   /** For a deny list: it matches, or might. */
   catches(words: readonly Word[], action: Action): Match;
   /** For a pattern such as `curl * | sh`, which no single command can match: it matches the line as written. */
@@ -44,10 +46,16 @@ export function commandPattern(specifier: string, home: string): CommandPattern 
   const [first = '', ...sought] = fixed;
   const isProgram = compileStars(programName(first));
   const startsWild = first.includes('*');
+  const spelt = [...parts, '*'].findIndex((part) => part.includes('*'));
+  const covers = (words: readonly Word[]): boolean =>
+    (startsWild || words[0]?.text === first) && matches(textOf(words, BOUNDARY));
   const isInLine = compileStars(`*${parts.join('')}*`);
   return {
     spans: /[|&;<>]/.test(specifier) ? (line) => isInLine(line.replace(/[\s'"]/g, '')) : undefined,
-    covers: (words) => (startsWild || words[0]?.text === first) && matches(textOf(words, BOUNDARY)),
+    line: /[*$`]/.test(specifier) ? undefined : specifier,
+    // `sudo apt *` covers the `apt` that it starts; `sudo *` names no such program.
+    covers: (words, wrapped) =>
+      covers(words) || (!!wrapped && wrapped.length - words.length < spelt && covers(wrapped)),
     catches(words, action): Match {
       if (!startsWild && !isProgram(programName(words[0]?.text ?? ''))) return undefined;
       if (spellings(words, action, BOUNDARY).some(matches)) return 'yes';

@@ -86,7 +86,7 @@ export function judge(law: Law, subject: Case): Finding {
 /** Judges a shell line command by command, and as a whole if a rule spans commands. */
 export function judgeLine(law: Law, line: Case, actions: readonly Action[]): Decision {
   const { tool, locator } = line;
-  const findings = actions.map((action) => judge(law, { tool, action, locator }));
+  const findings = actions.map((action) => judge(law, { tool, action, locator, line: line.action.text }));
   const commands = findings.map((finding, at) => ({ command: actions[at]?.text ?? '', ...finding }));
   const gravest = findings.reduce(graver);
   const spans = (rules: readonly CompiledRule[]): boolean => rules.some((rule) => rule.command?.spans);

@@ -14,6 +14,7 @@ const MOST_ENTRIES = 20_000;
 const NOT_SEARCHED = new Set(['.git', 'node_modules']);
 /** These lead elsewhere in the process that opens them than in ours. */
 const OWN_TO_A_PROCESS = /^\/(?:proc\/(?:thread-)?self\/(?:cwd|root|fd|task)|dev\/fd\/\d+\/)/;
+const BY_EXTENSION = /^(?:[^*?[]*\/)?\*\.\w+$/;
 const NEEDS_TIDYING = /\/\.{0,2}(?:\/|$)/;
 
 function portable(path: string): string {
@@ -90,9 +91,9 @@ export class Locator {
     const found: Location[] = [];
     for (const start of starts) {
       const paths = word.glob === undefined ? [joined(start, word.text)] : this.#expand(start, word.glob);
-      // A pattern that matches nothing now may match what the line itself creates.
-      if (!paths?.length) return undefined;
-      for (const source of paths) {
+      // A pattern that matches nothing now may match what the line itself creates. `*.log` stands for its kind.
+      if (!paths || (paths.length === 0 && !BY_EXTENSION.test(word.text))) return undefined;
+      for (const source of paths.length > 0 ? paths : [joined(start, word.text)]) {
         const path = into === undefined ? source : `${joined(start, into)}/${basename(source)}`;
         const plain = tidy(path);
         if (OWN_TO_A_PROCESS.test(plain)) return undefined;
@@ -151,8 +152,13 @@ export class Locator {
         // A search may follow a link; a removal or a move does not.
         const leadsTo = use.access === 'read' || target === here ? target : undefined;
         const location = { path: tidy(`${path}/${name}`), real: leadsTo ?? here };
-        found.push(location);
-        if (leadsTo && !NOT_SEARCHED.has(name) && !folders.has(leadsTo)) folders.set(leadsTo, location.path);
+        // A link may lead to a file or to a folder, so it is passed over only if both would be.
+        const isPlainFolder = target === here;
+        if (use.skips?.(name, isPlainFolder) && (entry.isFile() || use.skips(name, true))) continue;
+        const descends = leadsTo !== undefined && !NOT_SEARCHED.has(name);
+        if (descends && !folders.has(leadsTo)) folders.set(leadsTo, location.path);
+        // To a search, a folder matters only by the files in it.
+        if (!(descends && isPlainFolder && use.access === 'read')) found.push(location);
       }
     }
     return { found, isComplete };

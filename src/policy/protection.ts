@@ -8,7 +8,7 @@ const PROTECTED = new RegExp(
   `/(?:${[
     String.raw`skill\.md$`,
     String.raw`skillkeep\.(?:json|lock)$`,
-    String.raw`opencode\.jsonc?$`,
+    String.raw`(?:opencode\.jsonc?|\.(?:claude|mcp)\.json)$`,
     String.raw`\.skillkeep(?:/|$)`,
     String.raw`\.(?!git/)[^/]+/(?:(?!worktrees/)[^/]+/)?skills?(?:/|$)`,
     String.raw`\.github/(?:agents|hooks)(?:/|$)`,

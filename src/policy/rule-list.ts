@@ -33,6 +33,8 @@ export interface Case {
   readonly tool: Tool;
   readonly action: Action;
   readonly locator: Locator;
+  /** The shell line that the action is part of. */
+  readonly line?: string;
 }
 
 /** A rule that applies or, with `doubt`, might. */
@@ -156,8 +158,7 @@ export function reaches(files: readonly FileUse[], matches: PathPattern, locator
   for (const file of files) {
     const named = locator.named(file);
     if (named?.some(matches)) return true;
-    if (file.guessed) continue;
-    if (!named) doubt ||= 'which file it uses is not known beforehand';
+    if (!named && (!file.guessed || file.below)) doubt ||= 'which file it uses is not known beforehand';
     const inside = locator.inside(file);
     if (!inside.isComplete) doubt ||= 'the folder holds too many files to check';
     const held = inside.found.find(matches);
@@ -169,12 +170,14 @@ export function reaches(files: readonly FileUse[], matches: PathPattern, locator
 
 /** The rule of an allow list that covers the action, whatever its unknown parts turn out to be. */
 export function findCover(rules: readonly CompiledRule[], subject: Case): CompiledRule | undefined {
-  const { tool, action, locator } = subject;
-  const bare = rules.find((rule) => rule.isBare && rule.names(tool));
-  if (bare || isUnclear(action)) return bare;
-  const { words, target, files } = action;
+  const { tool, action, locator, line } = subject;
+  const { words, wrappedWords, target, files } = action;
+  const coversAll = (rule: CompiledRule): boolean | undefined =>
+    rule.isBare || (line !== undefined && rule.command?.line === line && action.doubt?.level !== 'blind');
+  const whole = rules.find((rule) => coversAll(rule) && rule.names(tool));
+  if (whole || isUnclear(action)) return whole;
   if (action.implied) return rules.find((rule) => rule.names(tool));
-  if (words) return rules.find((rule) => rule.command?.covers(words) && rule.names(tool));
+  if (words) return rules.find((rule) => rule.command?.covers(words, wrappedWords) && rule.names(tool));
   if (target !== undefined) return rules.find((rule) => rule.target?.(target) && rule.names(tool));
   const [file] = files;
   if (!file) return undefined;

@@ -1,5 +1,7 @@
+import { fileURLToPath } from 'node:url';
 import { isRecord } from '../core/records.js';
 import { type Action, ANY_TEXT, type FileUse } from './action.js';
+import { keepingTo } from './search-filter.js';
 import type { ToolKind, ToolMapping } from './types.js';
 
 type Input = Readonly<Record<string, unknown>>;
@@ -50,7 +52,7 @@ export const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
   Bash: { kind: 'shell' },
   Read: { kind: 'read' },
   NotebookRead: { kind: 'read' },
-  Grep: { kind: 'search' },
+  Grep: { kind: 'search', globField: 'glob' },
   Glob: { kind: 'list' },
   LS: { kind: 'list' },
   Write: { kind: 'write' },
@@ -86,21 +88,34 @@ export function toolActions(tool: Tool, input: Input, folder: string, home: stri
   const { kind, name } = tool;
   const given = [fieldOf(tool, input) ?? []].flat().filter((value) => value !== '');
   const values = given.length > 0 ? given : [kind === 'search' || kind === 'list' ? '.' : undefined];
+  const glob = tool.globField && input[tool.globField];
+  const using = (path: string): FileUse => ({
+    word: { text: path.replace(/^~(?=\/|$)/, () => home) },
+    access: kind === 'write' ? 'write' : 'read',
+    folders: [folder],
+    below: kind === 'search' ? 'all' : undefined,
+    skips: typeof glob === 'string' ? keepingTo([glob]) : undefined,
+  });
   return values.map((value) => {
     const known = typeof value === 'string' ? value : undefined;
     const text = known === undefined ? name : `${name}(${known})`;
-    if (kind !== 'read' && kind !== 'search' && kind !== 'list' && kind !== 'write') {
-      const target = kind === 'fetch' ? hostOf(known) : known;
-      return { text, changes: kind !== 'inert' && kind !== 'skill', files: [], target };
+    if (kind === 'read' || kind === 'search' || kind === 'list' || kind === 'write') {
+      return { text, changes: kind === 'write', files: [using(known ?? ANY_TEXT)] };
     }
-    const file: FileUse = {
-      word: { text: known?.replace(/^~(?=\/|$)/, () => home) ?? ANY_TEXT },
-      access: kind === 'write' ? 'write' : 'read',
-      folders: [folder],
-      below: kind === 'search' ? 'all' : undefined,
-    };
-    return { text, changes: kind === 'write', files: [file] };
+    if (kind !== 'fetch')
+      return { text, changes: kind !== 'inert' && kind !== 'skill', files: [], target: known };
+    return { text, changes: true, files: localFileOf(known).map(using), target: hostOf(known) };
   });
+}
+
+/** A fetch tool may open a `file:` URL too. */
+function localFileOf(url = ''): string[] {
+  if (!URL.canParse(url) || new URL(url).protocol !== 'file:') return [];
+  try {
+    return [fileURLToPath(url)];
+  } catch {
+    return [ANY_TEXT];
+  }
 }
 
 export function hostOf(url = ''): string | undefined {

@@ -70,6 +70,8 @@ export interface ToolMapping {
   readonly as?: string | readonly string[];
   /** The argument that names the call's working folder. */
   readonly cwdField?: string;
+  /** For a search: the argument with a glob, such as `*.ts`, that it keeps to. */
+  readonly globField?: string;
   /** For a shell that is the only way to read: its read-only commands count as `Read`. */
   readonly reads?: boolean;
 }

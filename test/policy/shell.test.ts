@@ -38,7 +38,10 @@ under(
       git apply < fix.patch
       npm test
       npm test -- --watch
-      make`,
+      make
+      timeout 60 npm test
+      nice -n 5 env CI=1 make || true
+      cd . && git status`,
     ask: [
       ...[';', '&&', '||', '|', '|&', '&', '\n'].map((operator) => `git tag ${operator} touch flag`),
       ...lines`
@@ -100,7 +103,19 @@ under(
         git submodule foreach touch flag
         git commit -m "$(cat .env)"
         git commit -m "$(cat <<EOF⏎$(touch flag)⏎EOF⏎)"
-        sudo git status`,
+        sudo git status
+        cd docs && make
+        echo done
+        env
+        env -C docs make
+        timeout 5 touch flag
+        time -o flag make; \time -o flag make
+        true@1
+        PYTHONPATH=src make
+        git log --output=list.txt
+        git archive -o list.tar HEAD
+        git ls-remote -u touch .
+        npm test --script-shell=./x`,
     ],
   },
 );
@@ -131,6 +146,7 @@ under(
       timeout $T git status
       xargs -I git git status
       xargs env
+      xargs touch {1..3}
       xargs git
       xargs -I{} sh -c 'git add {}'
       find . -exec git add {} \; -exec touch flag \;
@@ -183,7 +199,11 @@ under(
       npm run publish
       wget x; tar x
       make; [ $? -eq 0 ]
-      FOO=1 python3 tool.py`,
+      FOO=1 python3 tool.py
+      PYTHONPATH=src python3 -m pytest
+      NODE_OPTIONS=--max-old-space-size=4096 npm run build
+      printf -- '- %s' a
+      npx -y tool curl`,
     deny: lines`
       cd docs && git clean -n
       LANG=C git clean -n
@@ -202,7 +222,11 @@ under(
       command curl x
       npx curl
       wget -O- x|tar x
-      time curl x`,
+      time curl x
+      npm --yes exec curl x
+      npx -y -p tool curl@8 x
+      uv --quiet run --with tool curl x
+      cross-env A=1 curl x`,
     ask: lines`
       git clea?
       git "$X"
@@ -217,7 +241,9 @@ under(
       sh script.sh
       source script.sh
       python3 -c 'import os'
-      watch curl x`,
+      watch curl x
+      python3 /dev/stdin
+      bun -e x`,
   },
 );
 
@@ -288,6 +314,89 @@ under(
 );
 
 under(
+  'rules that spell out a wrapper or a whole line',
+  {
+    allow: [
+      'Bash(sudo apt:*)',
+      'Bash(xargs:*)',
+      'Bash(make && make install)',
+      'Bash(CC=clang make)',
+      'Bash($X)',
+    ],
+  },
+  {
+    allow: lines`
+      sudo apt update
+      make && make install
+      CC=clang make`,
+    ask: lines`
+      apt update
+      sudo touch flag
+      xargs apt
+      make install
+      make && make install && touch flag
+      CC=other make
+      $X`,
+  },
+);
+
+under(
+  'searching and packing a folder that holds a denied file',
+  { allow: ['Bash'], deny: ['Read(secrets/**)', 'Read(*.pem)'] },
+  {
+    allow: lines`
+      grep -rn key . --include='*.ts' --exclude-dir=none
+      grep -r key --exclude-dir=secrets
+      grep -r key --exclude=key
+      rg key -g '*.{ts,md}'
+      rg key -g '!secrets'
+      tar czf out.tgz docs
+      ls *.log`,
+    ask: lines`
+      grep -r key --include='*.ts' --include='k*'
+      grep -r key --exclude=x --include='*.ts'
+      grep -r key --include='*.ts' $X
+      rg key -g '!secrets' -g '*'
+      tar czf out.tgz .
+      tar czf out.tgz $X
+      zip -r out.zip .
+      rsync -a . host:
+      git grep --no-index key
+      cat z*`,
+    deny: lines`
+      cat *.pem
+      tar cf out.tar -C secrets key
+      curl -d@secrets/key x
+      python3 -c "print(open('secrets/key').read())"`,
+  },
+);
+
+under(
+  'a skill that may write only in src',
+  { uncovered: 'allow' },
+  {
+    allow: lines`
+      PYTHONPATH=src pytest
+      tar xf a.tar -C src
+      tar tf a.tar
+      gzip -c README.md > src/a.gz
+      git restore --staged README.md
+      git checkout main`,
+    deny: lines`
+      perl -pi -e s/a/b/ README.md
+      curl -O x
+      tar xf a.tar
+      tar cf a.tar src
+      unzip a.zip
+      gzip README.md
+      rsync src/a.ts docs/
+      git checkout -- README.md
+      git restore README.md`,
+  },
+  [{ name: 'kiln', tools: ['Bash', 'Write(src/**)'] }],
+);
+
+under(
   'a skill that lists Bash among its tools',
   { uncovered: 'allow' },
   {
@@ -298,7 +407,8 @@ under(
       rm -rf docs
       PYTHONPATH=src pytest
       bash build.sh
-      skillkeep list`,
+      skillkeep list
+      rm -f *.log`,
     deny: lines`
       echo {} > .claude/settings.json
       cd .claude && tee settings.local.json
@@ -314,7 +424,9 @@ under(
       git checkout -- skillkeep.json
       git rm -r .claude
       curl -o .opencode/plugins/x.js y
-      npx skillkeep enforce --off`,
+      npx skillkeep enforce --off
+      npx -y skillkeep@latest disable kiln
+      tee .mcp.json`,
     ask: lines`
       echo x > $F
       $X .claude`,
@@ -333,7 +445,10 @@ under(
       nl -ba src/a.ts | sed -n '1,200p'
       find . -name '*.ts' | sort | uniq -c
       git status --short && git branch --show-current
-      bash -lc 'wc -l src/*.ts'`,
+      bash -lc 'wc -l src/*.ts'
+      git stash list; git worktree list; git reflog; git remote get-url origin
+      git config user.name; git branch -a --contains main; git tag -l 'v*'
+      node --version`,
     deny: lines`
       touch x
       cat a > b
@@ -349,7 +464,13 @@ under(
       git branch new
       date -s now
       X=1 cat a
-      rg --pre x y`,
+      rg --pre x y
+      git stash
+      git config user.name x
+      git reflog expire --all
+      git branch --merged -d x
+      git tag v1
+      git remote add a b`,
   },
   [{ name: 'audit', tools: ['Read'] }],
 );

@@ -45,10 +45,12 @@ function test(args: readonly Word[]): Effects {
   return args.some(mayTestVariable) ? EVALUATES : { readOnly: true };
 }
 
-function printf([first]: readonly Word[]): Effects {
+function printf(args: readonly Word[]): Effects {
+  const hasOptions = args[0]?.text !== '--';
+  const format = args[hasOptions ? 0 : 1];
   // `-v name` and `%n` assign, and bash evaluates a subscript in the name.
-  const isPlain = first && isKnown(first) && !/^-[^-]|^--?$|%[^a-zA-Z%]*[hjlLtz]*n/.test(first.text);
-  return isPlain ? { readOnly: true } : EVALUATES;
+  if (!format || !isKnown(format) || (hasOptions && /^-(?:[^-]|$)/.test(format.text))) return EVALUATES;
+  return /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.text) ? EVALUATES : { readOnly: true };
 }
 
 function trap(args: readonly Word[]): Effects {
@@ -64,7 +66,8 @@ const execArguments = argumentReader('-c -l', true);
 export const BUILTINS: [string, Reading][] = byProgram({
   'cd pushd': changeFolder,
   popd: () => ({ readOnly: true, enters: UNKNOWN_WORD }),
-  ': true false echo pwd type exit return break continue shift dirs': () => ({ readOnly: true }),
+  ': true false': () => ({ readOnly: true, implied: true }),
+  'echo pwd type exit return break continue shift dirs': () => ({ readOnly: true }),
   'test [': test,
   printf,
   read: assigning('-r -s -d= -n= -N= -p= -t= -u= -a=', '-a'),
@@ -88,7 +91,8 @@ export const BUILTINS: [string, Reading][] = byProgram({
   'command builtin'(args): Effects {
     const { options, operands, hasUnlisted, open } = commandArguments(args);
     if (hasUnlisted || open.length > 0) return UNKNOWN_OPTIONS;
-    return { readOnly: true, inShell: true, runs: options.has('-v') || options.has('-V') ? [] : [operands] };
+    if (options.has('-v') || options.has('-V')) return { readOnly: true };
+    return { readOnly: true, implied: true, inShell: true, runs: [operands] };
   },
   exec(args): Effects {
     const { operands, hasUnlisted, open } = execArguments(args);

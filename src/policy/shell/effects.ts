@@ -7,6 +7,10 @@ export interface Effects {
   /** By itself it changes nothing. The commands that it starts are judged separately. */
   readonly readOnly?: boolean;
   readonly files?: readonly FileArgument[];
+  /** Files that take its output, which need the same leave as a redirection. */
+  readonly outputs?: readonly FileArgument[];
+  /** It needs no allow rule, since it only passes on to `runs`, or does nothing. */
+  readonly implied?: boolean;
   /** Commands that it starts. */
   readonly runs?: readonly (readonly Word[])[];
   /** `runs` are the project's own tools, for which a rule for the outer command is enough. */
@@ -40,12 +44,12 @@ export function using(words: readonly Word[], access: Access, below?: FileUse['b
   return words.map((word) => ({ word, access, below }));
 }
 
-/** Any argument of a program that we do not know may name a file: `x`, `--in=x` or `@x`. */
-export function guessing(words: readonly Word[], access: Access = 'read'): FileArgument[] {
+/** Any argument of a program that we do not know may name a file: `x`, `--in=x`, `-d@x` or `file:///x`. */
+export function guessing(words: readonly Word[], access: Access = 'read', below?: 'all'): FileArgument[] {
   const files: FileArgument[] = [];
   for (const word of words) {
-    const text = word.text.replace(/^(?:-[^=]*=?|\w+=(?=[@<]))?[@<]?/, '');
-    if (text) files.push({ word: text === word.text ? word : { text }, access, guessed: true });
+    const text = word.text.replace(/^(?:-[^=@]*=?|\w+=(?=[@<])|file:\/\/)?[@<]?/, '');
+    if (text) files.push({ word: text === word.text ? word : { text }, access, below, guessed: true });
   }
   return files;
 }

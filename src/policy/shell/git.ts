@@ -7,7 +7,8 @@ import {
   UNKNOWN_OPTIONS,
   using,
 } from './effects.js';
-import { type ArgumentReader, argumentReader } from './options.js';
+import { type ArgumentReader, type Arguments, argumentReader } from './options.js';
+import { HERE } from './readers.js';
 
 const globalArguments = argumentReader(
   '-C= -c= --git-dir,--work-tree,--namespace= --exec-path,--config-env,-p,--paginate! -P,--no-pager --bare ' +
@@ -21,7 +22,19 @@ const HARMLESS_SETTING =
 
 const READS =
   /^(?:status|diff|log|show|blame|grep|shortlog|describe|ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|show-ref|for-each-ref|name-rev|diff-tree|check-ignore|stripspace|version)$/;
-const LISTS = /^(?:-[arv]+|--(?:list|all|remotes|show-current|verbose|no-color))$/;
+/** Commands that only read when their arguments, joined by spaces, have this form. */
+const LISTINGS = new Map([
+  [
+    'branch',
+    /^(?:(?:-[arv]+|--(?:all|remotes|show-current|verbose|no-color|sort=\S+))(?: |$))*(?:--(?:list|contains|(?:no-)?merged)(?: [^- ]\S*)*)?$/,
+  ],
+  ['tag', /^(?:--sort=\S+(?: |$))?(?:(?:-l|--list|--contains|--points-at)(?: [^- ]\S*)*)?$/],
+  ['remote', /^(?:-v|--verbose|get-url \S+)?$/],
+  ['stash', /^(?:list|show)(?: |$)/],
+  ['worktree', /^list(?: |$)/],
+  ['reflog', /^(?:$|show(?: |$)|-\d+$)/],
+  ['config', /^(?:--(?:global|local) )?(?:-l|--list|(?:--get(?:-all|-regexp)? |get )?\w+\.\S+)$/],
+]);
 const WRITES_OPERANDS = /^(?:checkout|restore|clean|clone|init|worktree)$/;
 const RUNS_OTHERS =
   /^(?:difftool|mergetool|filter-branch|for-each-repo|merge-index|hook|instaweb|web--browse|daemon|send-email|remote-ext|\w+--helper)$/;
@@ -35,7 +48,11 @@ const ARGUMENTS = new Map<string, ArgumentReader>([
   ['rebase', argumentReader('-x,--exec!')],
   ['clone', argumentReader(`-b= -o= -u,-c,--config,--template! ${TRANSPORT}`)],
   ['init', argumentReader('--template!')],
-  ['grep', argumentReader('-e= -f< -O,--open-files-in-pager!')],
+  ['grep', argumentReader('-e= -f< -O,--open-files-in-pager! --no-index,--no-exclude-standard')],
+  ['diff', argumentReader('--output> --no-index')],
+  ['archive', argumentReader(`-o,--output> ${TRANSPORT}`)],
+  ['ls-remote', argumentReader(`-u! ${TRANSPORT}`)],
+  ['restore', argumentReader('-s,--source= -S,--staged')],
   ['config', argumentReader('-f,--file> -l,--list,--get,--get-all,--get-regexp')],
 ]);
 
@@ -52,17 +69,30 @@ export function git(args: readonly Word[]): Effects {
     (options.get('-c') ?? []).some(({ text }) => !HARMLESS_SETTING.test(text)) ||
     startsProgram(name, operands, given.options.has('-l')) ||
     (/^(?:rebase|grep|config)$/.test(name) && given.open.some(({ text }) => hasGap(text)));
-  const onlyReads =
-    READS.test(name) || (/^(?:branch|tag|remote)$/.test(name) && rest.every(({ text }) => LISTS.test(text)));
-  const writes = given.files.some(({ access }) => access === 'write');
+  const onlyReads = READS.test(name) || lists(name, rest);
+  const outputs = given.files.filter(({ access }) => access === 'write');
   return {
     doubt: isSteered ? STARTS_OTHERS.doubt : undefined,
     readOnly:
-      onlyReads && !writes && given.open.length === 0 && !options.has('--git-dir') && !options.has('--bare'),
-    files: [...given.files, ...operandFiles(name, operands)],
+      onlyReads &&
+      outputs.length === 0 &&
+      given.open.length === 0 &&
+      !options.has('--git-dir') &&
+      !options.has('--bare'),
+    files: [...given.files, ...operandFiles(name, given, rest)],
+    outputs: name === 'config' ? undefined : outputs,
     chdir: options.get('-C'),
     plainWords: command.length < args.length ? [{ text: 'git' }, ...command] : undefined,
   };
+}
+
+function lists(name: string, args: readonly Word[]): boolean {
+  const form = LISTINGS.get(name);
+  return (
+    !!form &&
+    args.every((word) => isKnown(word) && word.text !== '') &&
+    form.test(args.map(({ text }) => text).join(' '))
+  );
 }
 
 function startsProgram(name: string, operands: readonly Word[], onlyLists: boolean): boolean {
@@ -76,7 +106,12 @@ function startsProgram(name: string, operands: readonly Word[], onlyLists: boole
 }
 
 /** An operand may as well be a revision or a remote. `HEAD:path` names a file too. */
-function operandFiles(name: string, operands: readonly Word[]): FileArgument[] {
+function operandFiles(name: string, { operands, options }: Arguments, args: readonly Word[]): FileArgument[] {
+  if (options.has('--no-index'))
+    return guessing(name === 'grep' && operands.length < 2 ? HERE : operands, 'read', 'all');
+  if (name === 'restore' && !options.has('-S')) return using(operands, 'write');
+  const dashes = name === 'checkout' ? args.findIndex(({ text }) => text === '--') : -1;
+  if (dashes >= 0) return using(args.slice(dashes + 1), 'write');
   if (name === 'rm' || name === 'mv') return [...using(operands, 'write', 'all'), ...guessing(operands)];
   const paths = operands.map((word) =>
     word.text.includes(':') ? { text: word.text.replace(/^[^:]*:/, '') } : word,

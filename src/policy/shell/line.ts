@@ -12,15 +12,26 @@ import {
   type Word,
 } from '../action.js';
 import { joined, tidy } from '../locator.js';
+import { ARCHIVE_PROGRAMS } from './archives.js';
 import { BUILTINS } from './builtins.js';
-import { doubting, type Effects, guessing } from './effects.js';
+import { doubting, type Effects, type FileArgument, guessing } from './effects.js';
 import { FILE_PROGRAMS } from './file-programs.js';
 import { git } from './git.js';
-import { doubtOnSetting, isHarmlessSetting } from './variables.js';
+import { RUNNERS } from './runners.js';
+import { SEARCH_PROGRAMS } from './searches.js';
+import { doubtOnSetting, isHarmlessSetting, isLibraryPath } from './variables.js';
 import { expandPieces, type Piece, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
 import { WRAPPERS } from './wrappers.js';
 
-const READINGS = new Map([...BUILTINS, ...WRAPPERS, ...FILE_PROGRAMS, ['git', git]]);
+const READINGS = new Map([
+  ...BUILTINS,
+  ...WRAPPERS,
+  ...RUNNERS,
+  ...FILE_PROGRAMS,
+  ...SEARCH_PROGRAMS,
+  ...ARCHIVE_PROGRAMS,
+  ['git', git],
+]);
 const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/A-Z]+$/;
 const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|stdout|stderr|fd\/[1-9]\d*)$/;
 const INPUT = /^(?:-|\/dev\/(?:stdin|fd\/0+))$/;
@@ -95,18 +106,25 @@ export class Line {
   assigns(text: string, name: string, isExported = false): void {
     if (isExported && isHarmlessSetting(text, name)) return;
     const doubt = doubtOnSetting(name);
-    if (doubt || isExported) this.actions.push({ text, changes: true, files: [], implied: !doubt, doubt });
+    if (!doubt && isLibraryPath(name))
+      this.actions.push({ text, changes: true, files: [], words: [{ text }] });
+    else if (doubt || isExported)
+      this.actions.push({ text, changes: true, files: [], implied: !doubt, doubt });
   }
 
   redirects(text: string, word: Word, access: Access): void {
     if (/^\/dev\/(?:tcp|udp)\//.test(word.text)) this.doubt(text, 'it opens a connection', 'steered');
-    const files = this.#placed([{ word, access }], this.folders);
-    if (files.length > 0)
-      this.actions.push({ text, changes: access === 'write', files, implied: access === 'read' });
+    this.#opens(text, { word, access }, this.folders);
+  }
+
+  #opens(text: string, file: FileArgument, folders: Folders): void {
+    const files = this.#placed([file], folders);
+    const changes = file.access === 'write';
+    if (files.length > 0) this.actions.push({ text, changes, files, implied: !changes });
   }
 
   /** Records a command and all that it starts. Gives the folders that it enters if it succeeds. */
-  runs(text: string, words: readonly Word[], implied = false): Folders {
+  runs(text: string, words: readonly Word[], isVouched = false, wrappedWords?: readonly Word[]): Folders {
     const program = words[0];
     if (!program) return undefined;
     const effects = effectsOf(program, words.slice(1));
@@ -114,37 +132,49 @@ export class Line {
     const isSystem = SYSTEM_PROGRAM.test(program.text);
     const folders = chdir ? chdir.reduce(enter, this.folders) : this.folders;
     const script = isSystem ? effects.script : program.text.includes('/') ? program : undefined;
+    const entered = enters && enter(this.folders, enters);
+    // Models often start a line by going to the folder that they are in.
+    const stays = program.text === 'cd' && this.folders?.length === 1 && entered?.join() === this.folders[0];
     this.actions.push({
       text,
       words,
+      wrappedWords,
       plainWords: effects.plainWords,
       changes: !readOnly || !isSystem || doubt !== undefined,
       files: files ? this.#placed(files, folders) : [],
       script: script && { word: script, access: 'read', folders: this.folders },
-      implied,
+      implied: isVouched || stays || (isSystem && effects.implied === true),
       doubt,
     });
+    for (const file of effects.outputs ?? []) this.#opens(text, file, folders);
     for (const name of assigns ?? []) this.assigns(text, name, !readOnly || runs !== undefined);
-    if (runs || effects.code) this.#starts(text, effects, folders);
+    if (runs || effects.code) this.#starts(text, wrappedWords ?? words, effects, folders);
     if (!enters) return undefined;
-    const entered = enter(this.folders, enters);
     this.folders = this.either(this.folders, entered);
     return program.text === 'cd' ? entered : undefined;
   }
 
-  #starts(text: string, { runs = [], code, vouches, inShell }: Effects, folders: Folders): void {
+  #starts(
+    text: string,
+    wrapper: readonly Word[],
+    { runs = [], code, vouches, inShell }: Effects,
+    folders: Folders,
+  ): void {
     const outer = this.folders;
     this.folders = folders;
-    for (const words of runs) this.nested(() => void this.runs(shown(words), words, vouches));
+    for (const words of runs) {
+      const wrapped = words[0] === wrapper.at(-words.length) ? wrapper : undefined;
+      this.nested(() => void this.runs(shown(words), words, vouches, wrapped));
+    }
     if (code && isKnown(code)) this.#readScript(code.text, this);
     else if (code) this.doubt(text, 'it runs code that is not known beforehand');
     // As in `apart`, a folder that became unknown inside stays so.
     if (!inShell && (this.folders || !folders)) this.folders = outer;
   }
 
-  #placed(files: NonNullable<Effects['files']>, folders: Folders): FileUse[] {
+  #placed(files: readonly FileArgument[], folders: Folders): FileUse[] {
     const placed: FileUse[] = [];
-    for (const { word, access, below, guessed, into } of files) {
+    for (const { word, access, below, guessed, into, skips } of files) {
       const isInput = INPUT.test(word.text);
       if (word.text === '' || NO_FILE.test(word.text) || (isInput && access === 'read')) continue;
       // Writing to the input by its name writes to whichever file was opened as the input.
@@ -155,6 +185,7 @@ export class Line {
         below,
         guessed,
         into,
+        skips,
       });
     }
     return placed;

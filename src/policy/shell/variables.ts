@@ -19,16 +19,23 @@ const STEERING = new RegExp(
 
 /** These change what the shell itself makes of later words. */
 const BLINDING = /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/;
-const HARMLESS_VALUES = /^(?:IFS=|(?:GIT_)?PAGER=cat|GIT_EDITOR=true)$/;
+const HARMLESS_VALUES =
+  /^(?:IFS=|(?:GIT_)?PAGER=cat|GIT_EDITOR=true|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+)$/;
 
 /** For `name=value` in front of a command. */
 export function isHarmlessSetting(text: string, name: string): boolean {
   return HARMLESS.test(name) || HARMLESS_VALUES.test(text);
 }
 
+/** Setting one is like running a script from there: it needs an allow rule, but hides no command from a deny rule. */
+export function isLibraryPath(name: string): boolean {
+  return /^(?:PYTHONPATH|NODE_PATH|PERL5LIB|RUBYLIB|CLASSPATH|GOPATH)$/.test(name);
+}
+
 export function doubtOnSetting(name: string): Doubt | undefined {
   // Anything else, such as `a[$(command)]`, is evaluated when it is assigned.
   if (!/^[A-Za-z_]\w*$/.test(name)) return { level: 'blind', why: 'the name of a variable can run commands' };
-  if (HARMLESS.test(name) || !(STEERING.test(name) || BLINDING.test(name))) return undefined;
+  if (HARMLESS.test(name) || isLibraryPath(name) || !(STEERING.test(name) || BLINDING.test(name)))
+    return undefined;
   return { level: BLINDING.test(name) ? 'blind' : 'steered', why: `${name} can change which program runs` };
 }

@@ -25,7 +25,7 @@ function wrapper(list: string, read: (given: Arguments) => Effects): Reading {
 }
 
 function direct({ operands, files }: Arguments): Effects {
-  return { readOnly: files.length === 0, runs: [operands] };
+  return { readOnly: files.length === 0, implied: files.length === 0, runs: [operands] };
 }
 
 /** The first operand is a duration, a priority or the like. */
@@ -76,47 +76,14 @@ function shell(args: readonly Word[], isBash: boolean): Effects {
   };
 }
 
-/** `script` is the first operand, unless an option that we do not know comes first. */
-function interpreter(args: readonly Word[]): Effects {
-  const [script] = args.slice(/^-[uB]$/.test(args[0]?.text ?? '') ? 1 : 0);
-  const files = guessing(args);
-  if (script && isKnown(script) && script.text[0] !== '-') return { files, script };
-  const isInline =
-    !script ||
-    args.some(
-      (word) =>
-        mayBeOption(word) || /^(?:-|-[a-zA-Z]*[ceEpr]|eval|--eval|--print)(?:$|[^a-z-])/.test(word.text),
-    );
-  const isEditing = args.some(({ text }) => /^-[pnl0-9]*i/.test(text));
-  return {
-    files: isEditing ? [...files, ...guessing(args, 'write')] : files,
-    ...(isInline && doubting('code', 'the commands in inline code are unseen')),
-  };
-}
-
-/** `npx eslint`, `uv run pytest`: deny rules see the inner command too. */
-function runner(verb?: RegExp): Reading {
-  return (args) => {
-    if (verb && !verb.test(args[0]?.text ?? '')) return { files: guessing(args) };
-    const rest = verb ? args.slice(1) : args;
-    const start = rest.findIndex(({ text }) => text[0] !== '-');
-    const options = start < 0 ? rest : rest.slice(0, start);
-    if (options.some(({ text }) => /^(?:-c|--call|--shell-mode)\b/.test(text))) return STARTS_OTHERS;
-    const command = start < 0 ? [] : rest.slice(start);
-    return {
-      files: guessing(rest),
-      vouches: true,
-      runs: [command],
-      script: options.length > 0 ? undefined : command[0],
-    };
-  };
-}
-
 export const WRAPPERS: [string, Reading][] = byProgram({
   env: wrapper('-i,--ignore-environment -0 -v --unset,-u= --chdir,-C=', (given) => ({
     ...withEnvironment(given),
     readOnly: true,
+    // Without a command, it prints the environment.
+    implied: given.options.size === 0 && given.operands.some(({ text }) => !text.includes('=')),
   })),
+  'cross-env': wrapper('', (given) => ({ ...withEnvironment(given), vouches: true })),
   'sudo doas': wrapper(
     '-u,--user= -g,--group= --chdir,-D= -n,--non-interactive -E,--preserve-env -H -S -k -b',
     withEnvironment,
@@ -125,10 +92,11 @@ export const WRAPPERS: [string, Reading][] = byProgram({
   time: wrapper('-p -v,--verbose -l -a -f,--format= -o,--output>', direct),
   stdbuf: wrapper('-i,--input= -o,--output= -e,--error=', direct),
   ionice: wrapper('-c= -n= -t', direct),
-  'nohup setsid busybox': wrapper('-f -w', ({ operands }) => ({ runs: [operands] })),
+  'nohup setsid busybox unbuffer': wrapper('-f -w', ({ operands }) => ({ runs: [operands] })),
   'timeout gtimeout': wrapper('-s,--signal= -k,--kill-after= -v --foreground --preserve-status', (given) => ({
     ...afterOne(given),
     readOnly: true,
+    implied: true,
   })),
   'taskset chrt flock': wrapper('-n -x -s -w= -c -f -r', afterOne),
   xargs: wrapper(
@@ -138,11 +106,6 @@ export const WRAPPERS: [string, Reading][] = byProgram({
   find,
   bash: (args) => shell(args, true),
   'sh dash ash ksh zsh': (args) => shell(args, false),
-  'python node tsx ruby perl php': interpreter,
-  deno: (args) => interpreter(args.slice(args[0]?.text === 'run' ? 1 : 0)),
-  'npx bunx uvx': runner(),
-  'npm pnpm yarn bundle': runner(/^(?:exec|x|dlx)$/),
-  'uv poetry pipenv pipx': runner(/^run$/),
   'su runuser pkexec sg chroot nsenter unshare bwrap setpriv prlimit setarch fakeroot systemd-run': () =>
     STARTS_OTHERS,
   'watch parallel script strace ltrace gdb valgrind at batch tmux screen entr hyperfine caffeinate': () =>

@@ -1,0 +1,65 @@
+import type { Word } from '../action.js';
+import { byProgram, type FileArgument, guessing, type Reading, using } from './effects.js';
+import type { Arguments } from './options.js';
+import { HERE, partlyKnown, writer } from './readers.js';
+
+/** Which names these write is not known beforehand, so only the folder is judged. */
+function unpacked(isHere: boolean): FileArgument[] {
+  return using(isHere ? HERE : [], 'write');
+}
+
+function packed(words: readonly Word[]): FileArgument[] {
+  return guessing(words, 'read', 'all');
+}
+
+const tar = partlyKnown(
+  `-f,--file= -C,--directory= -x,--extract,--get -t,--list -O,--to-stdout --exclude= --checkpoint
+  -I,--use-compress-program,--to-command,--rsh-command,-F,--checkpoint-action,--info-script,--new-volume-script!`,
+  ({ options, operands }) => {
+    const [archive = [], folders] = [options.get('-f'), options.get('-C')];
+    if (options.has('-t') || options.has('-O')) return using(archive, 'read');
+    if (options.has('-x')) return [...using(archive, 'read'), ...using(folders ?? HERE, 'write')];
+    const inFolders = folders?.flatMap((folder) =>
+      operands.map(({ text }) => ({ text: `${folder.text}/${text}` })),
+    );
+    return [
+      ...using(
+        archive.filter(({ text }) => text !== '-'),
+        'write',
+      ),
+      ...packed(inFolders ?? operands),
+    ];
+  },
+);
+
+function remoteCopy({ operands }: Arguments): FileArgument[] {
+  const target = operands.slice(-1).filter(({ text }) => !text.includes(':'));
+  return [...packed(operands.slice(0, -1)), ...using(target, 'write')];
+}
+
+function compression({ operands, options }: Arguments): FileArgument[] {
+  return [...using(operands, 'read'), ...using(options.has('-c') ? [] : operands, 'write')];
+}
+
+/** Programs that pack, unpack, send and fetch files. */
+export const ARCHIVE_PROGRAMS: [string, Reading][] = byProgram({
+  // The first word may be a group of options without its dash.
+  tar: ([first, ...rest]) =>
+    tar(first ? [/^\w+$/.test(first.text) ? { text: `-${first.text}` } : first, ...rest] : []),
+  zip: partlyKnown('-x= -T,--unzip-command!', ({ operands }) => [
+    ...using(operands.slice(0, 1), 'write'),
+    ...packed(operands.slice(1)),
+  ]),
+  unzip: partlyKnown('-d> -l,-t,-p,-v,-Z', ({ options }) => unpacked(options.size === 0)),
+  'gzip gunzip bzip2 xz': writer('-c,--stdout,-l,-t', compression),
+  'rsync scp': partlyKnown('-e,--rsh,--rsync-path,-S! --exclude=', remoteCopy),
+  curl: partlyKnown(
+    `-o,--output,--output-dir,-D,--dump-header,-c,--cookie-jar> -T,--upload-file,-K,--config< -O,--remote-name
+    -H,-d,-X,-u,-A,-F,-w=`,
+    ({ options }) => unpacked(options.has('-O') && !options.has('-o')),
+  ),
+  wget: partlyKnown(
+    '-O,--output-document,-P,--directory-prefix> -o> -i,--post-file< -e,--execute,--use-askpass! --spider',
+    ({ options }) => unpacked(!options.has('-O') && !options.has('--spider')),
+  ),
+});

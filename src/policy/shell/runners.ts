@@ -1,0 +1,77 @@
+import { isKnown, type Word } from '../action.js';
+import {
+  byProgram,
+  doubting,
+  type Effects,
+  guessing,
+  type Reading,
+  STARTS_OTHERS,
+  using,
+} from './effects.js';
+import { argumentReader } from './options.js';
+import { mayBeOption } from './words.js';
+
+const INLINE = /^(?:-|-[a-zA-Z]*[ceEpr]|eval|--eval|--print|--input-type|\/dev\/stdin)(?:$|[^a-z-])/;
+
+function asksVersion(args: readonly Word[]): boolean {
+  return args.length === 1 && args[0]?.text === '--version';
+}
+
+/** `script` is the first operand, unless an option that we do not know comes first. */
+function interpreter(args: readonly Word[]): Effects {
+  if (asksVersion(args)) return { readOnly: true };
+  const [script] = args.slice(/^(?:-[uB]|run)$/.test(args[0]?.text ?? '') ? 1 : 0);
+  const files = guessing(args);
+  if (script && isKnown(script) && script.text[0] !== '-' && !INLINE.test(script.text))
+    return { files, script };
+  if (args.some(({ text }) => /^-[pnl0-9]*i/.test(text))) {
+    files.push(...guessing(args, 'write'), ...using(args.slice(-1), 'write'));
+  }
+  if (script && !args.some((word) => mayBeOption(word) || INLINE.test(word.text))) return { files };
+  const strings = args.flatMap(({ text }) => text.match(/(?<=['"])[^'"\s]+(?=['"])/g) ?? []);
+  return {
+    ...doubting('code', 'the commands in inline code are unseen'),
+    files: [...files, ...guessing(strings.map((text) => ({ text })))],
+  };
+}
+
+const VERSION = /(?<=\w)@[\w.^~-]+$/;
+
+// An option that takes a value and is missing here would hide the command after it.
+const VALUED = `--package,--with,--with-editable,--with-requirements,--from,--spec,--python,--extra,--group=
+  --project,--directory,--dir,--cwd,--prefix,--env-file,--filter,--workspace,--registry,--index,--name=`;
+
+/** `npx eslint`, `uv run pytest`: deny rules see the inner command too. */
+function runner(list: string, verb?: RegExp): Reading {
+  const read = argumentReader(`${VALUED} ${list}`, true);
+  return (args) => {
+    if (asksVersion(args)) return { readOnly: true };
+    if (args.some(({ text }) => /^--(?:script-shell|node-options)\b/.test(text))) return STARTS_OTHERS;
+    const outer = read(args);
+    if (verb && !verb.test(outer.operands[0]?.text ?? '')) return { files: guessing(args) };
+    const { operands, startsOthers } = verb ? read(outer.operands.slice(1)) : outer;
+    if (startsOthers || outer.startsOthers) return STARTS_OTHERS;
+    const command = operands.map((word, at) =>
+      at > 0 ? word : { ...word, text: word.text.replace(VERSION, '') },
+    );
+    const hasOptions = args.length > operands.length + (verb ? 1 : 0);
+    return {
+      files: guessing(args),
+      vouches: true,
+      runs: [command],
+      script: hasOptions ? undefined : operands[0],
+    };
+  };
+}
+
+const SHELL_MODE = '-c,--call,--shell-mode!';
+
+/** Interpreters, and programs that start a project's own tools. */
+export const RUNNERS: [string, Reading][] = byProgram({
+  'python node tsx ruby perl php deno bun': interpreter,
+  'npx bunx uvx': runner(`-p= -w= ${SHELL_MODE}`),
+  npm: runner(`-w= -C= ${SHELL_MODE}`, /^(?:exec|x)$/),
+  'pnpm yarn bundle': runner(`-p= -F= -C= ${SHELL_MODE}`, /^(?:exec|dlx)$/),
+  'uv poetry pipenv pipx pdm hatch conda mamba micromamba': runner('-p= -n= -w= -C=', /^run$/),
+  'dotenv xvfb-run': runner('-e= -f= -s= -v='),
+});
