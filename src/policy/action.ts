@@ -61,6 +61,8 @@ export interface Action {
   readonly files: readonly FileUse[];
   /** A command and its arguments. */
   readonly words?: readonly Word[];
+  /** The `programName` of its first word. */
+  readonly program?: string;
   /** The same command without options that stand before its subcommand. */
   readonly plainWords?: readonly Word[];
   /** The words of the wrapper that starts the command, when they end in its own: `sudo apt update`. */

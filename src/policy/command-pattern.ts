@@ -25,8 +25,7 @@ function textOf(words: readonly Word[], separator: string, program = words[0]?.t
 }
 
 /** `/bin/rm` is `rm` to a deny list, and `git -C docs clean` is `git clean`. */
-function spellings(words: readonly Word[], { plainWords }: Action, separator: string): string[] {
-  const program = programName(words[0]?.text ?? '');
+function spellings(words: readonly Word[], { plainWords, program }: Action, separator: string): string[] {
   const texts = [textOf(words, separator)];
   if (program !== words[0]?.text) texts.push(textOf(words, separator, program));
   if (plainWords) texts.push(textOf(plainWords, separator, program));
@@ -57,7 +56,7 @@ export function commandPattern(specifier: string, home: string): CommandPattern 
     covers: (words, wrapped) =>
       covers(words) || (!!wrapped && wrapped.length - words.length < spelt && covers(wrapped)),
     catches(words, action): Match {
-      if (!startsWild && !isProgram(programName(words[0]?.text ?? ''))) return undefined;
+      if (!startsWild && !isProgram(action.program ?? '')) return undefined;
       if (spellings(words, action, BOUNDARY).some(matches)) return 'yes';
       const isFixed = words.every(isKnown);
       if (startsWild) return isFixed ? undefined : 'maybe';
@@ -119,7 +118,7 @@ export function regexPattern(regex: RE2JS): CommandPattern {
       regex.matcher(textOf(words, ' ')).lookingAt(),
     catches(words, action): Match {
       if (spellings(words, action, ' ').some((text) => regex.matcher(text).find())) return 'yes';
-      const isAnother = program !== undefined && !programName(words[0]?.text ?? '').startsWith(program);
+      const isAnother = program !== undefined && !action.program?.startsWith(program);
       return isAnother || words.every(isKnown) ? undefined : 'maybe';
     },
   };

@@ -21,6 +21,8 @@ export interface Law {
   readonly deny: readonly CompiledRule[];
   readonly uncovered: 'ask' | 'allow';
   readonly active: readonly CompiledRestriction[];
+  /** The folders of the active skills. */
+  readonly dirs: readonly Location[];
   readonly protect: () => readonly Location[];
 }
 
@@ -62,7 +64,7 @@ export function readsThroughShell(tool: Tool, rules: readonly CompiledRule[]): b
 
 export function judge(law: Law, subject: Case): Finding {
   const { tool, action, locator } = subject;
-  const dirs = law.active.flatMap(({ dir }) => dir ?? []);
+  const { dirs } = law;
   const isOwn = (file: FileUse): boolean => file.access === 'read' && locator.isWithin(file, dirs);
   const files = dirs.length > 0 ? action.files.filter((file) => !isOwn(file)) : action.files;
   const readsOwn = files.length < action.files.length;
@@ -86,14 +88,16 @@ export function judge(law: Law, subject: Case): Finding {
 /** Judges a shell line command by command, and as a whole if a rule spans commands. */
 export function judgeLine(law: Law, line: Case, actions: readonly Action[]): Decision {
   const { tool, locator } = line;
-  const findings = actions.map((action) => judge(law, { tool, action, locator, line: line.action.text }));
-  const commands = findings.map((finding, at) => ({ command: actions[at]?.text ?? '', ...finding }));
-  const gravest = findings.reduce(graver);
+  const commands = actions.map((action) =>
+    Object.assign(judge(law, { tool, action, locator, line: line.action.text }), { command: action.text }),
+  );
+  const gravest = commands.reduce(graver);
   const spans = (rules: readonly CompiledRule[]): boolean => rules.some((rule) => rule.command?.spans);
   const isSpanned = spans(law.deny) || spans(law.ask) || law.active.some(({ denied }) => spans(denied));
-  const whole = isSpanned ? judge(law, line) : gravest;
+  const whole: Finding = isSpanned ? judge(law, line) : gravest;
   const objects = whole.verdict !== 'allow' && whole.basis !== 'uncovered';
-  return Object.assign(objects ? graver(gravest, whole) : gravest, { commands });
+  const { verdict, basis, reason, rule, owner } = objects ? graver(gravest, whole) : gravest;
+  return { verdict, basis, reason, rule, owner, commands };
 }
 
 function mightApply(action: Action, what: string, doubt: string): Finding {
@@ -149,7 +153,7 @@ function byProtection(law: Law, { action, locator }: Case): Finding | undefined 
     law.active.find(({ narrows }) => narrows) ?? law.active.find(({ declared }) => declared.length > 0);
   if (!guard) return undefined;
   const writes = action.files.filter(({ access }) => access === 'write');
-  const places = writes.length > 0 ? [...law.protect(), ...law.active.flatMap(({ dir }) => dir ?? [])] : [];
+  const places = writes.length > 0 ? [...law.protect(), ...law.dirs] : [];
   const found =
     reaches(writes, protectedPaths(places), locator) || (action.doubt?.level === 'blind' && action.doubt.why);
   if (!found) return undefined;

@@ -47,8 +47,9 @@ const NO_CONTENTS: Contents = { found: [], isComplete: true };
 /** Finds the files that an argument stands for. Undefined always means that they cannot be known. */
 export class Locator {
   readonly #resolver: PathResolver;
-  readonly #named = new Map<FileUse, Location[] | undefined>();
-  readonly #inside = new Map<FileUse, Contents>();
+  // Most calls need neither.
+  #named?: Map<FileUse, Location[] | false>;
+  #inside?: Map<FileUse, Contents>;
   #entriesLeft = MOST_ENTRIES;
 
   /** It remembers what it saw, so make one for each call. */
@@ -62,17 +63,16 @@ export class Locator {
   }
 
   named(use: FileUse): Location[] | undefined {
-    if (!this.#named.has(use))
-      this.#named.set(
-        use,
-        attempt(() => this.#findNamed(use)),
-      );
-    return this.#named.get(use);
+    this.#named ??= new Map();
+    const found = this.#named.get(use) ?? attempt(() => this.#findNamed(use)) ?? false;
+    this.#named.set(use, found);
+    return found || undefined;
   }
 
   /** What a search or a removal reaches below the folders that it names. */
   inside(use: FileUse): Contents {
     if (!use.below) return NO_CONTENTS;
+    this.#inside ??= new Map();
     const contents = this.#inside.get(use) ?? this.#findInside(use);
     this.#inside.set(use, contents);
     return contents;

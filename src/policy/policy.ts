@@ -53,7 +53,8 @@ export function buildPolicy(options: Options): Policy {
         return { verdict: 'deny', basis: 'restriction', owner: source.name, reason };
       }
     }
-    const law: Law = { allow, ask, deny, uncovered, active, protect };
+    const dirs = active.map(({ dir }) => dir).filter((dir) => dir !== undefined);
+    const law: Law = { allow, ask, deny, uncovered, active, dirs, protect };
     const locator = new Locator(resolver);
     if (tool.kind !== 'shell') {
       return actionsOf(tool, call)

@@ -57,7 +57,9 @@ export function ruleHead(text: string, toolName: string): CompiledRule {
   const matches = (each: string): boolean => isNamed(each) || (!!server && each.startsWith(server));
   const names: CompiledRule['names'] =
     server || name.includes('*') ? (tool) => tool.names.some(matches) : (tool) => tool.names.includes(name);
-  return { text, names, access: ACCESS.get(name) };
+  // Every key is set, so that all rules have one shape, which the engine matches much faster.
+  const patterns = { isBare: false, path: undefined, command: undefined, target: undefined };
+  return { text, names, access: ACCESS.get(name), ...patterns };
 }
 
 export function pathPattern(glob: string, side: Side, setting: Setting): PathPattern {
@@ -172,9 +174,10 @@ export function reaches(files: readonly FileUse[], matches: PathPattern, locator
 export function findCover(rules: readonly CompiledRule[], subject: Case): CompiledRule | undefined {
   const { tool, action, locator, line } = subject;
   const { words, wrappedWords, target, files } = action;
-  const coversAll = (rule: CompiledRule): boolean | undefined =>
-    rule.isBare || (line !== undefined && rule.command?.line === line && action.doubt?.level !== 'blind');
-  const whole = rules.find((rule) => coversAll(rule) && rule.names(tool));
+  const spelt = action.doubt?.level === 'blind' ? undefined : line;
+  const whole = rules.find(
+    (rule) => (rule.isBare || (spelt && rule.command?.line === spelt)) && rule.names(tool),
+  );
   if (whole || isUnclear(action)) return whole;
   if (action.implied) return rules.find((rule) => rule.names(tool));
   if (words) return rules.find((rule) => rule.command?.covers(words, wrappedWords) && rule.names(tool));

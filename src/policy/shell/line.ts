@@ -127,7 +127,8 @@ export class Line {
   runs(text: string, words: readonly Word[], isVouched = false, wrappedWords?: readonly Word[]): Folders {
     const program = words[0];
     if (!program) return undefined;
-    const effects = effectsOf(program, words.slice(1));
+    const name = programName(program.text);
+    const effects = effectsOf(program, name, words.slice(1));
     const { readOnly, files, chdir, doubt, assigns, enters, runs } = effects;
     const isSystem = SYSTEM_PROGRAM.test(program.text);
     const folders = chdir ? chdir.reduce(enter, this.folders) : this.folders;
@@ -138,6 +139,7 @@ export class Line {
     this.actions.push({
       text,
       words,
+      program: name,
       wrappedWords,
       plainWords: effects.plainWords,
       changes: !readOnly || !isSystem || doubt !== undefined,
@@ -147,7 +149,7 @@ export class Line {
       doubt,
     });
     for (const file of effects.outputs ?? []) this.#opens(text, file, folders);
-    for (const name of assigns ?? []) this.assigns(text, name, !readOnly || runs !== undefined);
+    for (const variable of assigns ?? []) this.assigns(text, variable, !readOnly || runs !== undefined);
     if (runs || effects.code) this.#starts(text, wrappedWords ?? words, effects, folders);
     if (!enters) return undefined;
     this.folders = this.either(this.folders, entered);
@@ -192,11 +194,10 @@ export class Line {
   }
 }
 
-function effectsOf(program: Word, args: readonly Word[]): Effects {
+function effectsOf(program: Word, name: string, args: readonly Word[]): Effects {
   // In zsh, `=rm` is the path of rm.
   if (!isKnown(program) || program.text[0] === '=')
     return doubting('blind', 'which program it runs is not known beforehand');
-  const name = programName(program.text);
   const reading = READINGS.get(name.startsWith('python') ? 'python' : name);
   return reading ? reading(args) : { files: guessing(args) };
 }

@@ -159,12 +159,20 @@ class Reader {
   }
 
   #pieces(word: Bash.Word): Piece[] {
-    if (word.parts) return word.parts.flatMap((part) => this.#piece(part, false));
+    if (word.parts) return this.#piecesOf(word.parts, false, []);
     this.#inspect(word);
     return [{ text: word.text, quoted: false }];
   }
 
-  #piece(part: Bash.WordPart, inQuotes: boolean): Piece | Piece[] {
+  #piecesOf(parts: readonly Bash.WordPart[], inQuotes: boolean, pieces: Piece[]): Piece[] {
+    for (const part of parts) {
+      if (part.type === 'DoubleQuoted') this.#piecesOf(part.parts, true, pieces);
+      else pieces.push(this.#piece(part, inQuotes));
+    }
+    return pieces;
+  }
+
+  #piece(part: Bash.WordPart, inQuotes: boolean): Piece {
     const quoted = (text: string): Piece => ({ text, quoted: true });
     switch (part.type) {
       case 'Literal':
@@ -175,8 +183,6 @@ class Reader {
       case 'AnsiCQuoted':
         // Other escapes can end the word early, or spell bytes that are no text.
         return quoted(/\\[^nt'"\\]/.test(part.text) && !/^[ -~]*$/.test(part.value) ? ANY_TEXT : part.value);
-      case 'DoubleQuoted':
-        return part.parts.flatMap((each) => this.#piece(each, true));
       case 'Glob':
       case 'BraceExpansion':
         if (!/['"$`<>()]/.test(part.text)) return { text: part.text, quoted: false };
