@@ -59,7 +59,7 @@ export function scaffold(name: string, options: ScaffoldOptions = {}): Promise<S
     const text = starterText(item, options.description);
     if (item.kind === 'subagent') {
       // Clients get converted copies of an installed subagent, which edits would not reach. Here they read it live.
-      const folder = checkout.layout.folder(clientFolder(checkout.layout, item.kind, 'claude-code') ?? '');
+      const folder = checkout.layout.landing(clientFolder(checkout.layout, item.kind, 'claude-code') ?? '');
       const path = join(folder, `${name}.md`);
       if (entryAt(path) && !options.force) refuse(path);
       if (isInstalled) await installer.uninstall(item, standing, true);

@@ -11,6 +11,11 @@ function show(activity: string): void {
   isShown = true;
 }
 
+/** A log needs no progress, but should say why nothing is happening. */
+function tellIfWaiting(activity: string): void {
+  if (activity.startsWith('Waiting')) write('stderr', `${activity}.\n`);
+}
+
 /** Call it before anything else is written to the terminal. */
 export function clearProgress(): void {
   if (isShown) write('stderr', '\r\u001b[K');
@@ -22,7 +27,7 @@ export async function withProgress<Result>(
   work: (onProgress?: (activity: string) => void) => Promise<Result>,
 ): Promise<Result> {
   try {
-    return await work(isTerminal('stderr') && process.env.TERM !== 'dumb' ? show : undefined);
+    return await work(isTerminal('stderr') && process.env.TERM !== 'dumb' ? show : tellIfWaiting);
   } finally {
     clearProgress();
   }

@@ -3,25 +3,30 @@ import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { ifExists, readTextIfExists } from './files.js';
 import { foldersUpward, portableRelative } from './paths.js';
+import { personalIgnoreFiles, type Variables } from './personal-ignores.js';
 
 export type IsIgnored = (path: string, isFolder?: boolean) => boolean;
 
 /**
- * Says which paths below `folder` its repository's .gitignore files leave out. A rule that covers the folder
+ * Says which paths below `folder` git's ignore rules leave out. A rule that covers the folder
  * itself, such as `.agents/skills/`, says nothing about which of its files are the user's own, and is passed over.
  */
-export function ignoredBelow(folder: string): IsIgnored {
+export function ignoredBelow(folder: string, env: Variables = process.env): IsIgnored {
   const above = [...foldersUpward(folder)];
-  const outer = above
-    .slice(1, above.findIndex((parent) => existsSync(join(parent, '.git'))) + 1)
-    .map((parent) => {
-      const prefix = `${portableRelative(parent, folder)}/`;
-      const covers = (line: string): boolean => rulesOf([line]).ignores(`${prefix}SKILL.md`);
-      return { prefix, rules: rulesOf(linesIn(parent).filter((line) => !covers(line))) };
-    });
+  const within = above.slice(0, above.findIndex((parent) => existsSync(join(parent, '.git'))) + 1);
+  const repository = within.at(-1);
+  const sources = [
+    ...within.slice(1).map((base) => ({ base, file: join(base, '.gitignore') })),
+    ...(repository ? personalIgnoreFiles(repository, env).map((file) => ({ base: repository, file })) : []),
+  ];
+  const outer = sources.map(({ base, file }) => {
+    const prefix = base === folder ? '' : `${portableRelative(base, folder)}/`;
+    const covers = (line: string): boolean => rulesOf([line]).ignores(`${prefix}SKILL.md`);
+    return { prefix, rules: rulesOf(linesOf(file).filter((line) => !covers(line))) };
+  });
   const inner = new Map<string, Ignore>();
   const rulesIn = (below: string): Ignore => {
-    const rules = inner.get(below) ?? rulesOf(linesIn(join(folder, below)));
+    const rules = inner.get(below) ?? rulesOf(linesOf(join(folder, below, '.gitignore')));
     inner.set(below, rules);
     return rules;
   };
@@ -39,8 +44,7 @@ export function ignoredBelow(folder: string): IsIgnored {
   };
 }
 
-function linesIn(folder: string): string[] {
-  const path = join(folder, '.gitignore');
+function linesOf(path: string): string[] {
   return ifExists(() => statSync(path))?.isFile() ? (readTextIfExists(path)?.split(/\r?\n/) ?? []) : [];
 }
 

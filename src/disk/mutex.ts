@@ -39,7 +39,7 @@ export async function withMutex<Result>(
     options.signal?.throwIfAborted();
     if (Date.now() > deadline) throw stillHeld(path);
     if (breakIfAbandoned(path)) continue;
-    if (attempt === 20) options.onWait?.();
+    if (attempt === 60) options.onWait?.();
     await new Promise((resolve) => setTimeout(resolve, Math.min(attempt + 1, 30) * (1 + Math.random())));
   }
   try {

@@ -14,6 +14,9 @@ export function parseJson(text: string, path: string, code: string, hint: string
   const [first] = errors;
   if (!first) return value;
   const line = countLines(text.slice(0, first.offset));
-  const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  const isConflict = /^<{7}/m.test(text);
+  const fault = isConflict
+    ? "it holds git's conflict markers"
+    : printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new SkillkeepError(code, `${path}:${line} is not valid JSON: ${fault.toLowerCase()}.`, hint);
 }

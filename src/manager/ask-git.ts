@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { runGit } from '../sources/git/run.js';
 import type { Layout } from './layout.js';
@@ -22,4 +22,8 @@ export async function askGit(
     if (hasCode(error, 'git-missing')) return undefined;
     throw error;
   }
+}
+
+export async function isCommitted(layout: Layout, path: string): Promise<boolean> {
+  return !!(await askGit(layout, dirname(path), 'ls-files', '--', basename(path)));
 }

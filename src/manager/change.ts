@@ -4,7 +4,7 @@ import { entryAt, writeAtomically } from '../disk/files.js';
 import type { Lockfile } from '../project/lockfile.js';
 import type { NetworkOptions } from '../sources/source.js';
 import { atSite } from './apply/site.js';
-import type { Step } from './apply/steps.js';
+import { fingerprintAt, type Step } from './apply/steps.js';
 import { applySteps, type Site } from './apply/transaction.js';
 import { Checkout } from './checkout.js';
 import { Draft } from './draft.js';
@@ -39,13 +39,18 @@ export function change<Result extends object>(
   readLockfile?: (layout: Layout) => Promise<Lockfile>,
 ): Promise<Result & Outcome> {
   return withScope(options, async (layout, diagnostics, site) => {
+    const records = [layout.scope.lockfilePath, layout.scope.settingsPath].map(
+      (path) => [path, fingerprintAt(path)] as const,
+    );
     const checkout = new Checkout(layout, await readLockfile?.(layout));
     diagnostics.push(...checkout.lockfile.diagnostics);
     const draft = new Draft(checkout, label, diagnostics, !site);
+    for (const [path, fingerprint] of records) draft.relyOn(path, fingerprint);
     const result = await plan(draft);
     const steps = draft.steps();
     const changes = describeSteps(steps);
     options.signal?.throwIfAborted();
+    if (changes.length > 0) draft.checkPremises();
     if (site && changes.length > 0)
       applySteps(site, steps, { label: draft.label, holdsUserWork: draft.holdsUserWork });
     else if (site)

@@ -1,12 +1,13 @@
-import { join } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { messageOf, withTypedErrors } from '../core/errors.js';
-import { entryAt } from '../disk/files.js';
+import { hashTree } from '../disk/tree.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { Checkout, typedName } from './checkout.js';
+import { Draft } from './draft.js';
 import { type Copy, standingOf } from './inspect.js';
 import { Layout, type ScopeOptions } from './layout.js';
 import { readPatch } from './patches/patch-file.js';
+import { Placer } from './placer.js';
 
 export interface CheckOptions extends ScopeOptions {
   /** Default: everything locked or installed. */
@@ -33,13 +34,14 @@ export interface CheckResult {
 export function check(options: CheckOptions = {}): Promise<CheckResult> {
   return withTypedErrors(async () => {
     const checkout = new Checkout(Layout.of(options));
+    const placer = new Placer(new Draft(checkout, 'check', [], true));
     const results: Checked[] = [];
-    for (const item of checkout.select(options.names)) results.push(await checkItem(checkout, item));
+    for (const item of checkout.select(options.names)) results.push(await checkItem(checkout, item, placer));
     return { results, diagnostics: checkout.lockfile.diagnostics };
   });
 }
 
-async function checkItem(checkout: Checkout, item: Item): Promise<Checked> {
+async function checkItem(checkout: Checkout, item: Item, placer: Placer): Promise<Checked> {
   const lock = checkout.entry(item);
   const row = (status: Checked['status'], more: Partial<Checked>): Checked => {
     return { name: item.name, kind: item.kind, status, lock, dir: checkout.pathOf(item), ...more };
@@ -47,19 +49,23 @@ async function checkItem(checkout: Checkout, item: Item): Promise<Checked> {
   try {
     const { state, copy } = await standingOf(checkout, item);
     if (!copy) return row('orphaned-lock', { message: 'Not on disk. "skillkeep install" restores it.' });
-    const diskHash = copy.hash;
-    if (!lock)
+    const diskHash = hashTree(copy.tree);
+    if (!lock) {
       return row('missing-lock', {
         diskHash,
         message:
           state === 'stale' ? 'No longer locked. "skillkeep install" removes it.' : 'Not in the lockfile.',
       });
+    }
+    const drifts: Partial<Record<typeof state, string>> = {
+      stale: 'Not the locked version. "skillkeep install" replaces it.',
+      edited: `Edited. See "skillkeep diff ${typedName(item)}".`,
+      diverged: 'Another version, edited. "skillkeep install --merge" carries that over.',
+    };
     const drift =
-      state === 'stale'
-        ? 'Not the locked version. "skillkeep install" replaces it.'
-        : state === 'edited'
-          ? `Edited. See "skillkeep diff ${typedName(item)}".`
-          : (patchFault(checkout, item, lock) ?? (await editedCopy(checkout, item, lock, copy)));
+      drifts[state] ??
+      patchFault(checkout, item, lock) ??
+      (checkout.isDisabled(item) ? undefined : await clientFault(placer, item, lock, copy));
     return row(drift ? 'modified' : 'ok', { diskHash, message: drift });
   } catch (error) {
     return row('hash-error', { error: messageOf(error), message: messageOf(error) });
@@ -75,29 +81,16 @@ function patchFault({ layout }: Checkout, item: Item, lock: LockEntry): string |
   }
 }
 
-/** A client that has a copy reads that, so an edit there is drift too. */
-async function editedCopy(
-  checkout: Checkout,
+/** What a client reads in place of the locked files is drift too. */
+async function clientFault(
+  placer: Placer,
   item: Item,
   lock: LockEntry,
   { tree }: Copy,
 ): Promise<string | undefined> {
-  const placed = checkout.remembered(item)?.placed ?? {};
-  if (item.kind !== 'skill' || !(lock.copy || Object.keys(placed).length > 0)) return undefined;
-  const [{ clientFolder }, { fingerprintAt, fingerprintOf }, { clientsNamed }] = await Promise.all([
-    import('./client-folder.js'),
-    import('./apply/steps.js'),
-    import('../clients/detect.js'),
-  ]);
-  const clients = clientsNamed([...Object.keys(placed), ...(checkout.settings.clients ?? [])]);
-  const paths = clients
-    .flatMap((client) => clientFolder(checkout.layout, item.kind, client) ?? [])
-    .map((folder) => join(folder, item.name));
-  const edited = paths.find(
-    (path) =>
-      path !== checkout.pathOf(item) &&
-      entryAt(path)?.isDirectory() &&
-      fingerprintAt(path) !== fingerprintOf({ tree }),
-  );
-  return edited && `The copy at ${edited} differs. "skillkeep install --force" replaces it.`;
+  for (const placement of await placer.wanted(item, lock, tree)) {
+    if (await placer.isFree(item, placement, tree)) continue;
+    return `${placement.client} reads other bytes, at ${placement.path}. "skillkeep install --force" replaces them.`;
+  }
+  return undefined;
 }

@@ -60,9 +60,10 @@ export class Checkout {
   pathOf(item: Item): string {
     const isDisabled = this.isDisabled(item);
     const proper = this.layout.itemPath(item, isDisabled);
-    if (entryAt(proper)) return proper;
     const other = this.layout.itemPath(item, !isDisabled);
-    return entryAt(other) ? other : proper;
+    const isThere = (path: string): boolean =>
+      !!entryAt(path) && (item.kind === 'subagent' || holdsSkill(path));
+    return entryAt(other) && (!entryAt(proper) || (isThere(other) && !isThere(proper))) ? other : proper;
   }
 
   /** All that is locked or on disk: skills first, each kind by name. */
@@ -90,7 +91,7 @@ export class Checkout {
       const item = items.find((known) => typed === known.name || typed === memoryKey(known));
       if (item) return item;
       const { name: scope } = this.layout.scope;
-      const hint = `${didYouMean(typed, items.map(typedName))}${scope === 'user' ? 'Without -g' : 'With -g'}, the other scope is used.`;
+      const hint = `${didYouMean(typed, items.map(typedName))}${scope === 'user' ? 'Without -g' : 'With -g'}, the other scope is used; "skillkeep list" shows where each is.`;
       throw new SkillkeepError(
         'not-installed',
         `Nothing named "${typed}" is installed in the ${scope} scope.`,

@@ -39,7 +39,7 @@ export function diff(options: CheckOptions & NetworkOptions = {}): Promise<DiffR
           if (standing.state === 'locked' && !entry.patch_digest)
             return { ...item, status: 'unchanged', diff: '' };
           const base = await baseFiles(item, entry, await upstreamFiles(item, entry, fetcher));
-          const { tree } = await readEdits(checkout, item, entry, base);
+          const { tree } = await readEdits(checkout, item, base);
           return {
             ...item,
             status: standing.state === 'locked' ? 'patched' : 'modified',

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { clientsNamed, detectClients } from '../clients/detect.js';
 import type { Diagnostic } from '../core/diagnostic.js';
+import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists } from '../disk/files.js';
 import { landingPath } from '../disk/paths.js';
 import { type ClientId, clientNamed } from '../format/client-names.js';
@@ -14,11 +15,11 @@ import {
 } from '../project/lockfile.js';
 import { newerLockfile } from '../project/parse-lockfile.js';
 import type { Settings } from '../project/settings.js';
-import type { Content, Step } from './apply/steps.js';
+import { type Content, fingerprintAt, type Step } from './apply/steps.js';
 import type { Checkout } from './checkout.js';
 import { formatMemory, memoryKey, memoryPath, type Remembered } from './memory.js';
 
-const KEEP_BYTES = '* -text -filter -ident -working-tree-encoding';
+const KEEP_BYTES = ['# skillkeep locks these exact bytes.', '* -text -filter -ident -working-tree-encoding'];
 
 /** A plan in the making. It reads the disk and writes nothing; `change` applies its steps. */
 export class Draft {
@@ -34,6 +35,7 @@ export class Draft {
   readonly #steps = new Map<string, Content | undefined>();
   readonly #sections: Record<'entries' | 'subagents', Record<string, LockEntry>>;
   readonly #remembered: Record<string, Remembered>;
+  readonly #premises = new Map<string, string>();
   readonly #guarded = new Set<string>();
   #settingsText: string | undefined;
   #clients: readonly ClientId[] | undefined;
@@ -80,7 +82,7 @@ export class Draft {
 
   /** Plans a text file of the scope, or its removal. A link to it is followed, and its permissions are kept. */
   writeText(path: string, text: string | undefined): void {
-    this.writeUserText(this.checkout.layout.folder(path), text);
+    this.writeUserText(this.checkout.layout.landing(path), text);
   }
 
   /** The same for a file in the user's own folders, whichever scope the change is in. */
@@ -111,10 +113,34 @@ export class Draft {
   guardBytes(folder: string): void {
     if (this.checkout.layout.scope.name === 'user' || this.#guarded.has(folder)) return;
     this.#guarded.add(folder);
-    const path = join(folder, '.gitattributes');
+    this.addLines(join(folder, '.gitattributes'), KEEP_BYTES);
+  }
+
+  /** Makes sure that one of git's rule files has these lines. */
+  addLines(path: string, lines: readonly string[]): void {
     if (entryAt(path)?.isFile() === false) return;
-    const text = readTextIfExists(path)?.trimEnd() ?? '# skillkeep locks these exact bytes.';
-    if (!/^\*\s.*(-text|binary)/m.test(text)) this.put(path, { bytes: `${text}\n${KEEP_BYTES}\n` });
+    const planned = this.#steps.get(path);
+    const text = planned && 'bytes' in planned ? String(planned.bytes) : readTextIfExists(path);
+    const present = text?.trimEnd().split(/\r?\n/) ?? [];
+    const missing = lines.filter((line) => !present.includes(line));
+    if (missing.length > 0) this.put(path, { bytes: `${[...present, ...missing].join('\n')}\n` });
+  }
+
+  /** Records that the plan holds only while this path has this fingerprint. */
+  relyOn(path: string, fingerprint: string): void {
+    this.#premises.set(path, fingerprint);
+  }
+
+  checkPremises(): void {
+    const changed = [...this.#premises].find(
+      ([path, fingerprint]) => fingerprintAt(path) !== fingerprint,
+    )?.[0];
+    if (changed === undefined) return;
+    throw new SkillkeepError(
+      'edited-since',
+      `${changed} changed while skillkeep was working, so nothing was done.`,
+      'Run the command again.',
+    );
   }
 
   /** The lockfile comes last, so that its rename is what commits the change. */

@@ -2,7 +2,7 @@ import { SkillkeepError } from '../core/errors.js';
 import { isLitter } from '../disk/litter.js';
 import { landingPath } from '../disk/paths.js';
 import { isSecret, privateFilesIn } from '../disk/private-files.js';
-import type { Tree } from '../disk/tree.js';
+import { executablesOf, type Tree } from '../disk/tree.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { type Checkout, typedName } from './checkout.js';
 import { readCopy, type Standing } from './inspect.js';
@@ -17,22 +17,19 @@ export interface Edits {
   readonly includes: readonly string[];
 }
 
-export async function readEdits(
-  checkout: Checkout,
-  item: Item,
-  entry: LockEntry,
-  base: Tree,
-): Promise<Edits> {
+export async function readEdits(checkout: Checkout, item: Item, base: Tree): Promise<Edits> {
   const shipped = new Map(base.map((file) => [file.path, file]));
   const shippedLitter = [...shipped.keys()].filter(isLitter);
   const copy = await readCopy(checkout, item, {
     hash: '',
-    executables: entry.result_executables ?? entry.executables,
+    executables: checkout.remembered(item)?.executables ?? executablesOf(base),
     includes: shippedLitter,
   });
   const files = copy ? [...copy.tree, ...copy.privateFiles] : [];
   if (!copy || item.kind === 'subagent') return { tree: files, privateFiles: [], includes: [] };
-  const looksPrivate = new Set(files.filter(privateFilesIn(landingPath(copy.path))));
+  const looksPrivate = new Set(
+    files.filter(privateFilesIn(landingPath(copy.path), checkout.layout.places.env)),
+  );
   // A shipped `.env` that has been filled in is the user's now.
   const privateFiles = [...looksPrivate].filter((file) => {
     const original = shipped.get(file.path);
@@ -47,13 +44,32 @@ export async function readEdits(
 }
 
 /** The entry of an item whose differences from its source can only be the user's edits. */
-export function editableEntry(checkout: Checkout, item: Item, { state }: Standing): LockEntry {
+export function editableEntry(checkout: Checkout, item: Item, { state, copy }: Standing): LockEntry {
   const entry = checkout.entry(item);
   if (!entry || entry.source_type === 'link') {
     const message = `"${item.name}" is ${entry ? 'linked to its source' : 'not in the lockfile'}, so there is nothing to compare it with.`;
     throw new SkillkeepError('not-locked', message, 'Edit it as you like, and keep it in git.');
   }
-  if (state !== 'absent' && state !== 'stale') return entry;
-  const message = `"${typedName(item)}" is ${state === 'absent' ? 'not on disk' : 'not at its locked version'}.`;
-  throw new SkillkeepError('not-installed', message, 'Run "skillkeep install" first.');
+  const name = typedName(item);
+  if (state === 'absent' || state === 'stale') {
+    throw new SkillkeepError(
+      'not-installed',
+      `"${name}" is not installed as it is locked.`,
+      'Run "skillkeep install" first.',
+    );
+  }
+  if (state === 'diverged') {
+    const message = `Your edits to "${name}" are to another version than the one that is locked now.`;
+    throw new SkillkeepError(
+      'not-installed',
+      message,
+      'Carry them over with "skillkeep install --merge" first.',
+    );
+  }
+  if (copy.tree.length > 0) return entry;
+  throw new SkillkeepError(
+    'unsafe-path',
+    `${copy.path} is a link to other files than the locked ones.`,
+    'Replace it with "skillkeep install --force".',
+  );
 }

@@ -1,4 +1,5 @@
 import { SkillkeepError } from '../core/errors.js';
+import type { Item } from '../project/lockfile.js';
 
 /** Something is already at the place that a skill or subagent would take, and only `force` replaces it. */
 export class AlreadyInstalledError extends SkillkeepError {
@@ -15,3 +16,12 @@ export class AlreadyInstalledError extends SkillkeepError {
 }
 
 export const FORCE_HINT = 'Replace it with --force ("skillkeep undo" brings it back)';
+
+export function inTheWay({ name }: Item, path: string): AlreadyInstalledError {
+  return new AlreadyInstalledError(
+    name,
+    path,
+    `${path} is yours or edited, and is in the way of ${name}.`,
+    `${FORCE_HINT}, or move it.`,
+  );
+}

@@ -4,6 +4,7 @@ import { type Footprint, footprintOf } from '../policy/footprint.js';
 import type { ItemKind } from '../project/lockfile.js';
 import type { Definition } from '../sources/definition.js';
 
+const ALWAYS_TEXT = /\.(md|txt|sh|bash|py|[cm]?[jt]s|rb|pl|ps1)$/i;
 const LARGEST_TEXT_BYTES = 16 * 1024 * 1024;
 
 export function treeFootprint(kind: ItemKind, definition: Definition | undefined, tree: Tree): Footprint {
@@ -19,8 +20,9 @@ export function treeFootprint(kind: ItemKind, definition: Definition | undefined
 function textOf(file: TreeFile): string | undefined {
   if (file.size > LARGEST_TEXT_BYTES) return undefined;
   const bytes = bytesOf(file);
+  if (ALWAYS_TEXT.test(file.path)) return decodeText(bytes);
+  const start = decodeText(bytes.subarray(0, 8000));
   const isBinary =
-    !/\.md$/i.test(file.path) &&
-    /^(?!#!)(?:[^\0\uFFFD]*[\0\uFFFD]){8}/.test(decodeText(bytes.subarray(0, 256)));
+    start.startsWith('%PDF-') || (!start.startsWith('#!') && start.split(/[\0\uFFFD]/, 9).length > 8);
   return isBinary ? undefined : decodeText(bytes);
 }

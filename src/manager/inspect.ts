@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { entryAt, ifExists } from '../disk/files.js';
 import { isLitter, looksSecret } from '../disk/litter.js';
 import { landingPath } from '../disk/paths.js';
@@ -7,51 +8,70 @@ import { executablesOf, hashTree, type Tree, type TreeFile, withExecutables } fr
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { SUBAGENT_FILE } from '../sources/files-of.js';
 import type { Checkout } from './checkout.js';
+import type { Layout } from './layout.js';
 import type { Expected } from './memory.js';
 
 /** An installed skill or subagent, read from its bytes. */
 export interface Copy {
   readonly path: string;
+  readonly isLink: boolean;
   /** The files that count. */
   readonly tree: Tree;
-  readonly hash: string;
   /** `.env` files, keys and ignored files that the user added. They are no edit, and outlive updates. */
   readonly privateFiles: Tree;
-  readonly isAsExpected: boolean;
 }
 
 export type Standing =
   | { readonly state: 'absent'; readonly copy?: undefined }
   | {
-      /** `stale`: as this checkout installed it, but no longer what is locked. `unlocked`: not ours at all. */
-      readonly state: 'locked' | 'stale' | 'edited' | 'unlocked';
+      readonly state:
+        | 'locked'
+        /** Not what is locked, but nothing of the user's: as this checkout installed it, or a bare folder. */
+        | 'stale'
+        | 'edited'
+        /** Edited, and this checkout last installed another version than the locked one. */
+        | 'diverged'
+        /** Not ours at all. */
+        | 'unlocked';
       readonly copy: Copy;
     };
 
-export function expectedOf({
-  hash,
-  executables,
-  includes,
-  result_hash,
-  result_executables,
-}: LockEntry): Expected {
-  return { hash: result_hash ?? hash, executables: result_executables ?? executables, includes };
+export function expectedOf(entry: LockEntry): Expected {
+  const { hash, executables, includes, result_hash = hash, result_executables = executables } = entry;
+  return { hash: result_hash, executables: result_executables, includes };
+}
+
+export function hasEdits({ state }: Standing): boolean {
+  return state === 'edited' || state === 'diverged';
+}
+
+export function isAsExpected(tree: Tree, { hash, executables = [] }: Expected): boolean {
+  return hashTree(tree) === hash && executablesOf(tree).join('\n') === executables.join('\n');
 }
 
 export async function standingOf(checkout: Checkout, item: Item): Promise<Standing> {
+  const { scope } = checkout.layout;
   const entry = checkout.entry(item);
-  const copy = await readCopy(checkout, item, entry && expectedOf(entry));
+  const expected = entry && expectedOf(entry);
+  const copy = await readCopy(checkout, item, expected);
   if (!copy) return { state: 'absent' };
+  if (expected && isAsExpected(copy.tree, expected)) return { state: 'locked', copy };
   // A linked skill is under development, so its edits are the point.
-  if (copy.isAsExpected || (entry?.source_type === 'link' && isLink(copy))) return { state: 'locked', copy };
+  const linked = entry?.source_type === 'link' && resolve(scope.root, entry.source, entry.path ?? '');
+  if (linked && landingPath(linked) === landingPath(copy.path)) return { state: 'locked', copy };
   const remembered = checkout.remembered(item);
-  const asRemembered = remembered && (await readCopy(checkout, item, remembered));
-  if (asRemembered?.isAsExpected) return { state: 'stale', copy: asRemembered };
-  return { state: entry ? 'edited' : 'unlocked', copy };
-}
-
-export function isLink({ path }: Copy): boolean {
-  return entryAt(path)?.isSymbolicLink() ?? false;
+  const earlier = remembered && (await readCopy(checkout, item, remembered));
+  if (earlier && isAsExpected(earlier.tree, remembered)) return { state: 'stale', copy: earlier };
+  if (copy.isLink && scope.name === 'project') {
+    // It may have come with a clone, and lead to the user's own files, which must not be shown or copied.
+    return { state: entry ? 'edited' : 'unlocked', copy: { ...copy, tree: [], privateFiles: [] } };
+  }
+  if (copy.tree.length === 0) return { state: 'stale', copy };
+  if (!expected) return { state: 'unlocked', copy };
+  if (!remembered || remembered.hash === expected.hash) return { state: 'edited', copy };
+  // Git moves a committed copy along with the lockfile, edits and all.
+  const { isCommitted } = await import('./ask-git.js');
+  return { state: (await isCommitted(checkout.layout, copy.path)) ? 'edited' : 'diverged', copy };
 }
 
 /** Undefined when nothing is there, or only a link to nothing. */
@@ -71,33 +91,44 @@ export async function readCopy(
   const read = stats.isDirectory()
     ? readTree(path, skip)
     : [{ ...describeFile(path, SUBAGENT_FILE, stats), kind: 'file' as const }];
-  const files = hasExecutableBits(checkout) ? read : withExecutables(read, expected?.executables ?? []);
+  const files = hasExecutableBits(checkout.layout)
+    ? read
+    : withExecutables(read, expected?.executables ?? []);
 
+  const isLink = entryAt(path)?.isSymbolicLink() ?? false;
   const without = (isPrivate: (file: TreeFile) => boolean): Copy => {
-    const isKeptOut = (file: TreeFile): boolean => !includes.has(file.path) && isPrivate(file);
-    const tree = files.filter((file) => !isKeptOut(file));
-    const hash = hashTree(tree);
-    const isAsExpected =
-      hash === expected?.hash && executablesOf(tree).join('\n') === (expected.executables ?? []).join('\n');
-    return { path, tree, hash, privateFiles: files.filter(isKeptOut), isAsExpected };
+    const privateFiles = new Set(files.filter((file) => !includes.has(file.path) && isPrivate(file)));
+    return {
+      path,
+      isLink,
+      tree: files.filter((file) => !privateFiles.has(file)),
+      privateFiles: [...privateFiles],
+    };
   };
-  const copy = without((file) => looksSecret(file.path));
-  if (copy.isAsExpected || !expected || !stats.isDirectory()) return copy;
-  // Only now is it worth reading ignore rules. If they do not explain the difference, nothing is left out.
+  // Names alone settle the usual case, without reading ignore rules, which a shipped file may also match.
+  const byName = without((file) => looksSecret(file.path));
+  if (!stats.isDirectory() || (expected && isAsExpected(byName.tree, expected))) return byName;
   const { privateFilesIn } = await import('../disk/private-files.js');
-  const lessPrivate = without(privateFilesIn(landingPath(path)));
-  return lessPrivate.isAsExpected ? lessPrivate : copy;
+  return without(privateFilesIn(landingPath(path), checkout.layout.places.env));
 }
 
-const knownToHaveBits = new WeakMap<Checkout, boolean>();
+const knownToHaveBits = new WeakMap<Layout, boolean>();
 
-/** A file system without these bits, such as FAT, shows every file as executable, the lockfile included. */
-function hasExecutableBits(checkout: Checkout): boolean {
-  let hasBits = knownToHaveBits.get(checkout);
+/** A file system without these bits, such as FAT, shows even the lockfile and git's own files as executable. */
+function hasExecutableBits(layout: Layout): boolean {
+  let hasBits = knownToHaveBits.get(layout);
   if (hasBits === undefined) {
-    const mode = statSync(checkout.layout.scope.lockfilePath, { throwIfNoEntry: false })?.mode ?? 0;
-    hasBits = process.platform !== 'win32' && (mode & 0o100) === 0;
-    knownToHaveBits.set(checkout, hasBits);
+    const repository = layout.places.projectFolders.at(-1) ?? layout.scope.root;
+    const witnesses = [
+      layout.scope.lockfilePath,
+      ...(layout.scope.name === 'project' ? [join(repository, '.git', 'HEAD')] : []),
+    ];
+    const modes = witnesses.flatMap(
+      (path) => ifExists(() => statSync(path, { throwIfNoEntry: false }))?.mode ?? [],
+    );
+    hasBits =
+      process.platform !== 'win32' && (modes.length === 0 || modes.some((mode) => (mode & 0o100) === 0));
+    knownToHaveBits.set(layout, hasBits);
   }
   return hasBits;
 }

@@ -1,5 +1,5 @@
-import { basename, dirname } from 'node:path';
 import { readTextIfExists } from '../disk/files.js';
+import type { Tree } from '../disk/tree.js';
 import {
   EMPTY_LOCKFILE,
   type Item,
@@ -9,6 +9,7 @@ import {
   lockedItems,
 } from '../project/lockfile.js';
 import { hasConflictMarkers } from '../project/parse-lockfile.js';
+import { LOCKFILE_NAME } from '../project/places.js';
 import { userScope } from '../project/scope.js';
 import { readSettings } from '../project/settings.js';
 import type { Fetcher } from '../sources/fetcher.js';
@@ -17,7 +18,7 @@ import { type Checkout, lockfileOf, typedName } from './checkout.js';
 import type { Draft } from './draft.js';
 import { type Failure, failureOf } from './failure.js';
 import { fetching } from './fetching.js';
-import { standingOf } from './inspect.js';
+import { hasEdits, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import type { Layout } from './layout.js';
 import { filesToInstall } from './locked-files.js';
@@ -28,10 +29,22 @@ export interface InstallOptions extends ChangeOptions {
   readonly clients?: readonly string[];
   /** Replace edited copies too. `undo` brings them back. */
   readonly force?: boolean;
+  /** Carry edits to an older version over to the locked one, marking any conflicts in the files. */
+  readonly merge?: boolean;
 }
 
 export interface Restored extends Item {
-  readonly status: 'installed' | 'replaced' | 'removed' | 'unchanged' | 'skipped-user-modified' | 'error';
+  readonly status:
+    | 'installed'
+    | 'replaced'
+    | 'removed'
+    | 'unchanged'
+    | 'merged'
+    | 'conflict'
+    | 'skipped-user-modified'
+    | 'error';
+  /** The next step, where there is one. */
+  readonly message?: string;
   readonly error?: Failure;
 }
 
@@ -59,7 +72,7 @@ async function planInstall(
 ): Promise<{ results: Restored[] }> {
   const { checkout, diagnostics } = draft;
   const path = checkout.layout.scope.lockfilePath;
-  if (checkout.lockfile === EMPTY_LOCKFILE) {
+  if (checkout.lockfile === EMPTY_LOCKFILE && !(await isOnOtherBranches(checkout))) {
     const message = 'There is no lockfile, so there is nothing to install.';
     diagnostics.push({
       code: 'no-lockfile',
@@ -79,10 +92,10 @@ async function planInstall(
     async (item): Promise<Restored[]> => {
       try {
         const entry = checkout.entry(item);
-        const status = await (entry
+        const row = await (entry
           ? restore(item, entry, options, draft, installer, fetcher)
           : removeStale(item, draft, installer));
-        return status ? [{ ...item, status }] : [];
+        return row ? [{ ...item, ...row }] : [];
       } catch (error) {
         return [{ ...item, status: 'error', error: failureOf(error, options.signal) }];
       }
@@ -93,24 +106,60 @@ async function planInstall(
   return { results };
 }
 
+type Row = Pick<Restored, 'status' | 'message'>;
+
+/** A lockfile that is missing because this branch has none, and not because someone deleted it. */
+async function isOnOtherBranches({ layout, memory }: Checkout): Promise<boolean> {
+  if (layout.scope.name === 'user' || rememberedItems(memory).length === 0) return false;
+  const { askGit } = await import('./ask-git.js');
+  const ask = (...args: string[]): Promise<string | undefined> =>
+    askGit(layout, layout.scope.root, ...args, '--', LOCKFILE_NAME);
+  return !(await ask('ls-tree', 'HEAD')) && !!(await ask('rev-list', '--all', '--max-count=1'));
+}
+
 async function restore(
   item: Item,
   entry: LockEntry,
-  { force }: InstallOptions,
+  options: InstallOptions,
   draft: Draft,
   installer: Installer,
   fetcher: Fetcher,
-): Promise<Restored['status']> {
+): Promise<Row> {
   const { checkout } = draft;
   fetcher.checkAllowed(entry);
   const standing = await standingOf(checkout, item);
-  if (standing.state === 'locked' && requiresSignatures(checkout))
-    await filesToInstall(checkout.layout, item, entry, fetcher);
-  const isKept = standing.state === 'locked' || (standing.state === 'edited' && !force);
-  const tree = isKept ? undefined : await filesToInstall(checkout.layout, item, entry, fetcher);
-  await installer.install({ item, entry, standing, tree, whenTaken: force ? 'replace' : 'leave' });
-  if (isKept) return standing.state === 'locked' ? 'unchanged' : 'skipped-user-modified';
-  return standing.copy ? 'replaced' : 'installed';
+  const { state, copy } = standing;
+  const locked = (): Promise<Tree> => filesToInstall(checkout.layout, item, entry, fetcher);
+  const put = async (tree: Tree | undefined, row: Row): Promise<Row> => {
+    await installer.install({ item, entry, standing, tree, whenTaken: options.force ? 'replace' : 'leave' });
+    return row;
+  };
+  if (state === 'locked') {
+    if (requiresSignatures(checkout)) await locked();
+    return put(undefined, { status: 'unchanged' });
+  }
+  if (!copy || !hasEdits(standing) || options.force)
+    return put(await locked(), { status: copy ? 'replaced' : 'installed' });
+
+  const name = typedName(item);
+  const [{ isOnlyWornByGit, mergeOnto }, { settleAdvice }] = await Promise.all([
+    import('./mend-copy.js'),
+    import('./patches/merge.js'),
+  ]);
+  if (state === 'diverged' && options.merge) {
+    const { tree, conflicts } = await mergeOnto(await locked(), item, entry, checkout, fetcher);
+    if (conflicts.length > 0)
+      return put(tree, { status: 'conflict', message: settleAdvice(name, conflicts) });
+    return put(tree, { status: 'merged', message: `Keep your edits with "skillkeep patch ${name}".` });
+  }
+  // What this checkout never installed came from git, and is no edit of this user's.
+  const tree = checkout.remembered(item) ? undefined : await locked().catch(() => undefined);
+  if (tree && isOnlyWornByGit(copy, tree, checkout)) return put(tree, { status: 'replaced' });
+  const keep =
+    state === 'diverged'
+      ? 'Another version, edited. Carry that over with --merge'
+      : `Edited. Keep that with "skillkeep patch ${name}"`;
+  return put(undefined, { status: 'skipped-user-modified', message: `${keep}, or drop it with --force.` });
 }
 
 /** Then even a copy that is in place has its source's signature checked. */
@@ -119,26 +168,19 @@ function requiresSignatures({ settings, layout }: Checkout): boolean {
 }
 
 /** Removes what this checkout installed and a pulled lockfile no longer has. */
-async function removeStale(
-  item: Item,
-  draft: Draft,
-  installer: Installer,
-): Promise<Restored['status'] | undefined> {
-  const { layout } = draft.checkout;
+async function removeStale(item: Item, draft: Draft, installer: Installer): Promise<Row | undefined> {
   const standing = await standingOf(draft.checkout, item);
   const { state, copy } = standing;
-  const { askGit } = await import('./ask-git.js');
+  const { isCommitted } = await import('./ask-git.js');
   // A folder that git has just checked out is there on purpose.
-  const isCommitted =
-    copy && (await askGit(layout, dirname(copy.path), 'ls-files', '--', basename(copy.path)));
-  if (copy && (isCommitted || state !== 'stale' || copy.privateFiles.length > 0)) {
+  if (copy && (await isCommitted(draft.checkout.layout, copy.path))) draft.remember(item, undefined);
+  else if (copy && (state !== 'stale' || copy.privateFiles.length > 0)) {
     const message = `${item.name} is no longer locked, but is edited or holds files of yours, so it stays.`;
     const hint = `To remove it, run "skillkeep remove --force ${typedName(item)}".`;
-    if (!isCommitted)
-      draft.diagnostics.push({ code: 'left-alone', severity: 'warning', message, path: copy.path, hint });
-    else draft.remember(item, undefined);
-    return undefined;
+    draft.diagnostics.push({ code: 'left-alone', severity: 'warning', message, path: copy.path, hint });
+  } else {
+    await installer.uninstall(item, standing, false);
+    return copy && { status: 'removed' };
   }
-  await installer.uninstall(item, standing, false);
-  return copy && 'removed';
+  return undefined;
 }

@@ -34,11 +34,11 @@ export class Layout {
 
   /** Beside the skills, so on their file system, but where no client looks. */
   get workDir(): string {
-    return this.folder(join(dirname(this.folder(this.scope.skillsDir)), '.skillkeep-work'));
+    return this.landing(join(dirname(this.landing(this.scope.skillsDir)), '.skillkeep-work'));
   }
 
   itemsFolder(kind: ItemKind, isDisabled: boolean): string {
-    return this.folder(join(this.scope.root, '.agents', FOLDERS[kind][isDisabled ? 'disabled' : 'enabled']));
+    return this.landing(join(this.scope.root, '.agents', FOLDERS[kind][isDisabled ? 'disabled' : 'enabled']));
   }
 
   itemPath({ kind, name }: Item, isDisabled: boolean): string {
@@ -46,11 +46,11 @@ export class Layout {
   }
 
   patchPath({ kind, name }: Item): string {
-    return join(this.folder(join(this.scope.root, '.agents', FOLDERS[kind].patches)), `${name}.patch`);
+    return join(this.landing(join(this.scope.root, '.agents', FOLDERS[kind].patches)), `${name}.patch`);
   }
 
   /** Where a write to this folder or file lands, after links. */
-  folder(path: string): string {
+  landing(path: string): string {
     let landing = this.#folders.get(path);
     if (landing === undefined) {
       landing = landingPath(path);

@@ -4,7 +4,7 @@ import { withTypedErrors } from '../core/errors.js';
 import { derivedCache } from '../disk/derived-cache.js';
 import { type Stamped, whileUnchanged } from '../disk/stamped.js';
 import { findPlaces, type Places } from '../project/places.js';
-import { projectScope, userScope } from '../project/scope.js';
+import { scopesInReach } from '../project/scope.js';
 import { type ScopeOptions, vantage } from './layout.js';
 import type { ListResult } from './listed.js';
 
@@ -25,12 +25,15 @@ export function list(options: ScopeOptions = {}): Promise<ListResult> {
 /** Every folder and file that a survey depends on. Subagents and disabled skills lie beside the skills. */
 function placesRead(places: Places): string[] {
   const roots = chooseRoots({}, places).map(({ path }) => path);
-  const scopes = [projectScope(places) ?? [], userScope(places)].flat();
+  const scopes = scopesInReach(places);
   return [
     ...roots.flatMap((root) =>
       ['skills', 'agents', 'disabled', '.gitignore'].map((name) => join(dirname(root), name)),
     ),
     ...scopes.flatMap(({ lockfilePath, settingsPath }) => [lockfilePath, settingsPath]),
-    ...places.projectFolders.map((folder) => join(folder, '.gitignore')),
+    ...places.projectFolders.flatMap((folder) => [
+      join(folder, '.gitignore'),
+      join(folder, '.git/info/exclude'),
+    ]),
   ];
 }

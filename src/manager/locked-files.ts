@@ -27,8 +27,16 @@ export function treeCachePath(cacheDir: string, hash: string): string {
 }
 
 /** Git's cache keeps every commit. Other sources change or vanish, so their files are kept by hash. */
-export function cacheFiles({ commit, hash, source_type }: LockEntry, tree: Tree, { scratch }: Fetcher): void {
-  if (commit || source_type === 'link') return;
+export function cacheFiles({ commit, hash, source_type }: LockEntry, upstream: Tree, fetcher: Fetcher): void {
+  if (!commit && source_type !== 'link') keep(hash, upstream, fetcher);
+}
+
+/** A pull may replace the patch, and then this is the only way to tell later edits from it. */
+export function cacheResult({ result_hash }: LockEntry, result: Tree, fetcher: Fetcher): void {
+  if (result_hash) keep(result_hash, result, fetcher);
+}
+
+function keep(hash: string, tree: Tree, { scratch }: Fetcher): void {
   const path = treeCachePath(scratch.cacheDir, hash);
   if (existsSync(path)) return;
   const draft = scratch.newPath();
@@ -44,14 +52,10 @@ export function cacheFiles({ commit, hash, source_type }: LockEntry, tree: Tree,
 /** Exactly the bytes that the source shipped, from the cache if it has them. Other bytes are an error. */
 export async function upstreamFiles(item: Item, entry: LockEntry, fetcher: Fetcher): Promise<Tree> {
   fetcher.checkAllowed(entry);
-  const cached = entry.commit
-    ? undefined
-    : readCached(treeCachePath(fetcher.scratch.cacheDir, entry.hash), entry);
+  const cached = entry.commit ? undefined : cachedFiles(entry.hash, fetcher);
   if (cached) return withExecutables(cached, entry.executables ?? []);
   const fetched = await filesOf(await fetcher.open(originOf(entry)), item.kind, plainPath(entry.path));
-  // A folder on this machine gathers litter after it is locked.
-  const tidied = fetched.filter(({ path }) => !needsIncluding(path) || entry.includes?.includes(path));
-  const tree = [fetched, tidied].find((files) => hashTree(files) === entry.hash);
+  const tree = await asLocked(fetched, entry);
   if (!tree) {
     const hint = `To move to what it has now, run "skillkeep update ${typedName(item)}".`;
     throw new SkillkeepError(
@@ -64,7 +68,20 @@ export async function upstreamFiles(item: Item, entry: LockEntry, fetcher: Fetch
   return withExecutables(tree, entry.executables ?? []);
 }
 
-function readCached(path: string, { hash }: LockEntry): Tree | undefined {
+/** The locked files, if these are they. A working folder may have gathered litter, or git's line ends. */
+export async function asLocked(
+  fetched: Tree,
+  { hash, includes, source_type }: LockEntry,
+): Promise<Tree | undefined> {
+  if (hashTree(fetched) === hash) return fetched;
+  if (source_type !== 'local' && source_type !== 'npm') return undefined;
+  const tidied = fetched.filter(({ path }) => !needsIncluding(path) || includes?.includes(path));
+  const { withOtherLineEnds } = await import('./line-ends.js');
+  return [tidied, ...withOtherLineEnds(tidied)].find((form) => hashTree(form) === hash);
+}
+
+export function cachedFiles(hash: string, { scratch }: Fetcher): Tree | undefined {
+  const path = treeCachePath(scratch.cacheDir, hash);
   if (!existsSync(path)) return undefined;
   const tree = readTree(path);
   if (hashTree(tree) === hash) return tree;
@@ -117,7 +134,10 @@ export async function filesToInstall(
 ): Promise<Tree> {
   const files = entry.source_type === 'link' ? undefined : await lockedFiles(layout, item, entry, fetcher);
   checkSignature(item, files?.upstream ?? [], entry.renamed_from ?? item.name, entry, layout);
-  if (files) return files.result;
+  if (files) {
+    cacheResult(entry, files.result, fetcher);
+    return files.result;
+  }
   const tree = await filesOf(await fetcher.open(originOf(entry)), item.kind, plainPath(entry.path));
   (await import('../sources/definition.js')).requireDefinition(item.kind, tree, item.name);
   return tree;

@@ -13,7 +13,10 @@ export interface Expected {
 }
 
 export interface Remembered extends Expected {
-  /** Fingerprints of the copies and native files written for clients, by the client's folder. */
+  /** Where in a git source it came from. */
+  readonly commit?: string;
+  readonly path?: string;
+  /** Fingerprints of the copies and native files written for clients, by client. */
   readonly placed?: Readonly<Record<string, string>>;
 }
 
@@ -31,9 +34,11 @@ const MemorySchema = v.object({
   items: v.record(
     v.string(),
     v.object({
-      hash: v.string(),
+      hash: v.pipe(v.string(), v.regex(/^sha256:\w+$/)),
       executables: texts,
       includes: texts,
+      commit: v.optional(v.pipe(v.string(), v.hexadecimal())),
+      path: v.optional(v.string()),
       placed: v.optional(v.record(v.string(), v.string())),
     }),
   ),

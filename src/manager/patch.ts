@@ -1,12 +1,14 @@
 import type { Item } from '../project/lockfile.js';
 import { requireDefinition } from '../sources/definition.js';
+import { askGit } from './ask-git.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
 import { editableEntry, readEdits } from './edits.js';
 import { makeEntry } from './entry.js';
 import { fetching } from './fetching.js';
 import { standingOf } from './inspect.js';
 import { Installer } from './installer.js';
-import { baseFiles, upstreamFiles } from './locked-files.js';
+import { baseFiles, cacheResult, upstreamFiles } from './locked-files.js';
+import { refuseMarkedConflicts } from './patches/merge.js';
 import { makePatch, writePatch } from './patches/record.js';
 
 export interface PatchResult extends Outcome {
@@ -28,7 +30,8 @@ export function patch(name: string, options: ChangeOptions = {}): Promise<PatchR
       const previous = editableEntry(checkout, item, standing);
       const upstream = await upstreamFiles(item, previous, fetcher);
       const base = await baseFiles(item, previous, upstream);
-      const { tree, privateFiles, includes } = await readEdits(checkout, item, previous, base);
+      const { tree, privateFiles, includes } = await readEdits(checkout, item, base);
+      refuseMarkedConflicts(tree);
       requireDefinition(item.kind, tree, item.name);
       const recorded = makePatch(item, base, tree);
       const patch_digest = recorded?.digest;
@@ -39,6 +42,8 @@ export function patch(name: string, options: ChangeOptions = {}): Promise<PatchR
         { ...previous, patch_digest, includes },
         previous,
       );
+      cacheResult(entry, tree, fetcher);
+      // With its new entry, the copy is as locked.
       const copy = standing.copy && { ...standing.copy, tree };
       await new Installer(draft).install({
         item,
@@ -50,9 +55,20 @@ export function patch(name: string, options: ChangeOptions = {}): Promise<PatchR
         const message = `"${path}" is a secret or is ignored by git, so it stays out of the patch. It is kept through updates.`;
         draft.diagnostics.push({ code: 'kept-private', severity: 'info', message, path: '' });
       }
+      const path = layout.patchPath(item);
+      if (recorded && (await askGit(layout, layout.scope.root, 'check-ignore', '--', path))) {
+        const hint = 'Ignore .agents/skills instead of all of .agents, or commit it with "git add --force".';
+        draft.diagnostics.push({
+          code: 'patch-ignored',
+          severity: 'warning',
+          message: 'Git ignores this file, and teammates need it.',
+          path,
+          hint,
+        });
+      }
       const status =
         patch_digest === previous.patch_digest ? 'unchanged' : patch_digest ? 'recorded' : 'removed';
-      return { results: [{ ...item, status, path: layout.patchPath(item) } as const] };
+      return { results: [{ ...item, status, path } as const] };
     }),
   );
 }

@@ -6,7 +6,7 @@ import type { Tree } from '../disk/tree.js';
 import { tryToLink } from '../disk/write-tree.js';
 import { CLIENT_IDS, type ClientId } from '../format/client-names.js';
 import type { Item, ItemKind, LockEntry } from '../project/lockfile.js';
-import { fingerprintAt, fingerprintOf } from './apply/steps.js';
+import { ABSENT, fingerprintAt, fingerprintOf } from './apply/steps.js';
 import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
 import type { Layout } from './layout.js';
@@ -28,6 +28,7 @@ export class Placer {
 
   /** For the chosen clients, and for any that was given a copy before, which must not go stale. */
   async wanted(item: Item, entry: LockEntry | undefined, tree: Tree): Promise<Placement[]> {
+    if (tree.length === 0) return [];
     const earlier = CLIENT_IDS.filter((id) => this.#draft.checkout.remembered(item)?.placed?.[id]);
     const folders = this.#foldersOf(item.kind, [...this.#draft.clients, ...earlier]);
     if (item.kind === 'subagent') return nativeFiles(item, entry, tree, folders);
@@ -40,7 +41,9 @@ export class Placer {
         client,
         path,
         content:
-          isCopied || entry?.copy || !this.#linksWork() ? { tree } : { link: portableRelative(folder, home) },
+          isCopied || (entry?.copy && entry.source_type !== 'link') || !this.#linksWork()
+            ? { tree }
+            : { link: portableRelative(folder, home) },
       };
     });
   }
@@ -62,6 +65,16 @@ export class Placer {
       endings.map((ending) => ({ client, path: join(folder, item.name + ending) })),
     );
     return places.filter(({ path }) => entryAt(path));
+  }
+
+  /** Whether the placement is there already, or can be made without losing anything. */
+  async isFree(item: Item, placement: Placement, copied: Tree | undefined): Promise<boolean> {
+    const fingerprint = fingerprintAt(placement.path);
+    return (
+      fingerprint === ABSENT ||
+      fingerprint === fingerprintOf(placement.content) ||
+      this.isOurs(item, placement, copied)
+    );
   }
 
   /** Whether we put it there and it is unedited, so that replacing it loses nothing. */
@@ -100,7 +113,7 @@ export class Placer {
     const folders = new Map<string, ClientId>();
     for (const client of clients) {
       const folder = clientFolder(this.#layout, kind, client);
-      const landing = folder && this.#layout.folder(folder);
+      const landing = folder && this.#layout.landing(folder);
       if (landing && !folders.has(landing)) folders.set(landing, client);
     }
     folders.delete(this.#layout.itemsFolder(kind, false));

@@ -17,9 +17,9 @@ import type { Draft } from './draft.js';
 import { makeEntry, shipsSameFiles } from './entry.js';
 import { AlreadyInstalledError, FORCE_HINT } from './errors.js';
 import { treeFootprint } from './footprint.js';
-import { expectedOf, isLink, readCopy, type Standing, standingOf } from './inspect.js';
+import { expectedOf, hasEdits, isAsExpected, readCopy, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
-import { baseFiles, cacheFiles } from './locked-files.js';
+import { baseFiles, cacheFiles, cacheResult } from './locked-files.js';
 import { checkSignature } from './trust/admit.js';
 
 export interface AddChoices {
@@ -57,8 +57,7 @@ export async function addFrom(snapshot: Snapshot, options: AddOptions, fetcher: 
     work.then(
       (value) => [value],
       (error: unknown) => {
-        if (!isBulk || !(error instanceof SkillkeepError) || error instanceof AlreadyInstalledError)
-          throw error;
+        if (!isBulk || !(error instanceof SkillkeepError)) throw error;
         fetcher.report(error, '');
         return [];
       },
@@ -155,6 +154,7 @@ async function planOne(
   });
   if (!isThere) installer.dropPatch(item);
   cacheFiles(entry, upstream, fetcher);
+  cacheResult(entry, result, fetcher);
   const status = isThere && previous ? 'unchanged' : standing.copy && !isThere ? 'replaced' : 'installed';
   return {
     ...item,
@@ -182,23 +182,26 @@ async function isAlreadyThere(
 ): Promise<boolean> {
   const previous = checkout.entry(item);
   if (!copy || (previous && (!isSameSource(previous, fresh) || previous.patch_digest))) return false;
-  if (fresh.source_type === 'link') return previous !== undefined && isLink(copy);
+  if (fresh.source_type === 'link') return previous !== undefined && copy.isLink;
   if (previous && !shipsSameFiles(previous, fresh)) return false;
-  return (await readCopy(checkout, item, expectedOf(fresh)))?.isAsExpected ?? false;
+  const expected = expectedOf(fresh);
+  return isAsExpected((await readCopy(checkout, item, expected))?.tree ?? [], expected);
 }
 
-function refuseToReplace(checkout: Checkout, item: Item, fresh: LockEntry, { state }: Standing): void {
+function refuseToReplace(checkout: Checkout, item: Item, fresh: LockEntry, standing: Standing): void {
   const previous = checkout.entry(item);
-  const isSame = previous !== undefined && isSameSource(previous, fresh) && !previous.patch_digest;
-  if (state === 'absent' && (!previous || (isSame && shipsSameFiles(previous, fresh)))) return;
-  const dir = checkout.pathOf(item);
-  const how = previous
-    ? `from ${previous.source}${state === 'edited' || previous.patch_digest ? ', with your edits' : ''}`
-    : 'and is not in the lockfile';
-  const other = isSame ? `run "skillkeep update ${typedName(item)}"` : 'choose another name with --as';
+  const isSame = previous !== undefined && isSameSource(previous, fresh);
+  const isVacant =
+    standing.state === 'absent' || (standing.state === 'stale' && standing.copy.tree.length === 0);
+  if (isVacant && (!previous || (isSame && !previous.patch_digest && shipsSameFiles(previous, fresh))))
+    return;
+  const edits = hasEdits(standing) || previous?.patch_digest ? ', with your edits' : '';
+  const how = previous ? `from ${previous.source}${edits}` : 'and is not in the lockfile';
+  const ref = fresh.ref && fresh.ref !== previous?.ref ? ` --ref ${fresh.ref}` : '';
+  const other = isSame ? `run "skillkeep update ${typedName(item)}${ref}"` : 'choose another name with --as';
   throw new AlreadyInstalledError(
     item.name,
-    dir,
+    checkout.pathOf(item),
     `"${item.name}" is already installed, ${how}.`,
     `${FORCE_HINT}, or ${other}.`,
   );

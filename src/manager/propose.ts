@@ -1,6 +1,6 @@
 import { hasCode } from '../core/errors.js';
-import { hashTree, type Tree } from '../disk/tree.js';
-import { widenings } from '../policy/widening.js';
+import type { Tree } from '../disk/tree.js';
+import { type Widening, widenings } from '../policy/widening.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { readDefinition, requireDefinition } from '../sources/definition.js';
 import type { Fetcher } from '../sources/fetcher.js';
@@ -12,12 +12,19 @@ import { makeEntry, shipsSameFiles } from './entry.js';
 import { findAgain } from './find-again.js';
 import { treeFootprint } from './footprint.js';
 import type { Standing } from './inspect.js';
-import { baseFiles, cacheFiles, type LockedFiles, lockedFiles } from './locked-files.js';
+import {
+  asLocked,
+  baseFiles,
+  cacheFiles,
+  cacheResult,
+  type LockedFiles,
+  lockedFiles,
+} from './locked-files.js';
 import { diffTrees } from './patches/format.js';
-import { mergeTrees } from './patches/merge.js';
+import { mergeTrees, settleAdvice } from './patches/merge.js';
 import { makePatch, writePatch } from './patches/record.js';
 import { checkSignature } from './trust/admit.js';
-import type { Updated } from './update.js';
+import type { Updated, UpdateOptions } from './update.js';
 
 interface Question {
   readonly checkout: Checkout;
@@ -25,7 +32,7 @@ interface Question {
   readonly entry: LockEntry;
   readonly standing: Standing;
   readonly newest: Locator;
-  readonly force: boolean;
+  readonly options: UpdateOptions;
 }
 
 /** A newer version, merged with the user's patch, and not yet agreed to. */
@@ -40,68 +47,73 @@ export interface Proposal {
 
 /** Undefined if the newest version ships the same files from the same place. */
 export async function propose(question: Question, fetcher: Fetcher): Promise<Proposal | undefined> {
-  const { item, entry: locked, force } = question;
+  const { item, entry: locked, checkout, options } = question;
   const offer = await findAgain(item, locked, await fetcher.open(question.newest), fetcher);
-  const upstream = await fetchOffer(offer, fetcher.diagnostics);
+  const fetched = await fetchOffer(offer, fetcher.diagnostics);
+  const upstream = (await asLocked(fetched, locked)) ?? fetched;
   const plain = makeEntry(offer.origin, { upstream, result: upstream }, locked, undefined);
-  const hasMoved = plain.path !== locked.path;
-  if (shipsSameFiles(plain, locked) && !hasMoved && (locked.commit || !plain.commit)) return undefined;
+  const isSamePlace =
+    plain.path === locked.path && plain.ref === locked.ref && !!plain.commit === !!locked.commit;
+  if (isSamePlace && shipsSameFiles(plain, locked)) return undefined;
 
-  const signature = checkSignature(item, upstream, offer.name, locked, question.checkout.layout);
+  const signature = checkSignature(item, upstream, offer.name, locked, checkout.layout);
   const old = await oldFiles(question, fetcher);
   const base = await baseFiles(item, locked, upstream);
-  const merge = locked.patch_digest ? mergeTrees(old.base, old.result, base) : { tree: base, conflicts: [] };
-  const isConflict = merge.conflicts.length > 0;
-  const result = isConflict ? base : merge.tree;
+  const { tree: merged, conflicts } = locked.patch_digest
+    ? mergeTrees(old.base, old.result, base)
+    : { tree: base, conflicts: [] };
+  // With a conflict, what is locked is the update alone. Marked files are an edit, until `patch` records them.
+  const result = conflicts.length > 0 ? base : merged;
+  const isConflict = conflicts.length > 0 && (options.merge || !options.force);
   const patch = result === base ? undefined : makePatch(item, base, result);
-  const definition = requireDefinition(item.kind, result, item.name);
-  const before = treeFootprint(
-    item.kind,
-    readDefinition(item.kind, old.result, item.name, '').definition,
-    old.result,
-  );
-  const widened = widenings(before, treeFootprint(item.kind, definition, result));
-  if (plain.commit && !locked.commit && !shipsSameFiles(plain, locked)) {
-    widened.push({
-      kind: 'restrictions',
-      item: 'it replaces an imported copy that matches no commit, and may hold your edits',
-    });
-  }
-  const entry = makeEntry(
-    offer.origin,
-    { upstream, result },
-    { ...locked, signer: undefined, ...signature, patch_digest: patch?.digest },
-    undefined,
-  );
-  const isHeldUp = isConflict && !force;
-  const remarks = [
-    hasMoved && `Moved to ${entry.path ?? 'the root'}.`,
-    locked.commit &&
-      entry.commit &&
-      `${locked.version ?? locked.commit.slice(0, 7)} -> ${entry.version ?? entry.commit.slice(0, 7)}`,
-    !locked.commit && locked.version && `${locked.version} -> ${entry.version}`,
-    locked.patch_digest &&
-      !patch &&
-      (isConflict ? 'Your patch was dropped.' : 'Your patch is part of it now.'),
-  ];
+  const choices = { ...locked, signer: undefined, ...signature, patch_digest: patch?.digest };
+  const entry = makeEntry(offer.origin, { upstream, result }, choices, undefined);
+  const patchFate = conflicts.length > 0 ? 'Your patch was dropped.' : 'Your patch is part of it now.';
+  const remarks = [...describeMove(locked, entry), ...(locked.patch_digest && !patch ? [patchFate] : [])];
+  const advice = options.merge ? settleAdvice(typedName(item), conflicts) : conflictAdvice(conflicts);
   return {
     verdict: {
-      status: isHeldUp ? 'conflict' : patch ? 'merged' : 'updated',
-      newHash: hashTree(upstream),
-      message: isHeldUp
-        ? conflictAdvice(item, merge.conflicts)
-        : remarks.filter(Boolean).join(' ') || undefined,
-      widened: isHeldUp ? undefined : widened,
+      status: isConflict ? 'conflict' : patch ? 'merged' : 'updated',
+      newHash: entry.hash,
+      message: isConflict ? advice : remarks.join(' ') || undefined,
+      widened: [...widenedBy(item, old.result, result), ...(await doubts(question, plain))],
     },
     entry,
-    result,
-    diff: () => diffTrees(isHeldUp ? old.base : old.result, result),
+    result: isConflict ? merged : result,
+    diff: () => diffTrees(isConflict ? old.base : old.result, result),
     finish(draft: Draft): void {
       writePatch(draft, item, patch);
       cacheFiles(entry, upstream, fetcher);
+      cacheResult(entry, result, fetcher);
       draft.diagnostics.push(...offer.diagnostics);
     },
   };
+}
+
+function widenedBy({ kind, name }: Item, before: Tree, after: Tree): Widening[] {
+  const old = treeFootprint(kind, readDefinition(kind, before, name, '').definition, before);
+  return widenings(old, treeFootprint(kind, requireDefinition(kind, after, name), after));
+}
+
+/** Updates that need consent for another reason than their footprint. */
+async function doubts({ entry: locked, options }: Question, next: LockEntry): Promise<Widening[]> {
+  const doubt = (item: string): Widening[] => [{ kind: 'restrictions', item }];
+  if (next.commit && !locked.commit && !shipsSameFiles(next, locked)) {
+    return doubt('it replaces an imported copy that matches no commit, and may hold your edits');
+  }
+  if (options.ref || locked.ref_type !== 'range' || !locked.version || !next.version) return [];
+  const { default: isOlder } = await import('semver/functions/lt.js');
+  return isOlder(next.version, locked.version)
+    ? doubt(`${locked.version} is gone, so it goes back to ${next.version}`)
+    : [];
+}
+
+function describeMove(from: LockEntry, to: LockEntry): string[] {
+  const [before, after] = [from, to].map(({ version, commit }) => version ?? commit?.slice(0, 7));
+  return [
+    ...(from.path === to.path ? [] : [`Moved to ${to.path ?? 'the root'}.`]),
+    ...(before && after && before !== after ? [`${before} -> ${after}`] : []),
+  ];
 }
 
 /** An unpatched copy on disk is its own old version. If that is nowhere to be had, everything counts as new. */
@@ -123,10 +135,6 @@ async function oldFiles(
   }
 }
 
-function conflictAdvice(item: Item, paths: readonly string[]): string {
-  const name = typedName(item);
-  return (
-    `Your patch and the update both change ${paths.join(', ')}; nothing was changed. ` +
-    `Make those lines agree with the update (see --dry-run) and run "skillkeep patch ${name}", or drop your patch with --force.`
-  );
+function conflictAdvice(paths: readonly string[]): string {
+  return `Your patch and the update both change ${paths.join(', ')}; nothing was changed. Add --merge to get both, marked for you to settle, or --force to drop your patch.`;
 }

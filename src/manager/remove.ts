@@ -2,7 +2,7 @@ import { SkillkeepError } from '../core/errors.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
 import { typedName } from './checkout.js';
-import { type Standing, standingOf } from './inspect.js';
+import { hasEdits, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 
 export interface RemoveOptions extends ChangeOptions {
@@ -44,9 +44,10 @@ export function remove(names: readonly string[], options: RemoveOptions = {}): P
   });
 }
 
-function ownWork(entry: LockEntry | undefined, { state, copy }: Standing): string | undefined {
+function ownWork(entry: LockEntry | undefined, standing: Standing): string | undefined {
+  const { state, copy } = standing;
   if (state === 'unlocked') return 'was not installed by skillkeep';
-  if (state === 'edited' || entry?.patch_digest) return 'has your edits';
+  if (hasEdits(standing) || entry?.patch_digest) return 'has your edits';
   const [file] = entry?.source_type === 'link' ? [] : (copy?.privateFiles ?? []);
   return file && `holds your ${file.path}`;
 }

@@ -7,7 +7,7 @@ import { byName } from '../core/order.js';
 import { entryAt } from '../disk/files.js';
 import { ITEM_KINDS, type ItemKind, lockedItems } from '../project/lockfile.js';
 import { BUNDLED_DIR, findPlaces, type Places } from '../project/places.js';
-import { projectScope, userScope } from '../project/scope.js';
+import { scopesInReach } from '../project/scope.js';
 import { listingTokens } from '../session/listing-cost.js';
 import { Checkout } from './checkout.js';
 import { standingOf } from './inspect.js';
@@ -55,14 +55,14 @@ export async function survey(options: ScopeOptions, names?: readonly string[]): 
 }
 
 function openCheckouts(places: Places, diagnostics: Diagnostic[]): Checkout[] {
-  return [projectScope(places), userScope(places)].flatMap((scope) => {
+  return scopesInReach(places).flatMap((scope) => {
     try {
-      const checkout = scope && new Checkout(new Layout(places, scope));
-      for (const kind of ITEM_KINDS) checkout?.layout.itemsFolder(kind, false);
-      diagnostics.push(...(checkout?.lockfile.diagnostics ?? []));
-      return checkout ?? [];
+      const checkout = new Checkout(new Layout(places, scope));
+      for (const kind of ITEM_KINDS) checkout.layout.itemsFolder(kind, false);
+      diagnostics.push(...checkout.lockfile.diagnostics);
+      return checkout;
     } catch (error) {
-      const found = diagnosticFromError(error, scope?.lockfilePath ?? '');
+      const found = diagnosticFromError(error, scope.lockfilePath);
       if (!diagnostics.some(({ message }) => message === found.message)) diagnostics.push(found);
       return [];
     }

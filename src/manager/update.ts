@@ -1,3 +1,4 @@
+import { SkillkeepError } from '../core/errors.js';
 import type { Widening } from '../policy/widening.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { originOf } from '../project/lockfile.js';
@@ -7,7 +8,7 @@ import { typedName } from './checkout.js';
 import type { Draft } from './draft.js';
 import { type Failure, failureOf } from './failure.js';
 import { fetching } from './fetching.js';
-import { type Standing, standingOf } from './inspect.js';
+import { hasEdits, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import { filesToInstall } from './locked-files.js';
 import type { Proposal } from './propose.js';
@@ -21,6 +22,10 @@ export interface UpdateOptions extends ChangeOptions {
   readonly review?: (update: Updated) => Promise<boolean>;
   /** Drop unrecorded edits, and a patch that conflicts. `undo` brings them back. */
   readonly force?: boolean;
+  /** Install an update that conflicts with a patch, with the conflicts marked in the files. */
+  readonly merge?: boolean;
+  /** Follow this branch, tag, range or commit from now on. It needs `names`. */
+  readonly ref?: string;
 }
 
 export interface Updated extends Item {
@@ -60,6 +65,8 @@ export function update(options: UpdateOptions = {}): Promise<UpdateResult> {
   return fetching(options, (fetcher) =>
     change(options, ['update', ...(options.names ?? [])].join(' '), async (draft) => {
       const { checkout } = draft;
+      if (options.ref && !options.names?.length)
+        throw new SkillkeepError('usage', '--ref needs names.', 'Say which skills are to follow it.');
       const accepted = new Set(options.accept?.length ? checkout.select(options.accept).map(typedName) : []);
       const failed = (item: Item, error: unknown): Updated => {
         const failure = failureOf(error, options.signal);
@@ -67,7 +74,7 @@ export function update(options: UpdateOptions = {}): Promise<UpdateResult> {
           ...item,
           status: 'error',
           oldHash: checkout.entry(item)?.hash,
-          message: `Could not check or update it: ${failure.code}.`,
+          message: 'Could not check or update it.',
           error: failure,
         };
       };
@@ -105,22 +112,25 @@ async function look(
   const entry = checkout.entry(item);
   if (!entry) return { row: { ...item, status: 'skipped-no-lockfile', message: 'Not in the lockfile.' } };
   const known = { ...item, oldHash: entry.hash };
-  const pin = pinOf(entry);
+  const { ref } = options;
+  if (ref && !entry.commit && !entry.version)
+    throw new SkillkeepError('usage', `${entry.source} has no refs.`, 'Leave out --ref.');
+  const pin = ref ? undefined : pinOf(entry);
   // Asked first, so that the source answers while the disk is read.
-  const asking = pin ? undefined : fetcher.newest(originOf(entry));
+  const asking = pin
+    ? undefined
+    : fetcher.newest({ ...originOf(entry), ...(ref && { ref, ref_type: undefined }) });
   asking?.catch(() => {});
   const standing = await standingOf(checkout, item);
-  if (standing.state === 'edited' && !options.force) {
-    const message = `Edited. Keep that with "skillkeep patch ${typedName(item)}", or drop it with --force.`;
+  if (hasEdits(standing) && !options.force) {
+    const keep = standing.state === 'edited' ? `patch ${typedName(item)}` : 'install --merge';
+    const message = `Edited. Keep that with "skillkeep ${keep}", or drop it with --force.`;
     return { row: { ...known, status: 'skipped-user-modified', message }, standing };
   }
   const newest = await asking;
-  if (newest && !(entry.commit && newest.commit === entry.commit)) {
+  if (newest && (ref || !entry.commit || newest.commit !== entry.commit)) {
     const { propose } = await import('./propose.js');
-    const proposal = await propose(
-      { checkout, item, entry, standing, newest, force: options.force ?? false },
-      fetcher,
-    );
+    const proposal = await propose({ checkout, item, entry, standing, newest, options }, fetcher);
     if (proposal) return { row: { ...known, ...proposal.verdict }, standing, proposal };
   }
   const same = { ...known, newHash: entry.hash };
@@ -143,13 +153,13 @@ function pinOf({ source_type, ref, ref_type }: LockEntry): string | undefined {
 async function settle(
   { row, standing, proposal }: Finding,
   mayWiden: (row: Updated) => Promise<boolean>,
-  { force, dryRun }: UpdateOptions,
+  { force, merge, dryRun }: UpdateOptions,
   draft: Draft,
   installer: Installer,
 ): Promise<Updated> {
   if (!proposal || !standing) return row;
   const withDiff = (): Updated => ({ ...row, diff: proposal.diff?.() });
-  if (row.status === 'conflict') return withDiff();
+  if (row.status === 'conflict' && !merge) return withDiff();
   if (row.widened?.length) {
     const message = `It asks for more. See "update --dry-run", then add --accept ${typedName(row)}.`;
     const waiting: Updated = { ...withDiff(), status: 'needs-review', message };

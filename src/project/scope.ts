@@ -30,6 +30,11 @@ export function projectScope({ projectRoot }: Places): Scope | undefined {
   return projectRoot === undefined ? undefined : scopeAt('project', projectRoot, projectRoot);
 }
 
+/** In a monorepo, the folders above a project may have lockfiles of their own, whose skills it sees too. */
+export function scopesInReach(places: Places): Scope[] {
+  return [...places.projectFolders.map((folder) => scopeAt('project', folder, folder)), userScope(places)];
+}
+
 export function chooseScope(places: Places, global: boolean | undefined): Scope {
   const scope = global ? userScope(places) : projectScope(places);
   if (scope) return scope;

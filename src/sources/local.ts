@@ -23,7 +23,7 @@ export const source: Source = {
         return openFolder(
           landingPath(place),
           locator,
-          locator.source_type === 'bundled' ? undefined : context.root,
+          locator.source_type === 'bundled' ? undefined : context,
         );
       const { openFile } = await import('./unpack.js');
       return openFile(describeFile(place, basename(place), stats), locator, context);
@@ -32,13 +32,13 @@ export const source: Source = {
   },
 };
 
-/** `projectRoot` marks a working folder, whose ignored files are its owner's and not part of what it ships. */
-export function openFolder(folder: string, origin: Origin, projectRoot?: string): Snapshot {
-  const isIgnored = projectRoot === undefined ? undefined : ignoredBelow(folder);
+/** `working` marks a working folder, whose ignored files are its owner's and not part of what it ships. */
+export function openFolder(folder: string, origin: Origin, working?: SourceContext): Snapshot {
+  const isIgnored = working && ignoredBelow(folder, working.places.env);
   const omitted = new Map<string, string>();
   const files: TreeFile[] = [];
   const skip = (path: string, isFolder: boolean): boolean => {
-    if (isGitFolder(path) || (folder === projectRoot && isOurs(folder, path))) return true;
+    if (isGitFolder(path) || (folder === working?.root && isOurs(folder, path))) return true;
     if (isSkillFileName(path) || !isIgnored?.(path, isFolder)) return false;
     omitted.set(path, 'git ignores it');
     return true;

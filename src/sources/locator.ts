@@ -27,6 +27,8 @@ export function locate(typed: string, places: Places, scope: Scope): Locator {
   const wholePath = localPath(text, places);
   if (/^[.~/\\]|^[a-z]:[\\/]/i.test(text) && existsSync(wholePath))
     return locateLocal(wholePath, undefined, scope);
+  // A password with an unencoded "#" would be cut there, and its first half shown as a host and port.
+  if (/^https?:\/\/[^/@]*:\D[^/@]*#.*@/i.test(text)) parseUrl(text);
   const [, address = '', fragment = ''] = /^([^#]*)#?(.*)$/s.exec(text) ?? [];
   const [, ref, skill] = /^(.*?)(?:@([^@/\d][^@/]*))?$/s.exec(fragment) ?? [];
   const locator = locateAddress(address, ref || undefined, places, scope);

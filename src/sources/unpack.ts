@@ -22,6 +22,14 @@ export async function openFile(
   const place = String(file.content);
   const format = await formatOf(place);
   const name = file.path.replace(/(\.agent)?\.(md|zip|skill|tar|tar\.gz|tgz)$/i, '');
+  if (format === 'html') {
+    const hint = 'Give the address of the file itself. If it needs a login, put credentials in the URL.';
+    throw new SkillkeepError(
+      'invalid-source',
+      `${origin.source} is a web page, not a skill or an archive.`,
+      hint,
+    );
+  }
   if (format === 'text') {
     return snapshotOf([{ ...file, path: SKILL_FILE, kind: 'file' }], {
       origin,
@@ -43,12 +51,13 @@ export async function openFile(
   return snapshotOf(files, { origin, rootName: wrapper ?? name });
 }
 
-async function formatOf(place: string): Promise<'zip' | 'gzip' | 'tar' | 'text'> {
+async function formatOf(place: string): Promise<'zip' | 'gzip' | 'tar' | 'html' | 'text'> {
   const handle = await open(place);
   const { buffer } = await handle.read(Buffer.alloc(262)).finally(() => handle.close());
   const start = buffer.toString('latin1');
   if (start.startsWith('PK\u0003\u0004') || start.startsWith('PK\u0005\u0006')) return 'zip';
   if (start.startsWith('\u001f\u008b')) return 'gzip';
+  if (/^\s*<(!doctype|html)/i.test(start)) return 'html';
   return start.endsWith('ustar') ? 'tar' : 'text';
 }
 

@@ -3,7 +3,7 @@ import { STALL_MS } from '../core/limits.js';
 import type { Environment } from '../project/places.js';
 
 const SECRET_PARAMETER =
-  /token|secret|passw|signature|credential|^(sig|key|api_?key|auth|jwt|code)$|^x-(amz|goog)-/i;
+  /token|secret|passw|sig|credential|auth|key|jwt|session|^(pat|pwd|code)$|^x-(amz|goog)-/i;
 
 export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);
@@ -29,10 +29,11 @@ export function refuseUnencrypted(url: URL): void {
 
 export function parseUrl(text: string, base?: URL): URL {
   if (URL.canParse(text, base?.href)) return new URL(text, base);
+  const shown = text.replace(/(?<=\/\/).*@/s, '').replace(/\?.*/s, '');
   throw new SkillkeepError(
     'invalid-source',
-    `"${text.replace(/\?.*/s, '')}" is not a valid URL.`,
-    'Check its spelling.',
+    `"${shown}" is not a valid URL.`,
+    'Check its spelling, and percent-encode any password.',
   );
 }
 

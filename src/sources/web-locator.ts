@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { SkillkeepError } from '../core/errors.js';
 import type { Locator } from './source.js';
 import { publicUrl, refuseUnencrypted } from './urls.js';
@@ -15,7 +16,10 @@ export function locateUrl(url: URL, ref: string | undefined, isGit: boolean): Lo
   }
   if (isGit || GIT_ONLY_PROTOCOLS.includes(url.protocol)) return { ...at('git', url), ref };
   const host = url.hostname.replace(/^www\./, '');
-  const parts = url.pathname.split('/').filter(Boolean).map(decodePart);
+  const parts = url.pathname
+    .split('/')
+    .filter(Boolean)
+    .map((part) => percentDecoded(part));
   const page =
     host === 'skills.sh' ? skillsPage(parts) : (githubPage(url, host, parts) ?? gitlabPage(url, parts));
   if (page) return { ...page, ref: page.refAndPath ? undefined : ref };
@@ -35,10 +39,6 @@ function withPath(url: URL, path: string): URL {
   moved.pathname = path;
   moved.search = '';
   return moved;
-}
-
-function decodePart(part: string): string {
-  return new URLSearchParams(`p=${part.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('p') ?? part;
 }
 
 function skillsPage([owner, repo, skill]: string[]): Locator | undefined {

@@ -313,3 +313,30 @@ test('home is never a project', async () => {
   const { code, stderr } = await project.runWith({ cwd: project.home }, 'add', 'debugging');
   expect([code, stderr]).toEqual([1, expect.stringContaining('-g')]);
 });
+
+test('--all goes on past a skill that is there already', async () => {
+  const project = makeProject({ '.agents/skills/a/SKILL.md': skillText('a', { body: 'Mine.' }) });
+  const result = await project.json('add', skillsRepo('a', 'b').url, '--all');
+  expect(result).toMatchObject({
+    code: 1,
+    results: [{ name: 'b' }],
+    diagnostics: [{ code: 'already-installed' }],
+  });
+});
+
+test('--as changes no other byte, even where those are not UTF-8', async () => {
+  const project = makeProject({
+    'src/SKILL.md': Buffer.from(skillText('a', { body: 'Caf\u00e9.' }), 'latin1'),
+  });
+  await project.ok('add', './src', '--as', 'b');
+  expect(project.files('.agents/skills/b')['SKILL.md']).toBe(
+    project.files('src')['SKILL.md'].replace('name: a', 'name: b'),
+  );
+});
+
+test('a manifest that cannot be read is named when its plugin is not found', async () => {
+  const project = makeProject({ 'market/.claude-plugin/marketplace.json': '{"plugins": [' });
+  expect((await project.json('add', './market', '-s', 'kit')).error.message).toContain(
+    'marketplace.json:1 is not valid JSON',
+  );
+});

@@ -51,7 +51,7 @@ test('reads the bytes and the executable bits, whatever the times say', async ()
 test('where every file shows as executable, the bits are not compared', async () => {
   const project = makeProject();
   await project.ok('add', 'debugging');
-  for (const path of Object.keys(project.files())) fs.chmodSync(project.path(path), 0o777);
+  for (const path of [...Object.keys(project.files()), '.git/HEAD']) fs.chmodSync(project.path(path), 0o777);
   await project.ok('check');
 });
 
@@ -75,4 +75,28 @@ test('added litter is no edit, but shipped files count whatever their names', as
     expect(statuses(await project.json('check'))).toEqual({ a: 'modified' });
     project.write({ [`.agents/skills/a/${path}`]: original });
   }
+});
+
+test('what a client reads in place of the locked bytes is drift', async () => {
+  const project = makeProject({
+    'scout.md': '---\nname: scout\ndescription: Looks.\ntools: Read\n---\nLook.\n',
+  });
+  await project.ok('add', 'debugging', '-a', 'claude');
+  await project.ok('add', './scout.md', '--subagent', 'scout');
+  project.write({
+    '.claude/skills/debugging': null,
+    '.claude/agents/scout.md': project.read('.claude/agents/scout.md').replace('Read', 'Bash'),
+  });
+  project.write({ '.claude/skills/debugging/SKILL.md': skillText('debugging') });
+  expect(statuses(await project.json('check'))).toEqual({ debugging: 'modified', scout: 'modified' });
+  await project.ok('install', '--force');
+  await project.ok('check');
+});
+
+test('an executable lockfile does not turn off the comparing of bits', async () => {
+  const project = makeProject();
+  await project.ok('add', 'debugging');
+  for (const path of ['skillkeep.lock', '.agents/skills/debugging/SKILL.md'])
+    fs.chmodSync(project.path(path), 0o755);
+  expect(statuses(await project.json('check'))).toEqual({ debugging: 'modified' });
 });

@@ -39,3 +39,31 @@ test('works on hand-written and bundled skills, and refuses an unknown name', as
   expect((await project.ok('prompt')).stdout).toMatch(/<name>debugging<.*<name>own</s);
   expect((await project.json('disable', 'nope')).error.code).toBe('not-installed');
 });
+
+test.each(['.agents/skills\n', '.agents/skills/*/.env\n'])(
+  'what git ignored by %j stays ignored',
+  async (rules) => {
+    const project = makeProject({ '.gitignore': `${rules}.agents/skills/*/own*\n` });
+    await project.ok('add', 'debugging');
+    project.write({ '.agents/skills/debugging/.env': 'KEY=1', '.agents/skills/debugging/own[1].json': '{}' });
+    await project.ok('disable', 'debugging');
+    await project.ok('check');
+    const untracked = git(project.dir, 'status', '--porcelain', '-uall');
+    expect(untracked).not.toMatch(/\.env|own/);
+    expect(untracked.includes('SKILL.md')).toBe(rules !== '.agents/skills\n');
+  },
+);
+
+test("a .env that a teammate's disable left behind is joined with its skill again", async () => {
+  const project = makeProject({ '.gitignore': '.env\n' });
+  await project.ok('add', 'debugging');
+  commit(project.dir);
+  const teammate = cloneOf(project);
+  teammate.write({ '.agents/skills/debugging/.env': 'KEY=1' });
+  await project.ok('disable', 'debugging');
+  commit(project.dir);
+  git(teammate.dir, 'pull', '-q');
+  await teammate.ok('enable', 'debugging');
+  await teammate.ok('check');
+  expect(teammate.read('.agents/skills/debugging/.env')).toBe('KEY=1');
+});

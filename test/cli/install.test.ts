@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { makeProject } from '../support/cli.js';
-import { executable, skillText, writeFiles } from '../support/files.js';
+import { executable, skillText, tempDir, writeFiles } from '../support/files.js';
 import { commit, git, makeRepo } from '../support/git.js';
 import { cloneOf, replaceIn, skillsRepo, statuses } from '../support/team.js';
 
@@ -217,4 +217,96 @@ test('a newer lockfile is read with a warning, and never rewritten', async () =>
     before,
     false,
   ]);
+});
+
+describe('edits to a version that a pull has replaced', () => {
+  const SKILL = '.agents/skills/a/SKILL.md';
+  async function diverged(theirs, isPatchedFirst) {
+    const [repo, project] = [skillsRepo('a'), makeProject(IGNORED)];
+    await project.ok('add', repo.url);
+    const patching = (from, to) => replaceIn(project, SKILL, from, to) ?? project.ok('patch', 'a');
+    if (isPatchedFirst) await patching('five', 'FIVE');
+    commit(project.dir);
+    const teammate = cloneOf(project);
+    await teammate.ok('install');
+    replaceIn(teammate, SKILL, 'two', 'mine');
+    await patching(theirs, 'theirs');
+    commit(project.dir);
+    git(teammate.dir, 'pull', '-q');
+    return teammate;
+  }
+
+  test.each([false, true])(
+    'cannot undo the pull through a patch, and --merge keeps both (patched before: %s)',
+    async (isPatchedFirst) => {
+      const teammate = await diverged('eight', isPatchedFirst);
+      expect((await teammate.run('install')).stdout).toContain('--merge');
+      expect((await teammate.json('patch', 'a')).error.hint).toContain('install --merge');
+      expect(statuses(await teammate.json('install', '--merge'))).toEqual({ a: 'merged' });
+      await teammate.ok('patch', 'a');
+      expect(teammate.read('.agents/patches/a.patch')).toMatch(/\+mine.*\+theirs/s);
+    },
+  );
+
+  test('conflicts are marked', async () => {
+    const teammate = await diverged('two');
+    expect(await teammate.json('install', '--merge')).toMatchObject({
+      code: 1,
+      results: [{ status: 'conflict' }],
+    });
+    expect(teammate.read(SKILL)).toContain('<<<<<<< yours\nmine\n=======\ntheirs\n>>>>>>> the update\n');
+  });
+});
+
+test('a branch without a lockfile loses its stale copies, but a deleted lockfile removes nothing', async () => {
+  const project = makeProject(IGNORED);
+  commit(project.dir);
+  git(project.dir, 'branch', 'before');
+  await project.ok('add', 'debugging');
+  commit(project.dir);
+  project.write({ 'skillkeep.lock': null });
+  expect(await project.json('install')).toMatchObject({ code: 0, changes: [] });
+  git(project.dir, 'checkout', '-qf', 'before');
+  expect(statuses(await project.json('install'))).toEqual({ debugging: 'removed' });
+  expect(project.exists('skillkeep.lock')).toBe(false);
+});
+
+test('what git wears off a committed skill is repaired in a fresh clone, but a committed edit is not', async () => {
+  const files = {
+    '.gitattributes': '* text eol=crlf\n',
+    'dist/tool.js': 'built\n',
+    run: executable('true\n'),
+  };
+  const source = writeFiles(tempDir(), { 'SKILL.md': skillText('a'), ...files });
+  const project = makeProject({ '.gitignore': 'dist\n' });
+  git(project.dir, 'config', 'core.fileMode', 'false');
+  await project.ok('add', source);
+  commit(project.dir);
+  const teammate = cloneOf(project);
+  expect(statuses(await teammate.json('install'))).toEqual({ a: 'replaced' });
+  expect(teammate.files('.agents/skills/a')).toMatchObject(files);
+  commit(project.dir, { '.agents/skills/a/run': 'edited\n' });
+  expect(statuses(await cloneOf(project).json('install'))).toEqual({ a: 'skipped-user-modified' });
+});
+
+test('a source in the project gives the locked bytes in a clone that converts line ends', async () => {
+  const project = makeProject({ ...IGNORED, 'kits/a/SKILL.md': skillText('a') });
+  await project.ok('add', './kits/a');
+  commit(project.dir);
+  const teammate = cloneOf(project, '-c', 'core.autocrlf=true');
+  await teammate.ok('install');
+  expect(teammate.read('.agents/skills/a/SKILL.md')).toBe(skillText('a'));
+  expect(await teammate.json('update')).toMatchObject({ code: 0, changes: [] });
+});
+
+test('--force keeps files that git ignores, by whichever of its rules', async () => {
+  const project = makeProject({ '.gitignore': 'shared.json\n', '.git/info/exclude': 'local.json\n' });
+  writeFiles(project.home, { '.gitconfig': '[core]\nexcludesFile = ~/ignore\n', ignore: 'personal.json\n' });
+  await project.ok('add', 'debugging');
+  const own = { 'shared.json': 'SECRET', 'local.json': 'SECRET', 'personal.json': 'SECRET' };
+  writeFiles(project.path('.agents/skills/debugging'), { ...own, 'edit.txt': '' });
+  expect((await project.ok('diff')).stdout).not.toContain('SECRET');
+  await project.ok('install', '--force');
+  expect(project.files('.agents/skills/debugging')).toMatchObject(own);
+  await project.ok('check');
 });

@@ -82,3 +82,10 @@ test('a repeated list follows every kind of change', async () => {
   }
   expect(fs.readdirSync(join(project.home, '.skillkeep/cache/list'))).toHaveLength(1);
 });
+
+test('in a monorepo, a skill that the root has locked is not called unlocked', async () => {
+  const project = makeProject({ 'packages/app/skillkeep.json': '{}' });
+  await project.ok('add', 'debugging');
+  const { skills } = await list(inProject(project, { cwd: project.path('packages/app') }));
+  expect(skills.find(({ name }) => name === 'debugging').state).toBe('ok');
+});

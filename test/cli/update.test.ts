@@ -202,3 +202,55 @@ describe('with a patch', () => {
     expect(project.read('.agents/skills/a/.env')).toBe('KEY=1');
   });
 });
+
+test('--merge marks a conflict for the user to settle, and patch refuses the markers', async () => {
+  const { repo, project, updating } = await installed();
+  replaceIn(project, SKILL, 'nine', 'nine\nmine');
+  await patch('a', inProject(project));
+  commit(repo.dir, upstream({ body: `${LINES}\ntheirs` }));
+  expect(statuses(await updating({ merge: true }))).toEqual({ a: 'conflict' });
+  await expect(patch('a', inProject(project))).rejects.toMatchObject({ code: 'unresolved-conflict' });
+  replaceIn(project, SKILL, /^[<=>]{7}.*\n/gm, '');
+  await patch('a', inProject(project));
+  expect([statuses(await updating()), project.read(SKILL)]).toEqual([
+    { a: 'unchanged' },
+    expect.stringMatching(/mine\ntheirs\n$/),
+  ]);
+});
+
+test('--ref moves a pinned skill, with its patch', async () => {
+  const { repo, project } = await installed('#v1', (dir) => git(dir, 'tag', 'v1'));
+  replaceIn(project, SKILL, 'two', 'TWO');
+  await patch('a', inProject(project));
+  git(repo.dir, 'tag', 'v2', commit(repo.dir, { 'skills/a/notes.txt': 'newer' }));
+  expect((await project.json('add', `${repo.url}#v2`)).error.hint).toContain('update a --ref v2');
+  expect(statuses(await project.json('update', 'a', '--ref', 'v2'))).toEqual({ a: 'merged' });
+  expect(project.lock().entries.a).toMatchObject({ ref: 'v2', ref_type: 'tag' });
+  expect((await project.run('update', '--ref', 'v1')).code).toBe(2);
+});
+
+test('going back because a tag is gone needs consent', async () => {
+  const tagging = (dir) =>
+    ['v1.0.0', 'v1.1.0'].map((tag) => git(dir, 'tag', tag, commit(dir, { 'skills/a/notes.txt': tag })));
+  const { repo, updating } = await installed('#^1', tagging);
+  git(repo.dir, 'tag', '-d', 'v1.1.0');
+  expect(statuses(await updating())).toEqual({ a: 'needs-review' });
+});
+
+test('an edit made while it waits for an answer is not lost', async () => {
+  const { repo, project, updating } = await installed();
+  commit(repo.dir, upstream({ more: 'allowed-tools: Bash' }));
+  const review = async () => !!project.write({ '.agents/skills/a/.env': 'KEY=1' });
+  await expect(updating({ review })).rejects.toMatchObject({ code: 'edited-since' });
+  expect(project.read('.agents/skills/a/.env')).toBe('KEY=1');
+});
+
+test('a changed PDF or picture asks for nothing', async () => {
+  const { repo, updating } = await installed();
+  const noise = Buffer.from(Array.from({ length: 4000 }, (_, at) => (at * 37) % 256));
+  commit(repo.dir, {
+    'skills/a/doc.pdf': Buffer.from(`%PDF-1.4\n${'x'.repeat(9000)}\u0001\u200b`),
+    'skills/a/logo.png': noise,
+  });
+  expect(statuses(await updating())).toEqual({ a: 'updated' });
+});

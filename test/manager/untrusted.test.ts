@@ -124,3 +124,17 @@ test("allowed sources hold for add and install, and a project cannot widen the u
     { error: { code: 'source-not-allowed' } },
   ]);
 });
+
+test("a cloned link in place of a skill shows and copies none of the user's files", async () => {
+  const [outside, project] = [writeFiles(tempDir(), CANARY), makeProject()];
+  await add('debugging', inProject(project, { clients: ['claude'], copy: true }));
+  project.write({ '.agents': null, '.claude': null });
+  project.write({ '.agents/skills/debugging': link(outside) });
+  const results = [
+    await project.run('install'),
+    await project.run('diff'),
+    await project.run('patch', 'debugging'),
+  ];
+  expect(results.map(({ code }) => code)).toEqual([1, 1, 1]);
+  expect(JSON.stringify([results, project.files()])).not.toContain('canary');
+});

@@ -222,3 +222,20 @@ describe('archives', () => {
     expect(project.files()).toEqual({});
   });
 });
+
+test.each([
+  ['//me:s3cr3t/x@', ''],
+  ['//me:s3cr3t#x@', ''],
+  ['//me:s3cr3t%zz@', ''],
+  ['//', '?access_key=s3cr3t&api-key=s3cr3t&pat=s3cr3t&authorization=s3cr3t'],
+])('a secret written as %j or %j is neither shown nor locked', async (user, query) => {
+  const [{ url }, project] = [await serveFiles({ '/SKILL.md': SKILL }), makeProject()];
+  const { stdout, stderr } = await project.run('add', `${url.replace('//', user)}/SKILL.md${query}`);
+  expect(stdout + stderr).toMatch(/^installed|percent-encode/);
+  expect(JSON.stringify([stdout, stderr, project.files()])).not.toContain('s3cr3t');
+});
+
+test('a login page in place of a download is named as one', async () => {
+  const { url } = await serveFiles({ '/a.zip': '<!DOCTYPE html><title>Sign in</title>' });
+  await expect(add(`${url}/a.zip`, inProject(makeProject()))).rejects.toThrow('is a web page');
+});

@@ -1,5 +1,5 @@
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
-import { countOf, print, tell } from '../output.js';
+import { countOf, print, shortPath } from '../output.js';
 import { withProgress } from '../progress.js';
 import { printRows, reportChange, tellFailures } from '../report.js';
 import { type AddFlags, runAdd, withAddFlags } from '../run-add.js';
@@ -9,6 +9,7 @@ const ONLY_WITH_SOURCE = ['skill', 'subagent', 'all', 'list', 'as', 'copy', 'lin
 export const define: DefineCommand = (command) => {
   withExamples(withAddFlags(command), 'install', 'install --agent windsurf', 'install --force')
     .argument('[source]', 'with a source, this is "add"')
+    .option('--merge', 'carry edits to an older version over to the locked one')
     .action((source: string | undefined, flags: AddFlags) =>
       source === undefined ? restore(flags) : runAdd(source, flags),
     );
@@ -24,14 +25,14 @@ async function restore(flags: AddFlags): Promise<void> {
   const { install } = await import('../../manager/install.js');
   const outcome = await withProgress((onProgress) => install({ ...flags, clients: flags.agent, onProgress }));
   const { results } = outcome;
-  const isAnyEdited = results.some(({ status }) => status === 'skipped-user-modified');
-  failIf(isAnyEdited || results.some(({ error }) => error));
+  failIf(results.some(({ status }) => ['error', 'conflict', 'skipped-user-modified'].includes(status)));
   reportChange(outcome, flags, () => {
     const eventful = results.filter(({ status }) => status !== 'unchanged');
-    printRows(eventful);
+    printRows(eventful, ({ message = '' }) => message);
+    if (eventful.length === 0 && outcome.changes.length > 0 && !flags.dryRun)
+      print(`Put right: ${outcome.changes.map(({ path }) => shortPath(path)).join(', ')}`);
     if (eventful.length < results.length)
       print(`${countOf(results.length - eventful.length, 'skill')} already as locked.`);
     tellFailures(results);
-    if (isAnyEdited) tell('Keep those edits with "skillkeep patch <name>", or drop them with --force.');
   });
 }

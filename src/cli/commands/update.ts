@@ -16,9 +16,17 @@ interface UpdateFlags extends ChangeFlags {
 const DONE: readonly Updated['status'][] = ['updated', 'merged', 'unchanged'];
 
 export const define: DefineCommand = (command) => {
-  withExamples(withChangeFlags(command), 'update --dry-run', 'update', 'update pdf --accept pdf')
+  withExamples(
+    withChangeFlags(command),
+    'update --dry-run',
+    'update',
+    'update pdf --accept pdf',
+    'update pdf --ref v2.0.0',
+  )
     .argument('[names...]', 'default: all')
     .option('--accept <names...>', 'let these ask for more than they did', collectNames)
+    .option('--ref <ref>', 'follow this branch, tag, range or commit from now on')
+    .option('--merge', 'install despite conflicts, and mark them in the files')
     .option('-f, --force', 'drop edits that are in the way; undo restores them')
     .action(async (names: string[], flags: UpdateFlags) => {
       const review = canPrompt() && !flags.json && !flags.dryRun && !flags.yes ? ask : undefined;

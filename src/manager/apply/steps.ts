@@ -3,7 +3,7 @@ import { hasCode } from '../../core/errors.js';
 import { entryAt } from '../../disk/files.js';
 import { isLitter } from '../../disk/litter.js';
 import { describeFile, readTree } from '../../disk/read-tree.js';
-import { digestOf, fileOf, hashTree, sha256, type Tree } from '../../disk/tree.js';
+import { digestOf, fileOf, hashTree, type Tree, type TreeFile } from '../../disk/tree.js';
 import { copyPath, writeTree } from '../../disk/write-tree.js';
 
 /** A folder of files, one file, a link to a folder, or a copy of whatever is at another path. */
@@ -39,8 +39,7 @@ export function fingerprintAt(path: string): string {
   if (!stats) return ABSENT;
   try {
     if (stats.isDirectory()) return fingerprintOf({ tree: readTree(path, isLitter) });
-    const file = describeFile(path, '', stats);
-    return `${file.kind === 'link' ? 'link' : 'file'}:${digestOf(file)}`;
+    return fingerprintOfFile(describeFile(path, '', stats));
   } catch (error) {
     if (hasCode(error, 'limit-exceeded', 'not-a-file')) return 'not ours';
     throw error;
@@ -50,6 +49,10 @@ export function fingerprintAt(path: string): string {
 export function fingerprintOf(content: Content | undefined): string {
   if (!content) return ABSENT;
   if ('tree' in content) return `tree:${hashTree(content.tree.filter(({ path }) => !isLitter(path)))}`;
-  if ('link' in content) return `link:${sha256(content.link)}`;
-  return 'copyOf' in content ? fingerprintAt(content.copyOf) : `file:${digestOf(fileOf('', content.bytes))}`;
+  if ('link' in content) return fingerprintOfFile(fileOf('', content.link, 'link'));
+  return 'copyOf' in content ? fingerprintAt(content.copyOf) : fingerprintOfFile(fileOf('', content.bytes));
+}
+
+export function fingerprintOfFile(file: TreeFile): string {
+  return `${file.kind === 'link' ? 'link' : 'file'}:${digestOf(file)}`;
 }

@@ -86,7 +86,7 @@ async function adopt(
     );
   }
   const files = dir ? readTree(dir, (path) => isLitter(path) || isGitFolder(path)) : [];
-  const looksPrivate = dir ? files.filter(privateFilesIn(dir)) : [];
+  const looksPrivate = dir ? files.filter(privateFilesIn(dir, checkout.layout.places.env)) : [];
   const shared = files.filter((file) => !looksPrivate.includes(file));
   const { origin, upstream, reason } = await match(foreign, shared, fetcher);
   const shipped = looksPrivate.filter((file) =>
@@ -111,7 +111,7 @@ async function adopt(
     ...checkSignature(item, upstream ?? [], item.name, undefined, checkout.layout),
   };
   const lock = makeEntry(origin, { upstream: upstream ?? result, result }, choices, undefined);
-  const copy = { path: home, tree: result, hash: '', privateFiles: [], isAsExpected: true };
+  const copy = { path: home, isLink: false, tree: result, privateFiles: [] };
   const tree = entryAt(home) ? undefined : result;
   await installer.install({
     item,

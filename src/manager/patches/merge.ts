@@ -1,37 +1,65 @@
 import { diff3Merge } from 'node-diff3';
+import { SkillkeepError } from '../../core/errors.js';
 import { fileOf, type Tree, type TreeFile } from '../../disk/tree.js';
 import { alignTrees, exactText, hasSameBytes, isSameFile, linesOf } from './text-file.js';
 
 export interface Merge {
-  /** Whole only if there is no conflict. */
+  /** Where text conflicts, it has both sides between git's markers. Of any other conflict, it has ours. */
   readonly tree: Tree;
   readonly conflicts: readonly string[];
 }
 
+const MARKERS = ['<<<<<<< yours\n', '=======\n', '>>>>>>> the update\n'] as const;
+
 /** Carries the change from `base` to `ours` over to `theirs`. */
 export function mergeTrees(base: Tree, ours: Tree, theirs: Tree): Merge {
-  const tree: TreeFile[] = [];
-  const conflicts: string[] = [];
-  for (const [path, [old, mine, yours]] of alignTrees(base, ours, theirs)) {
-    const merged = isSameFile(old, mine)
-      ? yours
-      : isSameFile(old, yours) || isSameFile(mine, yours)
-        ? mine
-        : mergeFile(old, mine, yours);
-    if (merged === 'conflict') conflicts.push(path);
-    else if (merged) tree.push(merged);
-  }
-  return { tree, conflicts };
+  const merged = alignTrees(base, ours, theirs).map(([path, [old, mine, yours]]) => ({
+    path,
+    ...mergeFile(old, mine, yours),
+  }));
+  return {
+    tree: merged.flatMap(({ file }) => file ?? []),
+    conflicts: merged.filter(({ isConflict }) => isConflict).map(({ path }) => path),
+  };
 }
 
-function mergeFile(old?: TreeFile, mine?: TreeFile, yours?: TreeFile): TreeFile | 'conflict' {
-  if (!old || !mine || !yours || [old, mine, yours].some(({ kind }) => kind === 'link')) return 'conflict';
-  const kind = mine.kind === old.kind ? yours.kind : mine.kind;
-  if (hasSameBytes(old, mine)) return { ...yours, kind };
-  if (hasSameBytes(old, yours) || hasSameBytes(mine, yours)) return { ...mine, kind };
+function mergeFile(
+  old?: TreeFile,
+  mine?: TreeFile,
+  yours?: TreeFile,
+): { file?: TreeFile; isConflict?: boolean } {
+  if (isSameFile(old, mine)) return { file: yours };
+  if (isSameFile(old, yours) || isSameFile(mine, yours)) return { file: mine };
+  if (!mine || !yours || [old, mine, yours].some((file) => file?.kind === 'link'))
+    return { file: mine, isConflict: true };
+  const kind = mine.kind === old?.kind ? yours.kind : mine.kind;
+  if (hasSameBytes(old, mine)) return { file: { ...yours, kind } };
+  if (hasSameBytes(old, yours) || hasSameBytes(mine, yours)) return { file: { ...mine, kind } };
   const [oldText, myText, yourText] = [old, mine, yours].map(exactText);
-  if (oldText === undefined || myText === undefined || yourText === undefined) return 'conflict';
+  if (oldText === undefined || myText === undefined || yourText === undefined)
+    return { file: mine, isConflict: true };
   const regions = diff3Merge(linesOf(myText), linesOf(oldText), linesOf(yourText));
-  if (regions.some(({ conflict }) => conflict)) return 'conflict';
-  return fileOf(mine.path, regions.flatMap(({ ok }) => ok ?? []).join(''), kind);
+  const whole = (lines: readonly string[]): string => lines.join('').replace(/[^\n]$/, '$&\n');
+  const parts = regions.map(({ ok = [], conflict }) =>
+    conflict ? MARKERS[0] + whole(conflict.a) + MARKERS[1] + whole(conflict.b) + MARKERS[2] : ok.join(''),
+  );
+  return {
+    file: fileOf(mine.path, parts.join(''), kind),
+    isConflict: regions.some(({ conflict }) => conflict),
+  };
+}
+
+export function refuseMarkedConflicts(tree: Tree): void {
+  const marked = tree.find((file) => linesOf(exactText(file) ?? '').includes(MARKERS[0]));
+  if (!marked) return;
+  throw new SkillkeepError(
+    'unresolved-conflict',
+    `${marked.path} still has conflict markers.`,
+    'Settle those lines, and remove the markers.',
+  );
+}
+
+/** What to tell someone whose files have just been merged with conflicts. */
+export function settleAdvice(name: string, conflicts: readonly string[]): string {
+  return `Settle ${conflicts.join(', ')}, where text has both sides marked and anything else is yours. Then run "skillkeep patch ${name}".`;
 }

@@ -11,7 +11,7 @@ export function patchDigest(patch: string): string {
 
 /** The patch that the entry locks, even if a checkout has given its file other line ends. */
 export function readPatch(layout: Layout, item: Item, { patch_digest }: LockEntry): string {
-  const path = layout.folder(layout.patchPath(item));
+  const path = layout.landing(layout.patchPath(item));
   const text = readTextIfExists(path);
   const patch = [text, text?.replaceAll('\r\n', '\n')].find(
     (form) => form && patchDigest(form) === patch_digest,
@@ -19,7 +19,7 @@ export function readPatch(layout: Layout, item: Item, { patch_digest }: LockEntr
   if (patch !== undefined) return patch;
   throw new SkillkeepError(
     'invalid-patch',
-    `${path} is ${text === undefined ? 'missing' : 'not the patch that is locked'}.`,
+    `${path} is ${text === undefined ? 'missing' : 'not the patch that is locked; even an editor that trims white space changes it'}.`,
     `Take it back from git, or record the installed copy again with "skillkeep patch ${typedName(item)}".`,
   );
 }

@@ -6,6 +6,9 @@ import type { Item } from '../../project/lockfile.js';
 import type { Draft } from '../draft.js';
 import { diffTrees, patchTree } from './format.js';
 import { patchDigest } from './patch-file.js';
+import { alignTrees, hasSameBytes } from './text-file.js';
+
+const LARGEST_PATCHED_BYTES = 32 * 1024 * 1024;
 
 export interface Patch {
   readonly text: string;
@@ -15,6 +18,17 @@ export interface Patch {
 /** The patch from `base` to `result`, proved by applying it; undefined if they are alike. */
 export function makePatch({ name }: Item, base: Tree, result: Tree): Patch | undefined {
   checkTree(result, `The edited ${name}`);
+  const huge = alignTrees(base, result).find(
+    ([, [old, now]]) => (now?.size ?? 0) > LARGEST_PATCHED_BYTES && !hasSameBytes(old, now),
+  );
+  if (huge) {
+    const message = `"${huge[0]}" is past the limit of 32 MiB for one file in a patch.`;
+    throw new SkillkeepError(
+      'limit-exceeded',
+      message,
+      'Have git ignore it, or keep the skill in a repository of your own.',
+    );
+  }
   const text = diffTrees(base, result, { withBinary: true });
   if (text === '') return undefined;
   if (hashTree(patchTree(base, text, `The patch of ${name}`)) === hashTree(result))

@@ -60,7 +60,7 @@ export async function resolveRef(locator: Locator, refs: RemoteRefs, remote: str
   const newest = VERSION_RANGE.test(ref) ? await newestTag(ref, refs) : undefined;
   if (newest) return { ...plain, ref, ref_type: 'range', version: newest, commit: refs.tags.get(newest) };
   const near = didYouMean(ref, [...refs.branches.keys(), ...refs.tags.keys()]);
-  const hint = `${near}Name another with #<ref>${refs.defaultBranch ? `; the default is "${refs.defaultBranch}"` : ''}.`;
+  const hint = `${near}Name another with #<ref>, or with --ref in an update${refs.defaultBranch ? `; the default is "${refs.defaultBranch}"` : ''}.`;
   throw new SkillkeepError('unknown-ref', `${remote} has no branch or tag that matches "${ref}".`, hint);
 }
 

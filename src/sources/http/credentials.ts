@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { hasCode } from '../../core/errors.js';
 import { runGit } from '../git/run.js';
 import type { SourceContext } from '../source.js';
@@ -27,7 +28,7 @@ export class Credentials {
   }
 
   learnFrom({ origin, username, password }: URL): void {
-    if (username || password) this.#learn(origin, decodeURIComponent(username), decodeURIComponent(password));
+    if (username || password) this.#learn(origin, percentDecoded(username), percentDecoded(password));
   }
 
   /** Asks the user's git credential helper, which is how a teammate restores what needed a password. */
