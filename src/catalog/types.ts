@@ -14,7 +14,15 @@ export interface SkillPlace {
   readonly untrusted: boolean;
 }
 
-export interface CatalogSkill extends SkillMetadata, SkillPlace {}
+export interface CatalogSkill extends SkillMetadata, SkillPlace {
+  /**
+   * The instructions, read from the file each time that they are asked for, so that `renderSkill` can take a listed
+   * skill. Like `resources`, it is no part of a copy or of JSON, and a host's own store need not have it.
+   */
+  readonly body?: string;
+  /** Its other files, as sorted paths from its folder, listed each time that they are asked for. */
+  readonly resources?: readonly string[];
+}
 
 /** A skill with its body, as it is now. */
 export interface LoadedSkill extends Skill, SkillPlace {

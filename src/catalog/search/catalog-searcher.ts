@@ -1,11 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { cachePath } from '../../disk/derived-cache.js';
+import { writeAtomically } from '../../disk/files.js';
 import { cutAtFences } from '../../format/fences.js';
 import type { Holding } from '../holdings.js';
 import type { Catalog, CatalogSkill } from '../types.js';
 import { IndexBuilder } from './build-index.js';
 import { fieldsOf } from './fields.js';
-import { readIndexFile, writeIndexFile } from './index-file.js';
+import { indexIn } from './index-bytes.js';
 import type { SearchIndex } from './postings.js';
 import { Searcher } from './searcher.js';
 
@@ -38,6 +40,23 @@ function indexPath(
 ): string | undefined {
   const used = roots.filter((root) => skills.some(({ path }) => path.startsWith(root)));
   return used.length > 0 ? cachePath(cacheDir, 'search', used.join('\n'), 'bin') : undefined;
+}
+
+/** Undefined for a file that is missing, damaged or another build's. */
+function readIndexFile(path: string): SearchIndex | undefined {
+  try {
+    return indexIn(readFileSync(path));
+  } catch {
+    return undefined;
+  }
+}
+
+function writeIndexFile(path: string, { bytes }: SearchIndex): void {
+  try {
+    writeAtomically(path, bytes, 0o600);
+  } catch {
+    // A read-only or full home only costs speed.
+  }
 }
 
 function versionOf({ skill, stamp }: Holding): string | null {

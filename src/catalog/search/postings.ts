@@ -3,13 +3,15 @@
  * its number: its place in the list that was indexed.
  */
 export interface SearchIndex {
+  /** All of it, to save. The arrays are views of this. */
+  readonly bytes: Uint8Array;
   /** For each skill, what changes when it does; null if nothing tells. */
   readonly versions: readonly (string | null)[];
   /** Every term, ascending. */
   readonly terms: Int32Array;
   /** Where each term's postings start, and where the last one's end. */
   readonly termStarts: Int32Array;
-  /** A skill's number with how often each of its fields has the term, packed by `postingOf`. */
+  /** A skill's number with how often each of its fields has the term, packed by `counted`. */
   readonly postings: Int32Array;
   /** Where each skill's name, description and body start in `text`, and where the last body ends. */
   readonly fieldStarts: Int32Array;
@@ -25,10 +27,14 @@ export const FIELDS = 3;
 /** Seventeen bits hold the number of any skill within the limit for a catalog. */
 const SKILL_BITS = 0x1ffff;
 
-/** Counts are capped, at a point where more would hardly change a score. */
-export function postingOf(skill: number, inName: number, inDescription: number, inBody: number): number {
-  const counts = Math.min(inName, 1) | (Math.min(inDescription, 15) << 1) | (Math.min(inBody, 511) << 5);
-  return (counts << 17) | skill;
+/**
+ * The posting with one more occurrence in a field. A skill's number is a posting with none. Counts are capped, at
+ * a point where more would hardly change a score.
+ */
+export function counted(posting: number, field: number): number {
+  if (field === BODY) return countInBody(posting) < 511 ? posting + (1 << 22) : posting;
+  if (field === DESCRIPTION) return countInDescription(posting) < 15 ? posting + (1 << 18) : posting;
+  return posting | (1 << 17);
 }
 
 export const skillOf = (posting: number): number => posting & SKILL_BITS;

@@ -11,8 +11,8 @@ const STOP_WORDS = new Set(
   ),
 );
 
+const WITH_SIGNS = /(?:[cf](?:\+\+|#)|[a-z][/&][a-z])(?![a-z0-9])/y;
 // Unicode classes are slow to compile and to run, so only pieces that are not plain ASCII meet them.
-const PIECE = /(?:[cf](?:\+\+|#)|[a-z][/&][a-z])(?![a-z0-9])|[a-z0-9\u00a1-\uffff]+/g;
 const PLAIN = /^[!-~]+$/;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
 const RUN = String.raw`(\p{sc=Han}+)|(\p{sc=Hiragana}+)|([\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}]\p{M}*)+`;
@@ -31,11 +31,26 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
 const LONGEST_STEMMED = 40;
 
 /**
- * Cuts text at ASCII spaces and punctuation, except in the likes of "C++" and "A/B". Pieces repeat, so what
- * `wordsOfPiece` gives can be kept.
+ * Cuts lower-case text at ASCII spaces and punctuation, except in the likes of "c++" and "a/b". Pieces repeat, so
+ * what `wordsOfPiece` gives can be kept.
  */
-export function piecesOf(text: string): string[] {
-  return text.toLowerCase().match(PIECE) ?? [];
+export function forEachPiece(text: string, visit: (start: number, end: number) => void): void {
+  for (let start = 0; start < text.length; start++) {
+    let end = start;
+    while (end < text.length && isInPiece(text.charCodeAt(end))) end++;
+    if (end === start) continue;
+    if (end === start + 1) {
+      WITH_SIGNS.lastIndex = start;
+      if (WITH_SIGNS.test(text)) end = WITH_SIGNS.lastIndex;
+    }
+    visit(start, end);
+    start = end - 1;
+  }
+}
+
+/** From a to z, from 0 to 9, and all beyond the no-break space. */
+function isInPiece(code: number): boolean {
+  return (code >= 0x61 && code <= 0x7a) || (code >= 0x30 && code <= 0x39) || code > 0xa0;
 }
 
 /** The words of a piece, without accents. Scripts with no spaces give each pair of characters as a word. */
@@ -44,8 +59,11 @@ export function wordsOfPiece(piece: string): string[] {
   return words.filter((word) => !STOP_WORDS.has(word));
 }
 
-export function wordsOf(text: string): string[] {
-  return piecesOf(text).flatMap(wordsOfPiece);
+export function wordsOf(content: string): string[] {
+  const text = content.toLowerCase();
+  const words: string[][] = [];
+  forEachPiece(text, (start, end) => words.push(wordsOfPiece(text.slice(start, end))));
+  return words.flat();
 }
 
 /** What the index holds for a word: a 32-bit FNV-1a hash of its stem, so that it needs no dictionary. */
