@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createGuard } from '../../src/adapters/mcp/http-guard.js';
 import { loadCatalog } from '../../src/index.js';
 import { serveHttp } from '../../src/mcp.js';
-import { skillText } from '../support/files.js';
+import { link, skillText, tempDir, writeFiles } from '../support/files.js';
 import { call, connect, overHttp } from './connect.js';
 
 const catalog = await loadCatalog({ roots: [], skills: [skillText('tea')] });
@@ -99,4 +100,26 @@ test('a host can announce a change itself', async () => {
   onTestFinished(() => client.close());
   service.notify();
   await vi.waitFor(() => expect(onChanged).toHaveBeenCalled(), 60_000);
+});
+
+test('a key of any name, and what git ignores, is neither listed nor read', async () => {
+  const root = writeFiles(tempDir(), {
+    'tea/SKILL.md': skillText('tea'),
+    'tea/.gitignore': 'data/',
+    'tea/data/cookies.json': '{}',
+    'tea/deploy': '-----BEGIN OPENSSH PRIVATE KEY-----',
+    'tea/notes.md': link('data/cookies.json'),
+    'tea/times.md': 'Three minutes.',
+  });
+  const client = await connect(
+    overHttp((await start({ catalog: await loadCatalog({ roots: [root] }) })).url),
+  );
+  onTestFinished(() => client.close());
+  const { skills } = await new SkillsClient(client).list();
+  const listed = skills[0].resources.map(({ uri }) => uri.replace('skill://tea/', ''));
+  expect(listed.sort()).toEqual(['.gitignore', 'SKILL.md', 'times.md']);
+  for (const path of ['data/cookies.json', 'x/../data/cookies.json', 'deploy', 'notes.md']) {
+    expect((await call(client, 'read_skill_file', { name: 'tea', path })).isError).toBe(true);
+    await expect(client.readResource({ uri: `skill://tea/${path}` })).rejects.toThrow(/not found/i);
+  }
 });

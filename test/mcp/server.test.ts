@@ -129,3 +129,17 @@ test('a wrong call is an error that says why', async () => {
   await expect(call(client, 'brew', {})).rejects.toMatchObject({ code: -32602 });
   await expect(new SkillsClient(client).get('skill://cake/SKILL.md')).rejects.toMatchObject({ code: -32602 });
 });
+
+test("a hidden skill's files can be read by the name that its prompt gives, on any replica", async () => {
+  const hidden = skillText('tea', { more: 'disable-model-invocation: true' });
+  const files = { 'tea/SKILL.md': hidden, 'tea/times.md': 'Three minutes.' };
+  const { messages } = await (await onDisk(files)).getPrompt({ name: 'tea' });
+  const [name] = /tea@\w+/.exec(messages[0].content.text);
+  for (const others of [{}, { 'cake/SKILL.md': skillText('cake') }]) {
+    const client = await onDisk({ ...files, ...others });
+    const read = (typed) => call(client, 'read_skill_file', { name: typed, path: 'times.md' });
+    expect((await client.listTools()).tools.map((tool) => tool.name)).toContain('read_skill_file');
+    expect((await read(name)).text).toContain('Three minutes.');
+    for (const guess of ['tea', `tea@${'0'.repeat(16)}`]) expect((await read(guess)).isError).toBe(true);
+  }
+});

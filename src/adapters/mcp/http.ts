@@ -4,13 +4,10 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler } from '@modelcontextprotocol/server';
-import { withSearch } from '../../catalog/search/store-search.js';
-import type { CatalogSkill, SkillStore } from '../../catalog/types.js';
 import { messageOf, SkillkeepError } from '../../core/errors.js';
 import { type AccessOptions, createGuard, DEFAULT_HOST, inUrl } from './http-guard.js';
-import { createMcpServer, type McpOptions } from './server.js';
+import { type McpOptions, serverFor } from './server.js';
 import { type McpService, watchForChanges } from './service.js';
-import { skillUri } from './skill-source.js';
 
 export interface HttpOptions extends McpOptions, AccessOptions {
   /** Default: any that is free. */
@@ -32,8 +29,7 @@ const KEEP_ALIVE_MS = 75_000;
 export async function serveHttp(options: HttpOptions): Promise<HttpService> {
   const { host = DEFAULT_HOST, port = 0 } = options;
   const refusalOf = createGuard(options);
-  const catalog = withoutLocalPaths(options.catalog);
-  const handler = createMcpHandler(() => createMcpServer({ ...options, catalog }));
+  const handler = createMcpHandler(() => serverFor('remote', options));
   const answer = toNodeHandler(handler, { maxRequestBodySize: MOST_REQUEST_BYTES });
   const underWay = new Set<Promise<void>>();
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
@@ -87,17 +83,4 @@ function refuse(response: ServerResponse, status: number, message: string): void
 
 function reply(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-}
-
-/** The server's folders are of no use to a client elsewhere, and differ between replicas. */
-function withoutLocalPaths(store: SkillStore): SkillStore {
-  return {
-    get skills(): readonly CatalogSkill[] {
-      return store.skills;
-    },
-    find: (name) => store.find(name),
-    load: async (name) => ({ ...(await store.load(name)), dir: undefined, path: skillUri(name) }),
-    readResource: (name, path) => store.readResource(name, path),
-    search: (query, options) => withSearch(store).search(query, options),
-  };
 }

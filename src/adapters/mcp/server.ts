@@ -6,9 +6,13 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
 import type { ListingOptions } from '../../session/listing.js';
 import type { Session } from '../../session/session.js';
+import { FILE_TOOL } from '../../session/tool-definition.js';
+import type { SessionTool } from '../../session/types.js';
 import { createSession } from '../create-session.js';
+import { isKeyedName, keyedFileTool, keyNote } from './hidden-files.js';
 import { instructionsFor } from './instructions.js';
 import { pageOf } from './pages.js';
+import { type Audience, sharedStore } from './shared-store.js';
 import { StoreSource } from './skill-source.js';
 
 export interface McpOptions extends ListingOptions {
@@ -20,9 +24,15 @@ export interface McpOptions extends ListingOptions {
 }
 
 /** A server for one connection or one request, on any transport of the SDK. */
-export function createMcpServer({ catalog, onDiagnostic, ...listing }: McpOptions): McpServer {
-  // The server cannot know what the client's model still remembers, so no request builds on another.
-  const newSession = (): Session => createSession({ catalog, stateless: true });
+export function createMcpServer(options: McpOptions): McpServer {
+  return serverFor('local', options);
+}
+
+export function serverFor(
+  audience: Audience,
+  { catalog: store, onDiagnostic, ...listing }: McpOptions,
+): McpServer {
+  const catalog = sharedStore(store, audience);
   const mcp = new McpServer(
     { name: 'skillkeep', version: VERSION },
     {
@@ -30,27 +40,37 @@ export function createMcpServer({ catalog, onDiagnostic, ...listing }: McpOption
       extensions: [new SkillsExtension({ source: new StoreSource(catalog, onDiagnostic) })],
     },
   );
-  serveTools(mcp.server, newSession);
-  servePrompts(mcp.server, newSession);
+  serveTools(mcp.server, catalog);
+  servePrompts(mcp.server, catalog);
   return mcp;
 }
 
-function serveTools(server: Server, newSession: () => Session): void {
+/** The server cannot know what the client's model still remembers, so no request builds on another. */
+function newSession(catalog: SkillStore): Session {
+  return createSession({ catalog, stateless: true });
+}
+
+/** Where every skill is hidden, the only use of a tool is to read the files of one that the user has picked. */
+function toolsFor(catalog: SkillStore): SessionTool[] {
+  const tools = newSession(catalog).tools();
+  return tools.length === 0 && catalog.skills.length > 0 ? [keyedFileTool(catalog)] : tools;
+}
+
+function serveTools(server: Server, catalog: SkillStore): void {
   server.registerCapabilities({ tools: { listChanged: true } });
   server.setRequestHandler('tools/list', () => ({
-    tools: newSession()
-      .tools()
-      .map(({ name, description, inputSchema }) => ({
-        name,
-        description,
-        inputSchema,
-        annotations: { readOnlyHint: true, openWorldHint: false },
-      })),
+    tools: toolsFor(catalog).map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+      annotations: { readOnlyHint: true, openWorldHint: false },
+    })),
   }));
   server.setRequestHandler('tools/call', async ({ params }) => {
-    const tool = newSession()
-      .tools()
-      .find(({ name }) => name === params.name);
+    const isKeyed = params.name === FILE_TOOL && isKeyedName(params.arguments?.name);
+    const tool = isKeyed
+      ? keyedFileTool(catalog)
+      : toolsFor(catalog).find(({ name }) => name === params.name);
     if (!tool)
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named "${params.name}".`);
     const { text, failed } = await tool.run(params.arguments);
@@ -59,10 +79,10 @@ function serveTools(server: Server, newSession: () => Session): void {
 }
 
 /** Clients show prompts as slash commands. Registering each would cost every request a pass over the catalog. */
-function servePrompts(server: Server, newSession: () => Session): void {
+function servePrompts(server: Server, catalog: SkillStore): void {
   server.registerCapabilities({ prompts: { listChanged: true } });
   server.setRequestHandler('prompts/list', ({ params }) => {
-    const { page, nextCursor } = pageOf(newSession().completions(), params?.cursor);
+    const { page, nextCursor } = pageOf(newSession(catalog).completions(), params?.cursor);
     const prompts = page.map(({ name, description, argumentHint = 'What the skill is to work on.' }) => ({
       name,
       description,
@@ -72,10 +92,9 @@ function servePrompts(server: Server, newSession: () => Session): void {
   });
   server.setRequestHandler('prompts/get', async ({ params }) => {
     try {
-      const text = await newSession().load(params.name, {
-        by: 'user',
-        arguments: params.arguments?.arguments,
-      });
+      const given = params.arguments?.arguments;
+      const instructions = await newSession(catalog).load(params.name, { by: 'user', arguments: given });
+      const text = instructions + keyNote(await catalog.load(params.name));
       return { messages: [{ role: 'user', content: { type: 'text', text } }] };
     } catch (error) {
       if (!(error instanceof SkillkeepError)) throw error;

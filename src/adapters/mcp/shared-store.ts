@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { noSuchResource } from '../../catalog/resources.js';
+import { withSearch } from '../../catalog/search/store-search.js';
+import type { CatalogSkill, LoadedSkill, SkillStore } from '../../catalog/types.js';
+import { ifExists } from '../../disk/files.js';
+import { isInside, landingPath, portableRelative } from '../../disk/paths.js';
+import { isSecret, privateFilesIn } from '../../disk/private-files.js';
+import { describeFile } from '../../disk/read-tree.js';
+import type { TreeFile } from '../../disk/tree.js';
+import { isSkillFileName } from '../../format/skill.js';
+import { skillUri } from './skill-source.js';
+
+export type Audience = 'local' | 'remote';
+
+/**
+ * A store as clients see it: without keys, whatever their files are called. Serving a `remote` client is
+ * publishing, so as with `pack` it gets nothing that git ignores, and it is told of no path on this machine.
+ */
+export function sharedStore(store: SkillStore, audience: Audience): SkillStore {
+  const sharedIn = (dir: string | undefined): ((path: string) => boolean) => {
+    if (dir === undefined) return () => true;
+    const realDir = landingPath(dir);
+    const isPrivate = audience === 'remote' ? privateFilesIn(realDir) : isSecret;
+    return (path) => {
+      const file = fileAt(realDir, resolve(dir, path));
+      return !file || isSkillFileName(file.path) || !isPrivate(file);
+    };
+  };
+  return {
+    get skills(): readonly CatalogSkill[] {
+      return store.skills;
+    },
+    find: (name) => store.find(name),
+    search: (query, options) => withSearch(store).search(query, options),
+    async load(name): Promise<LoadedSkill> {
+      const skill = await store.load(name);
+      const shared = { ...skill, resources: skill.resources.filter(sharedIn(skill.dir)) };
+      return audience === 'remote' ? { ...shared, dir: undefined, path: skillUri(name) } : shared;
+    },
+    async readResource(name, path): Promise<Uint8Array> {
+      const bytes = await store.readResource(name, path);
+      if (sharedIn(store.find(name)?.dir)(path)) return bytes;
+      throw noSuchResource(name, path);
+    },
+  };
+}
+
+/** The file under its real name, so that no link or other spelling gets past. A host's store may have none. */
+function fileAt(realDir: string, place: string): TreeFile | undefined {
+  const real = landingPath(place);
+  if (!isInside(realDir, real)) return undefined;
+  return ifExists(() => describeFile(real, portableRelative(realDir, real)));
+}
