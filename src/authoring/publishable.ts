@@ -2,9 +2,9 @@ import { basename, dirname, resolve } from 'node:path';
 import { SkillkeepError } from '../core/errors.js';
 import { foldersUpward } from '../disk/paths.js';
 import { isSkillFileName } from '../format/skill.js';
+import { type Checked, check, findingsOf } from './validate/check.js';
 import { findSubjects } from './validate/find.js';
 import type { Finding } from './validate/sheet.js';
-import { validateSubjects } from './validate/validate.js';
 
 export interface Publishable {
   readonly name: string;
@@ -30,8 +30,9 @@ export async function publishableSkills(path: string, cwd = '.'): Promise<Publis
       'Check the path.',
     );
   }
-  const checked = await validateSubjects(outermost);
-  const errors = checked.flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'error'));
+  const checked: Checked[] = [];
+  for (const subject of outermost) checked.push(await check(subject, 'all'));
+  const errors = checked.flatMap(findingsOf).filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw invalid(errors, path);
   return checked.flatMap(({ described, subject }) =>
     described ? { ...described, dir: dirname(subject.path) } : [],

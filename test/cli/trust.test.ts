@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -7,6 +8,7 @@ import { makeProject } from '../support/cli.js';
 import { link, skillText } from '../support/files.js';
 import { commit, makeRepo } from '../support/git.js';
 import { makeKey } from '../support/keys.js';
+import { canRun } from '../support/programs.js';
 
 const [key, otherKey] = [makeKey(), makeKey()];
 const DIR = '.agents/skills/kiln';
@@ -99,6 +101,17 @@ describe('installing', () => {
     expect(error.message).toContain('"__pycache__/a.pyc" is never signed');
   });
 
+  it('leaves a signed skill that is renamed or patched valid, unlike a copy of it', async () => {
+    const project = makeProject();
+    await project.ok('add', (await makePublisher()).url, '--as', 'oven', '-y');
+    await project.ok('validate', '.', '--strict');
+    project.write({ '.agents/skills/oven/more.md': 'More.' });
+    await project.ok('patch', 'oven');
+    await project.ok('validate', '.agents/skills/oven', '--strict');
+    fs.cpSync(project.path('.agents/skills/oven'), project.path('fork/oven'), { recursive: true });
+    expect((await project.json('validate', 'fork')).diagnostics).toMatchObject([{ code: 'bad-signature' }]);
+  });
+
   it('takes no word of the lockfile for a signature', async () => {
     const project = makeProject();
     await project.ok('add', makeRepo({ 'kiln/SKILL.md': KILN }).url, '-y');
@@ -110,8 +123,8 @@ describe('installing', () => {
 });
 
 describe('the grant', () => {
-  async function trustedBy(how) {
-    const project = makeProject({ [`${DIR}/SKILL.md`]: KILN });
+  async function trustedBy(how, files = {}) {
+    const project = makeProject({ [`${DIR}/SKILL.md`]: KILN, ...files });
     expect(trusts(project)).toBe(false);
     if (how === 'signature') await project.ok('sign', DIR, '--key', key.path);
     await project.ok('trust', ...(how === 'signature' ? ['add', 'ada', key.text] : ['approve', 'kiln']));
@@ -132,6 +145,25 @@ describe('the grant', () => {
     const { skills } = await project.json('trust', 'list');
     expect(skills.find(({ name }) => name === 'kiln')).toMatchObject({ trusted: false });
   });
+
+  it.runIf(canRun('python3', '--version')).each(['approval', 'signature'])(
+    'by %s outlasts a run of its Python, but never covers bytecode',
+    async (how) => {
+      const project = await trustedBy(how, {
+        [`${DIR}/fire.py`]: 'import cone',
+        [`${DIR}/cone.py`]: 'print(6)',
+      });
+      const python = (...args) =>
+        execFileSync('python3', args, { cwd: project.path(DIR), env: { PATH: process.env.PATH } });
+      const cached = () => fs.readdirSync(project.path(`${DIR}/__pycache__`));
+      python('fire.py');
+      const { skills } = await project.json('trust', 'list');
+      expect([skills.find(({ name }) => name === 'kiln').trusted, cached().length]).toEqual([true, 1]);
+      expect([trusts(project), cached().length]).toEqual([true, 0]);
+      python('-m', 'compileall', '--invalidation-mode', 'unchecked-hash', 'cone.py');
+      expect([trusts(project), cached().length]).toEqual([false, 1]);
+    },
+  );
 
   it('lets a session run what the skill declares, until the skill is edited', async () => {
     const project = await trustedBy('signature');

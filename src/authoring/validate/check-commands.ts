@@ -31,6 +31,8 @@ export async function checkCommands(sheet: Sheet, bodyLine: number, restriction:
     for (const { command: refused, basis, verdict } of commands) {
       const [program = ''] = refused.split(/\s/, 1);
       if ((basis !== 'restriction' && basis !== 'undeclared') || reported.has(program)) continue;
+      // A block that shows only flags is no command.
+      if (program.startsWith('-')) continue;
       if (sheet.isFullOf('refused-command')) return;
       reported.add(program);
       const whole = sheet.spanOf(refused, bodyLine + offset);

@@ -23,7 +23,7 @@ export async function checkFolder(dir: string, name: string | undefined, target:
       for (const file of tree) sheets.push(...(await checkFile(file, dir, target)));
       checkTree(tree, 'The skill');
       if (name && tree.some(({ path }) => path.endsWith('.sig')))
-        (await import('../../manager/trust/signature.js')).verifySignature(name, tree);
+        (await import('./check-signature.js')).checkSignature(dir, name, tree);
     } catch (error) {
       whole.addError(error);
     }

@@ -1,10 +1,36 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { decodeText } from '../../core/text.js';
 import { writeAtomically } from '../../disk/files.js';
-import type { Fix, LineFix } from './sheet.js';
+import { isInside, landingPath } from '../../disk/paths.js';
+import { type Checked, check } from './check.js';
+import type { Subject } from './find.js';
+import type { Finding, Fix, LineFix } from './sheet.js';
+import type { Target } from './targets.js';
+
+/** One repair can uncover another, as a mended line does a misspelt key. */
+const MOST_FIX_ROUNDS = 5;
+
+/**
+ * Repairs a subject, and gives what is left. Links are not followed out of `bounds`, since a cloned repository
+ * may have made them.
+ */
+export async function repair(subject: Subject, target: Target, bounds: readonly string[]): Promise<Checked> {
+  const fixed: Finding[] = [];
+  for (let round = 0; ; round++) {
+    const checked = await check(subject, target);
+    const before = fixed.length;
+    for (const { path, fixes } of round < MOST_FIX_ROUNDS ? checked.sheets : []) {
+      const real = fixes.size > 0 && landingPath(path);
+      if (!real || !bounds.some((bound) => isInside(landingPath(bound), real))) continue;
+      const applied = applyFixes(real, [...fixes.values()]);
+      for (const [finding, fix] of fixes) if (applied.has(fix)) fixed.push(finding);
+    }
+    if (fixed.length === before) return { ...checked, fixed };
+  }
+}
 
 /** Makes those of the fixes that do not overlap, in the file at a real path, and gives them. */
-export function applyFixes(path: string, fixes: readonly Fix[]): Set<Fix> {
+function applyFixes(path: string, fixes: readonly Fix[]): Set<Fix> {
   const applied = new Set<Fix>(fixes.filter((fix) => typeof fix === 'string'));
   const { mode } = statSync(path);
   if (fixes.some((fix) => fix !== 'make-executable')) {

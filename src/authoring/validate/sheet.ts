@@ -42,7 +42,7 @@ export interface Problem {
 
 export const TOP: Span = { line: 1 };
 
-const FRAME_COLUMNS = 72;
+const FRAME_COLUMNS = 68;
 const MOST_WARNINGS_OF_A_CODE = 100;
 
 /** One file under validation, and what has been found in it. */

@@ -76,14 +76,17 @@ function listLines({ publishers, approved, skills }: TrustList): string[] {
   return [
     ...(keys.length > 0 ? table([heading('PUBLISHER', 'SCOPE', 'KEY'), ...keys]) : ['No publishers.']),
     '',
-    ...table([
-      heading('SKILL', 'TRUSTED', 'WHY'),
-      ...skills.map(({ name, trusted, reason }) => [
-        name,
-        trusted ? { text: 'yes', style: 'green' as const } : 'no',
-        reason,
-      ]),
-      ...elsewhere.map(({ name }) => [name, '-', 'You approved it, and it is not installed here.']),
-    ]),
+    ...table(
+      [
+        heading('SKILL', 'TRUSTED', 'WHY'),
+        ...skills.map(({ name, trusted, reason }) => [
+          name,
+          trusted ? { text: 'yes', style: 'green' as const } : 'no',
+          reason,
+        ]),
+        ...elsewhere.map(({ name }) => [name, '-', 'You approved it, and it is not installed here.']),
+      ],
+      { cut: false },
+    ),
   ];
 }

@@ -2,12 +2,10 @@ import type { Finding } from '../../authoring/validate/sheet.js';
 import type { Validation } from '../../authoring/validate/validate.js';
 import type { Severity } from '../../core/diagnostic.js';
 import { countOf, shortPath } from '../output.js';
-import { paint, printable, type Style } from '../terminal.js';
+import { paint, printable, type Style, widthOf } from '../terminal.js';
+import { wrap } from '../wrap.js';
 
 const STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', info: 'dim' };
-
-// Asking the environment for each of thousands of findings takes longer than printing them.
-const tint: (style: Style, text: string) => string = paint('dim', '') === '' ? (_, text) => text : paint;
 
 export function textLines({ results, diagnostics, fixed }: Validation): string[] {
   const count = (severity: Severity): number =>
@@ -20,9 +18,9 @@ export function textLines({ results, diagnostics, fixed }: Validation): string[]
   ];
   const fixable = diagnostics.filter((finding) => finding.fixable).length;
   const tally = `${countOf(count('error'), 'error')}, ${countOf(count('warning'), 'warning')}`;
-  const verdict = count('error') + count('warning') > 0 ? tally : tint('green', 'valid');
+  const verdict = count('error') + count('warning') > 0 ? tally : paint('green', 'valid');
   return [
-    ...fixed.map((finding) => `${tint('green', 'fixed')} ${placeOf(finding)} ${finding.code}`),
+    ...fixed.map((finding) => `${paint('green', 'fixed')} ${placeOf(finding)} ${finding.code}`),
     ...(fixed.length > 0 ? [''] : []),
     ...diagnostics.flatMap(findingLines),
     `${checked.filter(Boolean).join(' and ')}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
@@ -36,10 +34,10 @@ function placeOf({ path, line, column }: Finding): string {
 function findingLines(finding: Finding): string[] {
   const { severity, code, message, hint } = finding;
   return [
-    `${placeOf(finding)}: ${tint(STYLES[severity], severity)} ${tint('dim', `[${code}]`)}`,
-    `  ${printable(message)}`,
+    `${placeOf(finding)}: ${paint(STYLES[severity], severity)} ${paint('dim', `[${code}]`)}`,
+    `  ${wrap(printable(message), widthOf('stdout') - 2, 2)}`,
     ...frameLines(finding),
-    `  ${tint('cyan', 'hint:')} ${printable(hint)}`,
+    `  ${paint('cyan', 'hint:')} ${wrap(printable(hint), widthOf('stdout') - 8, 8)}`,
     '',
   ];
 }
@@ -54,7 +52,7 @@ function frameLines({ frame, line, severity }: Finding): string[] {
   const indent = ' '.repeat(shown(source.slice(0, start)).length);
   const marks = '^'.repeat(shown(source.slice(start, carets.length)).length || 1);
   return [
-    `  ${tint('dim', `${line} |`)} ${shown(source)}`,
-    `  ${tint('dim', `${' '.repeat(String(line).length)} |`)} ${indent}${tint(STYLES[severity], marks)}`,
+    `  ${paint('dim', `${line} |`)} ${shown(source)}`,
+    `  ${paint('dim', `${' '.repeat(String(line).length)} |`)} ${indent}${paint(STYLES[severity], marks)}`,
   ];
 }

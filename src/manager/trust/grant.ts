@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { readTree } from '../../disk/read-tree.js';
 import { checkTree } from '../../disk/safe-tree.js';
@@ -5,6 +7,7 @@ import { hashTree, type Tree } from '../../disk/tree.js';
 import { findPlaces, type PlaceOptions } from '../../project/places.js';
 import { userScope } from '../../project/scope.js';
 import { readSettings, type Settings } from '../../project/settings.js';
+import { cachedBytecodeIn } from './bytecode.js';
 import { publisherWith } from './publishers.js';
 import { verifySignature } from './signature.js';
 
@@ -23,27 +26,37 @@ export interface TrustStanding {
 /**
  * Whether the user's own settings trust the skill's bytes as they are now: approved at their hash, or signed by
  * a listed publisher. A host can pass it as a session's `trust`. It never throws: any doubt is a no.
+ *
+ * Before it says yes, it deletes the bytecode that Python has cached in the skill. Nobody has vouched for that,
+ * and Python would run it in place of the source.
  */
 export function userTrusts(skill: SkillOnDisk, options: PlaceOptions = {}): boolean {
   try {
     const settings = readSettings(userScope(findPlaces(options)));
-    return !!(settings.approved ?? settings.publishers) && trustStanding(skill, settings).trusted;
+    if (!(settings.approved ?? settings.publishers)) return false;
+    const { trusted, bytecode = [] } = trustStanding(skill, settings);
+    for (const path of bytecode) rmSync(path, { force: true });
+    return trusted;
   } catch {
     return false;
   }
 }
 
-export function trustStanding({ name, dir, untrusted }: SkillOnDisk, user: Settings): TrustStanding {
+/** A trusted skill is so only without its cached `bytecode`, whose paths are absolute. */
+export function trustStanding(
+  { name, dir, untrusted }: SkillOnDisk,
+  user: Settings,
+): TrustStanding & { readonly bytecode?: readonly string[] } {
   const no = (reason: string): TrustStanding => ({ trusted: false, reason });
   if (dir === undefined || untrusted) return no('It is not in a folder that can be trusted.');
   const approved = Object.hasOwn(user.approved ?? {}, name) ? user.approved?.[name] : undefined;
   try {
-    const tree = everyFileIn(dir);
+    const { tree, bytecode } = filesToTrust(dir);
     if (approved && approved === hashTree(tree))
-      return { trusted: true, reason: 'You approved these files.' };
+      return { trusted: true, reason: 'You approved these files.', bytecode };
     const key = verifySignature(name, tree);
     const publisher = key && publisherWith(key, user);
-    if (publisher !== undefined) return { trusted: true, reason: `It is signed by ${publisher}.` };
+    if (publisher !== undefined) return { trusted: true, reason: `It is signed by ${publisher}.`, bytecode };
     if (approved) return no('It has changed since you approved it.');
     return no(key ? `Its signer, ${key.fingerprint}, is not among your publishers.` : 'It is not signed.');
   } catch (error) {
@@ -51,9 +64,13 @@ export function trustStanding({ name, dir, untrusted }: SkillOnDisk, user: Setti
   }
 }
 
-/** Unlike `check`, trust counts litter and `.env` files: each can be run, or change what a script does. */
-export function everyFileIn(dir: string): Tree {
-  const tree = readTree(dir);
-  checkTree(tree, dir);
-  return tree;
+/** Unlike `check`, trust counts `node_modules` and `.env` files: each can be run, or change what a script does. */
+export function filesToTrust(dir: string): { tree: Tree; bytecode: string[] } {
+  const files = readTree(dir);
+  checkTree(files, dir);
+  const bytecode = cachedBytecodeIn(dir, files);
+  return {
+    tree: files.filter((file) => !bytecode.has(file)),
+    bytecode: [...bytecode].map(({ path }) => join(dir, path)),
+  };
 }

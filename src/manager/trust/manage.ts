@@ -8,7 +8,7 @@ import { findPlaces, type PlaceOptions } from '../../project/places.js';
 import { projectScope, userScope } from '../../project/scope.js';
 import { readSettings } from '../../project/settings.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
-import { everyFileIn, type TrustStanding, trustStanding } from './grant.js';
+import { filesToTrust, type TrustStanding, trustStanding } from './grant.js';
 import { publishersIn } from './publishers.js';
 import { type PublicKey, publicKeysIn } from './ssh.js';
 
@@ -35,7 +35,10 @@ export function listTrust(options: PlaceOptions = {}): Promise<TrustList> {
         publishersIn(settings[scope]).map(({ name, key }) => ({ name, scope, fingerprint: key.fingerprint })),
       ),
       approved: Object.entries(settings.user.approved ?? {}).map(([name, hash]) => ({ name, hash })),
-      skills: skills.map((skill) => ({ name: skill.name, ...trustStanding(skill, settings.user) })),
+      skills: skills.map((skill) => {
+        const { trusted, reason } = trustStanding(skill, settings.user);
+        return { name: skill.name, trusted, reason };
+      }),
     };
   });
 }
@@ -78,7 +81,7 @@ export function approveSkill(
 > {
   return change({ ...options, global: true }, `trust approve ${name}`, async (draft) => {
     const { dir = '', allowedTools = [] } = await (await loadCatalog(options)).load(name);
-    const hash = hashTree(everyFileIn(dir));
+    const hash = hashTree(filesToTrust(dir).tree);
     draft.setSetting(['approved', name], hash);
     return { name, hash, allowedTools };
   });

@@ -1,0 +1,72 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { checkLimit } from '../../core/limits.js';
+import { requireFile } from '../../disk/files.js';
+import { SKILL_FILE } from '../../format/skill.js';
+import { openDefinition } from './check-encoding.js';
+import type { Described } from './check-skill.js';
+import { checkSpec } from './check-spec.js';
+import type { Subject } from './find.js';
+import { type Finding, Sheet, TOP } from './sheet.js';
+import type { Target } from './targets.js';
+
+export interface Checked {
+  readonly subject: Subject;
+  readonly name?: string;
+  readonly described?: Described;
+  /** The subject's own comes first. */
+  readonly sheets: readonly [Sheet, ...Sheet[]];
+  /** What has been repaired, as it stood before. */
+  readonly fixed?: readonly Finding[];
+}
+
+export function findingsOf({ sheets }: Checked): Finding[] {
+  return sheets.flatMap(({ findings }) =>
+    findings.toSorted((a, b) => a.line - b.line || a.column - b.column),
+  );
+}
+
+/** Runs every check that concerns one skill or subagent by itself. */
+export async function check(subject: Subject, target: Target): Promise<Checked> {
+  const { kind, path, folder, error } = subject;
+  let sheet: Sheet;
+  try {
+    if (error) throw error;
+    const stats = statSync(path);
+    requireFile(path, stats);
+    checkLimit('definitionBytes', stats.size, 'The file');
+    sheet = openDefinition(path, readFileSync(path), target);
+  } catch (fault) {
+    sheet = new Sheet(path, '', target);
+    sheet.addError(fault);
+    return { subject, sheets: [sheet] };
+  }
+  if (kind === 'subagent') {
+    const { checkSubagent } = await import('./check-subagent.js');
+    return { subject, name: await checkSubagent(sheet), sheets: [sheet] };
+  }
+  checkSkillFile(sheet, subject);
+  const folderName = folder && basename(folder);
+  if (target === 'spec') return { subject, name: checkSpec(sheet, folderName), sheets: [sheet] };
+  const { checkSkill } = await import('./check-skill.js');
+  const described = await checkSkill(sheet, dirname(path), folderName);
+  const others = folder
+    ? await (await import('./check-folder.js')).checkFolder(folder, described?.name, target)
+    : [];
+  return { subject, name: described?.name, described, sheets: [sheet, ...others] };
+}
+
+function checkSkillFile(sheet: Sheet, { path, folder, isLink }: Subject): void {
+  if (folder && basename(path) !== SKILL_FILE) {
+    const message = `Clients look for ${SKILL_FILE} in capitals, and miss this file.`;
+    sheet.add('file-name-case', { at: TOP, message, hint: `Rename it to ${SKILL_FILE}.` });
+  }
+  if (isLink) {
+    const message = `Codex skips a ${SKILL_FILE} that is a link.`;
+    sheet.add('linked-file', {
+      at: TOP,
+      message,
+      hint: "Put the file itself there, or link the skill's folder.",
+    });
+  }
+}
