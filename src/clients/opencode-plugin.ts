@@ -26,22 +26,27 @@ export const Skillkeep = async ({ client, directory }) => {
   // A subagent runs in a session of its own, below the conversation's.
   async function rootOf(id) {
     if (!parents.has(id)) {
-      const { data } = await client.session.get({ path: { id } });
-      if (data) parents.set(id, data.parentID);
+      const found = await client?.session?.get({ path: { id } }).catch(() => undefined);
+      if (found?.data) parents.set(id, found.data.parentID);
     }
     return parents.get(id) ? rootOf(parents.get(id)) : id;
   }
 
-  function run(event) {
+  function start(event) {
     return new Promise((resolve) => {
-      const options = { env: { ...process.env, ...ENV }, shell: COMMAND[0] === 'skillkeep' && process.platform === 'win32' };
-      const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, stdout) => {
-        if (error?.signal) return resolve({ decision: 'deny', reason: 'skillkeep was stopped before it could answer.' });
-        if (error && !hasWarned) console.error(WARNING);
-        hasWarned ||= Boolean(error);
-        resolve(error || !stdout ? {} : JSON.parse(stdout));
-      });
+      const shell = COMMAND[0] === 'skillkeep' && process.platform === 'win32';
+      const options = { cwd: directory, env: { ...process.env, ...ENV }, shell, timeout: 60000 };
+      const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, stdout) => resolve({ error, stdout }));
       child.stdin?.on('error', () => {}).end(JSON.stringify(event));
+    }).then(({ error, stdout }) => (error ? Promise.reject(error) : JSON.parse(stdout || '{}')));
+  }
+
+  async function run(event) {
+    // Told of no event, skillkeep denies if a restriction may hold.
+    return start(event).catch(() => start({})).catch(() => {
+      if (!hasWarned) console.error(WARNING);
+      hasWarned = true;
+      return {};
     });
   }
 
@@ -67,9 +72,9 @@ export const Skillkeep = async ({ client, directory }) => {
     'chat.message': async ({ sessionID }, { message, parts }) => {
       const command_name = commands.get(sessionID);
       commands.delete(sessionID);
-      agents.set(sessionID, message.agent);
-      if (parts.every(({ synthetic }) => synthetic)) return;
-      await send('chat.message', sessionID, { command_name, prompt: command_name && parts[0].text });
+      agents.set(sessionID, message?.agent);
+      if (parts.length > 0 && parts.every(({ synthetic }) => synthetic)) return;
+      await send('chat.message', sessionID, { command_name, prompt: command_name && parts[0]?.text });
     },
     'tool.execute.before': async ({ sessionID, tool }, { args }) => {
       await send('tool.execute.before', sessionID, { tool_name: tool, tool_input: args });

@@ -32,6 +32,13 @@ const WRITERS: Readonly<Record<ConvertTarget, Writer>> = {
   'swarm-sdk': swarmSdk,
 };
 
+/** Where the client names the subagent that makes a call, the hook holds what the file cannot. */
+const REMEDIES: Readonly<Partial<Record<ConvertTarget, string>>> = {
+  'claude-code': ' "skillkeep enforce" then holds it.',
+  codex: ' "skillkeep enforce" then holds it, while Codex trusts the hook.',
+  opencode: ' "skillkeep enforce" then holds it.',
+};
+
 export const CONVERT_TARGETS = Object.keys(WRITERS) as readonly ConvertTarget[];
 
 /** Writes a subagent as `target` reads it. `model` is the target's name for a model to use instead of its own. */
@@ -47,10 +54,10 @@ export function convertSubagent(
 /** Throws `restriction-lost`, naming what the target cannot hold. */
 export function refuseLoss({ name }: Subagent, { target, lost }: Conversion): void {
   if (lost.length === 0) return;
-  const remedy = target === 'codex' ? ' "skillkeep enforce" then holds it, while Codex trusts the hook.' : '';
+  const remedy = REMEDIES[target] ?? '';
   throw new SkillkeepError(
     'restriction-lost',
     `${target} cannot hold the subagent "${name}" to: ${lost.join('; ')}.`,
-    `Add --accept-loss to write it without that.${remedy}`,
+    `Add --accept-loss to write it all the same.${remedy}`,
   );
 }

@@ -107,7 +107,7 @@ function ruleOf(text: string): Rule {
   return /^mcp__(?!.*__)/.test(rule.tool) ? { ...rule, tool: `${rule.tool}__*` } : rule;
 }
 
-function isWhole({ specifier }: Rule): boolean {
+export function isWhole({ specifier }: Rule): boolean {
   return specifier === undefined || specifier === '*';
 }
 

@@ -210,15 +210,47 @@ test("in Claude Code, a trusted skill's script runs unasked, until the skill is 
   expect(await runs('edited')).toBe(false);
 });
 
-test("in Claude Code, a converted subagent's own hook holds its patterns without enforce", async () => {
-  const { ok, say, path, exists, home } = makeWorkspace(claude, { 'scribe.md': SOURCE['agents/scribe.md'] });
-  await ok('convert', 'scribe.md', '--to', 'claude', '--out', join(home, '.claude/agents'));
-  const files = ['docs/inside', 'outside'];
-  await say('Go.', claude.delegate('scribe'), {
-    bin: folderWithSkillkeep(),
-    subagents: { 'PHRASE-scribe': files.map(path).map(claude.write) },
+test("in Claude Code, a converted subagent's own hook holds its patterns, but not in an untrusted folder", async () => {
+  const { ok, say, path, exists, home, dir } = makeWorkspace(claude, {
+    'scribe.md': SOURCE['agents/scribe.md'],
   });
-  expect(files.filter(exists)).toEqual(['docs/inside']);
+  const written = async (base, files) => {
+    await ok(
+      'convert',
+      'scribe.md',
+      '--to',
+      'claude',
+      '--accept-loss',
+      '--out',
+      join(base, '.claude/agents'),
+    );
+    await say('Go.', claude.delegate('scribe'), {
+      bin: folderWithSkillkeep(),
+      subagents: { 'PHRASE-scribe': files.map(path).map(claude.write) },
+    });
+    return files.filter(exists);
+  };
+  expect(await written(home, ['docs/inside', 'outside'])).toEqual(['docs/inside']);
+  expect(await written(dir, ['outside'])).toEqual(['outside']);
+});
+
+test('in Claude Code, a skill that a subagent preloads restricts it', async () => {
+  const files = { '.claude/agents/primed.md': subagentText('primed', 'skills: [audit]', 'PHRASE-primed') };
+  const { say, made, path } = await enforced(claude, { files });
+  const writes = ['reports/allowed', 'forbidden'].map(path).map(claude.write);
+  await say('Go.', claude.delegate('primed'), { subagents: { 'PHRASE-primed': writes } });
+  expect(made('reports/allowed', 'forbidden')).toEqual(['reports/allowed']);
+});
+
+test('in Claude Code, a call is refused when the hook times out', async () => {
+  const { say, made, path, home } = await enforced(claude);
+  const settings = JSON.parse(fs.readFileSync(join(home, '.claude/settings.json'), 'utf8'));
+  const [handler] = settings.hooks.PreToolUse[0].hooks;
+  Object.assign(handler, { command: `sleep 5; ${handler.command}`, timeout: 1 });
+  writeFiles(home, { '.claude/settings.json': JSON.stringify(settings) });
+  const { heard } = await say('Go.', [claude.write(path('late'))]);
+  expect(heard).toMatch(/timed out/i);
+  expect(made('late')).toEqual([]);
 });
 
 test("in Claude Code, a plugin's skill restricts too", async () => {

@@ -61,12 +61,13 @@ describe('Claude Code', () => {
     expect(told).toMatch(/dropped: hooks\ndropped: model: gpt-5/);
   });
 
-  test('brings a hook for a pattern, once', () => {
-    const { fields, text } = convert(
+  test('loses a pattern, and brings a hook for it, once', () => {
+    const { fields, text, lost } = convert(
       'tools: Write(src/**)\nhooks: {PreToolUse: [{matcher: x}]}',
       'claude-code',
     );
-    expect(fields.tools).toBe('Write(src/**)');
+    expect([fields.tools, lost]).toEqual(['Write(src/**)', ['Write(src/**)']]);
+    expect(convert('tools: Read, Bash(*)', 'claude-code').lost).toEqual([]);
     expect(fields.hooks.PreToolUse).toHaveLength(2);
     expect(convertSubagent(parseSubagent(text).subagent, 'claude-code').text).toBe(text);
   });
@@ -130,6 +131,12 @@ describe('opencode', () => {
     });
   });
 
+  test("denies custom tools too, unless that would override the user's rules for a listed one", () => {
+    expect(permission('tools: []')).toMatchObject({ '*': 'deny' });
+    expect(Object.keys(permission('tools: Write(src/**)'))).toEqual(['*', 'external_directory', 'edit']);
+    expect(convert('tools: Read', 'opencode').told).toContain('custom tool');
+  });
+
   test('keeps patterns, unless its wildcards would widen them', () => {
     expect(permission('tools: Write(src/**), Edit(**/*.md)').edit).toEqual({
       '*': 'deny',
@@ -153,10 +160,15 @@ describe('opencode', () => {
   });
 });
 
-test('Cursor holds only a read-only subagent', () => {
-  expect(convert('tools: Read, Grep', 'cursor')).toMatchObject({ lost: [], fields: { readonly: true } });
-  expect(convert('tools: Read, Write', 'cursor').lost).toEqual(['tools: Read, Write']);
-  expect(convert('tools: Read(docs/**)', 'cursor').lost).toEqual(['tools: Read(docs/**)']);
+test.each([
+  ['disallowedTools: Write, Edit', true, []],
+  ['tools: Read, Grep', true, ['tools: Read, Grep']],
+  ['disallowedTools: Write, Edit, mcp__a', true, ['disallowedTools: Write, Edit, mcp__a']],
+  ['disallowedTools: Write, Edit, Read(.env)', true, ['disallowedTools: Write, Edit, Read(.env)']],
+  ['tools: Read, Write', undefined, ['tools: Read, Write']],
+])("Cursor's readonly holds only a ban on editing: %s", (more, readonly, lost) => {
+  const conversion = convert(more, 'cursor');
+  expect([conversion.fields.readonly, conversion.lost]).toEqual([readonly, lost]);
 });
 
 test('Copilot gets its own tool names and file name', () => {

@@ -1,7 +1,7 @@
 import { HOOK_CLIENTS, type HookClient, hasHooks } from '../../clients/hook-clients.js';
 import { hookClientNamed } from '../../clients/hooks.js';
 import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
-import { readTextIfExists } from '../../disk/files.js';
+import { entryAt, readTextIfExists } from '../../disk/files.js';
 import { withMutex } from '../../disk/mutex.js';
 import {
   type Enforcement,
@@ -14,8 +14,10 @@ import {
 import { findPlaces } from '../../project/places.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
 import type { Draft } from '../draft.js';
+import { readForEditing } from './client-settings.js';
 import {
   CLI_PATH,
+  holdsOurHook,
   sharedHookPath,
   sharedLaunch,
   userHookPath,
@@ -60,11 +62,8 @@ function plan(draft: Draft, options: EnforceOptions): { clients: HookClient[] } 
   if (options.shared || (options.off && scope.name === 'project')) {
     for (const client of clients) {
       const path = sharedHookPath(scope.root, client);
-      const text = readTextIfExists(path);
-      const edited = mode
-        ? withHook(text, path, sharedLaunch(client, mode))
-        : withoutHook(text, path, client);
-      if (edited !== text) draft.writeText(path, edited);
+      if (mode) draft.writeText(path, withHook(readForEditing(path), path, sharedLaunch(client, mode)));
+      else if (isHooked(path, client)) draft.writeText(path, unhooked(path, client));
     }
   }
   return { clients };
@@ -90,9 +89,8 @@ function planUserHooks(draft: Draft, clients: readonly HookClient[], mode: Mode 
     const isUsed = Object.keys(modes).length > 0;
     enforcement = { ...enforcement, [client]: isUsed ? modes : undefined };
     const path = userHookPath(places, client);
-    const text = readTextIfExists(path);
-    if (mode) draft.writeUserText(path, withHook(text, path, userLaunch(places, client)));
-    else if (!isUsed) draft.writeUserText(path, withoutHook(text, path, client));
+    if (mode) draft.writeUserText(path, withHook(readForEditing(path), path, userLaunch(places, client)));
+    else if (!isUsed && isHooked(path, client)) draft.writeUserText(path, unhooked(path, client));
   }
   draft.writeUserText(enforcementPath(places), formatEnforcement(enforcement));
   if (mode && /[\\/](_npx|dlx)[\\/]/.test(CLI_PATH)) {
@@ -101,4 +99,14 @@ function planUserHooks(draft: Draft, clients: readonly HookClient[], mode: Mode 
     const hint = 'Install skillkeep, and run "skillkeep enforce" again.';
     draft.diagnostics.push({ code: 'passing-install', severity: 'warning', message, path: CLI_PATH, hint });
   }
+}
+
+function isHooked(path: string, client: HookClient): boolean {
+  return holdsOurHook(client, readTextIfExists(path));
+}
+
+/** Settings that are left empty go, unless a link of the user's would then point to nothing. */
+function unhooked(path: string, client: HookClient): string | undefined {
+  const isLinked = path.endsWith('.json') && entryAt(path)?.isSymbolicLink();
+  return withoutHook(readForEditing(path), path, client) ?? (isLinked ? '{}\n' : undefined);
 }

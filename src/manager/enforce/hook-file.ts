@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { userPath } from '../../clients/folders.js';
 import type { HookClient } from '../../clients/hook-clients.js';
-import { hookCommand, isOurCommand, type Launch } from '../../clients/hook-command.js';
+import { hookHandler, isOurCommand, type Launch } from '../../clients/hook-command.js';
 import { HOOK_SETUPS } from '../../clients/hooks.js';
 import { opencodePlugin, PLUGIN_HEADER } from '../../clients/opencode-plugin.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
 import { editJson } from '../../format/edit-json.js';
-import { parseJson } from '../../format/json.js';
 import type { Mode } from '../../project/enforcement.js';
 import type { Places } from '../../project/places.js';
+import { groupsByEvent, invalidSettings } from './client-settings.js';
 
 /** Bundles of the CLI and of the library both sit one folder below `dist`. */
 export const CLI_PATH: string = join(import.meta.dirname, '..', 'cli', 'main.cjs');
@@ -41,22 +41,6 @@ export function sharedLaunch(client: HookClient, mode: Mode): Launch {
   return { client, flags: mode === 'strict' ? ['--strict'] : [] };
 }
 
-export function parseClientSettings(text: string | undefined, path: string): Record<string, unknown> {
-  const hint = 'Mend the file, and run the command again.';
-  const settings = text?.trim() ? parseJson(text, path, 'invalid-client-settings', hint) : {};
-  const hooks = isRecord(settings) ? (settings.hooks ?? {}) : undefined;
-  if (isRecord(settings) && isRecord(hooks)) return settings;
-  throw new SkillkeepError(
-    'invalid-client-settings',
-    `In ${path}, "hooks" or the top level is not an object.`,
-    hint,
-  );
-}
-
-function groupsByEvent(text: string | undefined, path: string): Record<string, unknown> {
-  return { ...(parseClientSettings(text, path).hooks as object | undefined) };
-}
-
 export function ourHandlers(text: string | undefined, path: string): Handler[] {
   const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   return Object.entries(groupsByEvent(text, path)).flatMap(([event, groups]) =>
@@ -83,37 +67,35 @@ export function withHook(text: string | undefined, path: string, launch: Launch)
     if (text === undefined || holdsOurHook(launch.client, text)) return opencodePlugin(launch);
     throw new SkillkeepError('already-exists', `${path} was not written by skillkeep.`, 'Rename it.');
   }
-  const command = hookCommand(launch);
   const present = ourHandlers(text, path);
   let edited = text;
   for (const [event, filter] of Object.entries(events)) {
+    const wanted = hookHandler(launch, event);
     const handler = present.find((each) => each.event === event);
-    const group = { ...filter, hooks: [{ type: 'command', command }] };
     const groups = groupsByEvent(text, path)[event];
-    if (handler?.entry.command === command) continue;
-    if (handler)
-      edited = editJson(edited, ['hooks', event, handler.group, 'hooks', handler.index, 'command'], command);
-    else if (Array.isArray(groups)) edited = editJson(edited, ['hooks', event, groups.length], group);
+    const group = { ...filter, hooks: [wanted] };
+    if (handler) {
+      for (const [key, value] of Object.entries(wanted)) {
+        if (handler.entry[key] !== value) edited = editJson(edited, [...routeTo(handler), key], value);
+      }
+    } else if (Array.isArray(groups)) edited = editJson(edited, ['hooks', event, groups.length], group);
     else if (groups === undefined) edited = editJson(edited, ['hooks', event], [group]);
-    else
-      throw new SkillkeepError(
-        'invalid-client-settings',
-        `In ${path}, "hooks.${event}" is not a list.`,
-        'Make it one.',
-      );
+    else throw invalidSettings(`In ${path}, "hooks.${event}" is not a list.`);
   }
   return edited ?? '';
 }
 
-/** The file without our hook, or nothing if it held no more than that. */
+function routeTo({ event, group, index }: Handler): (string | number)[] {
+  return ['hooks', event, group, 'hooks', index];
+}
+
+/** A file that holds our hook, without it, or nothing if it held no more than that. */
 export function withoutHook(text: string | undefined, path: string, client: HookClient): string | undefined {
-  if (!holdsOurHook(client, text)) return text;
   if (!HOOK_SETUPS[client].events) return undefined;
   let edited = text;
   for (let handler = ourHandlers(edited, path)[0]; handler; handler = ourHandlers(edited, path)[0]) {
-    const { event, group, index, siblings } = handler;
+    const { event, siblings } = handler;
     const hooks = groupsByEvent(edited, path);
-    const route = ['hooks', event, group, 'hooks', index];
     // Whatever holds nothing else goes with it.
     const isAlone = [
       siblings === 1,
@@ -121,7 +103,7 @@ export function withoutHook(text: string | undefined, path: string, client: Hook
       Object.keys(hooks).length === 1,
       false,
     ];
-    edited = editJson(edited, route.slice(0, [5, 3, 2, 1][isAlone.indexOf(false)]), undefined);
+    edited = editJson(edited, routeTo(handler).slice(0, [5, 3, 2, 1][isAlone.indexOf(false)]), undefined);
   }
   return /^\s*\{\s*\}\s*$/.test(edited ?? '') ? undefined : edited;
 }

@@ -3,12 +3,13 @@ import { dirname, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { userPath } from '../../clients/folders.js';
 import type { HookClient } from '../../clients/hook-clients.js';
-import { messageOf, SkillkeepError } from '../../core/errors.js';
+import { messageOf } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
 import { readTextIfExists } from '../../disk/files.js';
 import { isInside, landingPath } from '../../disk/paths.js';
 import type { Places } from '../../project/places.js';
-import { type Handler, ourHandlers, parseClientSettings } from './hook-file.js';
+import { invalidSettings, parseClientSettings } from './client-settings.js';
+import { type Handler, ourHandlers } from './hook-file.js';
 
 /** A hook of ours, as it is installed. */
 export interface Installed {
@@ -90,8 +91,7 @@ function readToml(path: string): unknown {
   try {
     return parseToml(readTextIfExists(path) ?? '');
   } catch (error) {
-    const message = `${path} cannot be read: ${messageOf(error).split('\n')[0]}`;
-    throw new SkillkeepError('invalid-client-settings', message, 'Mend the file.', { cause: error });
+    throw invalidSettings(`${path} cannot be read: ${messageOf(error).split('\n')[0]}`);
   }
 }
 

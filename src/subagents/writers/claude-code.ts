@@ -1,11 +1,12 @@
-import { hookCommand } from '../../clients/hook-command.js';
+import { hookHandler, isOurCommand } from '../../clients/hook-command.js';
 import { isRecord } from '../../core/records.js';
 import { parseRule } from '../../format/rules.js';
+import { isWhole } from '../grants.js';
 import { isModelAlias } from '../models.js';
 import type { Draft, Writer } from './draft.js';
 
 const HOOK = {
-  hooks: [{ type: 'command', command: hookCommand({ client: 'claude-code', flags: [] }) }],
+  hooks: [hookHandler({ client: 'claude-code', flags: [] }, 'PreToolUse')],
 };
 
 export const write: Writer = (draft) => {
@@ -43,10 +44,13 @@ export const write: Writer = (draft) => {
 };
 
 function hasPattern(rule: string): boolean {
-  return rule.includes('(');
+  return !isWhole(parseRule(rule));
 }
 
-/** Claude Code takes `Write(src/**)` for all of `Write`, so such a subagent brings the hook that holds it. */
+/**
+ * Claude Code takes `Write(src/**)` for all of `Write`. The file brings a hook that holds it, but that is no
+ * promise: it needs skillkeep on the PATH, and is skipped in silence in a folder that was never trusted.
+ */
 function withOurHook(draft: Draft, hooks: unknown): unknown {
   const { tools = [], permissions = {} } = draft.subagent;
   const limits = [
@@ -54,13 +58,14 @@ function withOurHook(draft: Draft, hooks: unknown): unknown {
     ...Object.keys(permissions).map((tool) => `permissions of ${tool}`),
   ];
   if (limits.length === 0) return hooks;
-  draft.tell(
-    'note',
-    `Claude Code itself ignores ${limits.join(', ')}. A hook in the file holds that where skillkeep is on the PATH and the folder is trusted; "skillkeep enforce" holds it always`,
-  );
+  draft.lost.push(...limits);
   const events = isRecord(hooks) ? hooks : {};
-  const others = [events.PreToolUse ?? []]
-    .flat()
-    .filter((group) => JSON.stringify(group) !== JSON.stringify(HOOK));
+  const others = [events.PreToolUse ?? []].flat().filter((group) => !isOurGroup(group));
   return { ...events, PreToolUse: [...others, HOOK] };
+}
+
+function isOurGroup(group: unknown): boolean {
+  return (
+    isRecord(group) && [group.hooks].flat().every((entry) => isRecord(entry) && isOurCommand(entry.command))
+  );
 }

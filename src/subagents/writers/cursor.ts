@@ -1,7 +1,9 @@
-import { EDITING_TOOLS } from '../../clients/tool-names.js';
-import { edits, isLimited, mayUse, restrictionsOf } from '../grants.js';
+import { isLimited, mayUse, restrictionsOf } from '../grants.js';
 import { isModelAlias } from '../models.js';
 import type { Draft, Writer } from './draft.js';
+
+/** What `readonly` leaves to a subagent. */
+const STILL_AVAILABLE = ['Read', 'Grep', 'Glob', 'Bash', 'WebFetch', 'WebSearch', 'Agent', 'mcp__*'];
 
 export const write: Writer = (draft) => {
   const { name, subagent } = draft;
@@ -14,17 +16,14 @@ export const write: Writer = (draft) => {
   return { fileName: `${name}.md`, text };
 };
 
-/** `readonly` is Cursor's one restriction. It stands in for those of a subagent that reads and never edits. */
+/** `readonly` is Cursor's one restriction, so it holds only a subagent that may do all but change things. */
 function isReadOnly(draft: Draft): boolean {
-  const restrictions = restrictionsOf(draft.subagent);
+  const { subagent } = draft;
+  const restrictions = restrictionsOf(subagent);
   if (restrictions.length === 0) return false;
-  const grants = mayUse(draft.subagent, ['Read', ...EDITING_TOOLS]);
-  const readsFreely = grants.some((grant) => grant.tool === 'Read' && !isLimited(grant));
-  if (grants.some(edits) || !readsFreely) draft.lost.push(...restrictions);
-  else
-    draft.tell(
-      'note',
-      `"readonly" stands in for ${restrictions.join('; ')}. It changes nothing, but may use any tool that only reads`,
-    );
-  return !grants.some(edits);
+  const mayEdit = mayUse(subagent, ['Write', 'Edit']).length > 0;
+  const free = mayUse(subagent, STILL_AVAILABLE).filter((grant) => !isLimited(grant));
+  if (mayEdit || free.length < STILL_AVAILABLE.length) draft.lost.push(...restrictions);
+  else draft.tell('narrowed', '"readonly" also stops commands that change something');
+  return !mayEdit;
 }

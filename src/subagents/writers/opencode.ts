@@ -38,18 +38,31 @@ function opencodeModel(model: string): string | undefined {
 /** A subagent's permissions override the user's, so a tool that it may use freely is left unmentioned. */
 function permissionOf(draft: Draft): Record<string, string | Actions> {
   const grants = draft.grants(TOOLSET, (grant) => actionsOf(grant) !== undefined);
-  const granted = new Set(grants.map(({ tool }) => tool));
-  const permission: Record<string, string | Actions> = {};
-  for (const tool of Object.keys(TOOLSET.tools)) if (!granted.has(tool)) permission[tool] = 'deny';
-  if (!granted.has(EVERY_MCP_TOOL)) {
-    Object.assign(permission, { [EVERY_MCP_TOOL]: 'deny', external_directory: 'ask' });
-  }
+  const hasEveryMcpTool = grants.some(({ tool }) => tool === EVERY_MCP_TOOL);
+  const permission: Record<string, string | Actions> = Object.fromEntries(
+    withheld(draft, grants).map((pattern) => [pattern, 'deny']),
+  );
+  // The patterns for other tools match this permission too.
+  if (!hasEveryMcpTool) permission.external_directory = 'ask';
   for (const grant of grants) {
     if (!isMcp(grant) && isLimited(grant)) permission[grant.tool] = actionsOf(grant) ?? 'deny';
-    if (isMcp(grant) && !granted.has(EVERY_MCP_TOOL)) permission[grant.tool] = 'allow';
+    if (isMcp(grant) && !hasEveryMcpTool) permission[grant.tool] = 'allow';
     if (grant.tool === 'bash' && grant.only) draft.tell('narrowed', 'bash may not redirect output');
   }
   return Object.assign(permission, ...grants.filter(isMcp).map(actionsOf));
+}
+
+/** Patterns for the tools that are not granted. `*` would also override the user's rules for those that are. */
+function withheld(draft: Draft, grants: readonly Grant[]): string[] {
+  const granted = new Set(grants.map(({ tool }) => tool));
+  const builtIn = Object.keys(TOOLSET.tools).filter((tool) => !granted.has(tool));
+  if (granted.has(EVERY_MCP_TOOL)) return builtIn;
+  if (grants.every((grant) => grant.only || isMcp(grant))) return ['*'];
+  draft.tell(
+    'note',
+    'a custom tool of yours whose name is one word stays available, until "skillkeep enforce"',
+  );
+  return [...builtIn, EVERY_MCP_TOOL, '*-*'];
 }
 
 function isMcp({ tool }: Grant): boolean {
