@@ -140,13 +140,23 @@ async function hook(bench: Bench): Promise<void> {
     'a shell line, under a skill and a policy',
     event(claude, 'PreToolUse', shell('git log -3 > reports/a')),
   );
-  await timeProcess(event(codex, 'UserPromptSubmit', { prompt: '$audit this.' }));
   await time(
-    'the same in Codex, with `paths` to check',
+    "the user's message in Codex, which checks every skill",
+    event(codex, 'UserPromptSubmit', { prompt: '$audit this.' }),
+  );
+  await time(
+    'a shell line in Codex, with `paths` to check',
     event(codex, 'PreToolUse', shell('cat src/a.ts | head')),
   );
   await time(
     'Codex reading a SKILL.md again',
     event(codex, 'PreToolUse', shell('cat .agents/skills/audit/SKILL.md')),
   );
+  write(
+    '.agents/skills/ship/SKILL.md',
+    '---\nname: ship\ndescription: Ships.\nallowed-tools: Bash(make:*)\n---\n',
+  );
+  execFileSync(bench.node24, [bench.cli, 'trust', 'approve', 'ship', '-y'], { cwd, env });
+  await timeProcess(event(claude, 'UserPromptSubmit', { prompt: '/ship' }));
+  await time("a trusted skill's call, approved", event(claude, 'PreToolUse', shell('make'), /"allow"/));
 }

@@ -29,7 +29,7 @@ export function nativeFile(
     ...conversion.lost.map((lost) => ({
       code: 'restriction-lost',
       severity: 'warning' as const,
-      message: `It does not hold: ${lost}.`,
+      message: `This file does not hold: ${lost}.`,
       path,
     })),
   ];

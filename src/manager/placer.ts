@@ -9,6 +9,7 @@ import type { Item, ItemKind, LockEntry } from '../project/lockfile.js';
 import { ABSENT, fingerprintAt, fingerprintOf } from './apply/steps.js';
 import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
+import { hookHoldsSubagents } from './enforce/holds.js';
 import type { Layout } from './layout.js';
 import type { Placement } from './placement.js';
 
@@ -31,7 +32,13 @@ export class Placer {
     if (tree.length === 0) return [];
     const earlier = CLIENT_IDS.filter((id) => this.#draft.checkout.remembered(item)?.placed?.[id]);
     const folders = this.#foldersOf(item.kind, [...this.#draft.clients, ...earlier]);
-    if (item.kind === 'subagent') return nativeFiles(item, entry, tree, folders);
+    if (item.kind === 'subagent')
+      return nativeFiles(
+        item,
+        tree,
+        folders,
+        (client) => !!entry?.accept_loss || hookHoldsSubagents(this.#layout, client),
+      );
     const home = this.#layout.itemPath(item, false);
     return [...folders].map(([folder, client]) => {
       const path = join(folder, item.name);
@@ -92,7 +99,7 @@ export class Placer {
     const fingerprint = fingerprintAt(path);
     if (Object.values(this.#draft.checkout.remembered(item)?.placed ?? {}).includes(fingerprint)) return true;
     if (copied && item.kind === 'subagent') {
-      const [native] = await nativeFiles(item, undefined, copied, new Map([[dirname(path), client]]));
+      const [native] = await nativeFiles(item, copied, new Map([[dirname(path), client]]), () => true);
       return fingerprint === fingerprintOf(native?.content);
     }
     if (copied && fingerprint === fingerprintOf({ tree: copied })) return true;
@@ -134,12 +141,12 @@ export class Placer {
 
 async function nativeFiles(
   item: Item,
-  entry: LockEntry | undefined,
   tree: Tree,
   folders: ReadonlyMap<string, ClientId>,
+  acceptsLoss: (client: ClientId) => boolean,
 ): Promise<Placement[]> {
   const { nativeFile } = await import('./native-subagent.js');
   return [...folders].flatMap(
-    ([folder, client]) => nativeFile(item.name, tree, client, folder, entry?.accept_loss ?? false) ?? [],
+    ([folder, client]) => nativeFile(item.name, tree, client, folder, acceptsLoss(client)) ?? [],
   );
 }

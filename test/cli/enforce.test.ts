@@ -8,6 +8,7 @@ import { withHook, withoutHook } from '../../src/manager/enforce/hook-file.js';
 import { CLI, makeProject, runProgram } from '../support/cli.js';
 import { executable, link, readFiles, tempDir, writeFiles } from '../support/files.js';
 import { replyOf } from '../support/hooks.js';
+import { subagentText } from '../support/subagents.js';
 
 const DENY_WRITES = { 'skillkeep.json': '{"policy": {"deny": ["Write"]}}' };
 const ALL = ['-a', 'claude', 'codex', 'gemini', 'opencode'];
@@ -27,7 +28,8 @@ async function runLine(line, cwd, env) {
     tool_name: 'Write',
     tool_input: { file_path: 'a' },
   });
-  return replyOf(await runProgram('/bin/sh', ['-c', line], { input, cwd, env }));
+  // The shell itself may report a kill.
+  return replyOf({ ...(await runProgram('/bin/sh', ['-c', line], { input, cwd, env })), stderr: '' });
 }
 
 test('keeps the settings around its hook, is repeatable, and leaves no trace', async () => {
@@ -67,13 +69,44 @@ test('any settings come back as they were', () => {
     { minKeys: 1 },
   );
   const settings = fc.record({ first: fc.string(), hooks, last: fc.nat() }, { requiredKeys: ['last'] });
+  const layouts = [
+    (value) => JSON.stringify(value),
+    (value) => JSON.stringify(value, null, 4),
+    (value) => JSON.stringify(value, null, '\t').replaceAll('\n', ' // A note.\r\n'),
+    (value) => JSON.stringify(value, null, 2).replace(/\n( {8,}| {6}(?=\}))/g, ' '),
+    (value) => JSON.stringify(value, null, 2).replace(/([^[{])(\n *[\]}])/g, '$1,$2'),
+  ];
+  const [anyLayout, launch] = [fc.constantFrom(...layouts), { client: 'codex', flags: [] }];
   fc.assert(
-    fc.property(settings, fc.constantFrom(0, 2, 4, '\t'), (value, indent) => {
-      const hooked = withHook(JSON.stringify(value, null, indent), 'p', { client: 'codex', flags: [] });
-      expect(JSON.parse(hooked).hooks.PreToolUse.at(-1).hooks[0].command).toContain('hook codex');
-      expect(JSON.parse(withoutHook(hooked, 'p', 'codex'))).toEqual(value);
+    fc.property(settings, anyLayout, anyLayout, (value, layout, laterLayout) => {
+      const hooked = withHook(layout(value), 'p', launch);
+      expect(parseJson(hooked).hooks.PreToolUse.at(-1).hooks[0].command).toContain('hook codex');
+      expect(withoutHook(hooked, 'p', 'codex')).toBe(layout(value));
+      expect(parseJson(withoutHook(laterLayout(parseJson(hooked)), 'p', 'codex'))).toEqual(value);
     }),
   );
+});
+
+test('settings that a link points to are emptied, not deleted', async () => {
+  const project = makeProject();
+  writeFiles(project.home, {
+    'dotfiles/claude.json': '{}\n',
+    '.claude/settings.json': link('../dotfiles/claude.json'),
+  });
+  await project.ok('enforce');
+  await project.ok('enforce', '--off');
+  expect(fs.readFileSync(join(project.home, '.claude/settings.json'), 'utf8')).toBe('{}\n');
+});
+
+test.each([
+  ['{"hooks": {},\n"hooks": {}}', ':2 gives "hooks" a second time'],
+  ['{"hooks": null}', '"hooks" is not an object'],
+  [Buffer.from('{"greeting": "café"}', 'latin1'), 'is not UTF-8'],
+])('refuses settings that an edit would damage or miss: %s', async (content, message) => {
+  const project = makeProject();
+  fs.mkdirSync(join(project.home, '.claude'));
+  fs.writeFileSync(join(project.home, '.claude/settings.json'), content);
+  expect((await project.json('enforce')).error.message).toContain(message);
 });
 
 test('acts in the chosen project and its subfolders, or everywhere', async () => {
@@ -129,6 +162,27 @@ test('a hook whose skillkeep or Node has gone warns, and locks nobody out', asyn
       systemMessage: expect.stringContaining('moved or gone'),
     });
   }
+});
+
+test('a hook that is killed denies, unless there is nothing to enforce', async () => {
+  const killedOnce = `#!/bin/sh\n[ -e tried ] && exec '${process.execPath}' "$@"\n/bin/cat > tried; kill -KILL $$`;
+  const verdicts = [DENY_WRITES, {}].map(async (files) => {
+    const { dir, env, path } = makeProject({ ...files, node: executable(killedOnce) });
+    const line = hookCommand({ client: 'claude-code', program: [path('node'), CLI], flags: [] });
+    return (await runLine(line, dir, env)).verdict;
+  });
+  expect(await Promise.all(verdicts)).toEqual(['deny', 'silent']);
+});
+
+test('a subagent with a pattern installs without the flag where the hook holds it, and never in Codex', async () => {
+  const project = makeProject({ 'scribe.md': subagentText('scribe', 'tools: Write(docs/**)') });
+  const failure = async (client) =>
+    (await project.json('add', './scribe.md', '--subagent', 'scribe', '-a', client)).error?.code;
+  expect(await failure('claude')).toBe('restriction-lost');
+  await project.ok('enforce', '-a', 'claude', 'codex');
+  expect(await failure('claude')).toBeUndefined();
+  expect(project.read('.claude/agents/scribe.md')).toContain('tools: Write(docs/**)');
+  await expect(failure('codex')).resolves.toBe('restriction-lost');
 });
 
 describe('--status', () => {

@@ -153,10 +153,12 @@ describe('in Claude Code', () => {
   test('a subagent keeps to its rules, and hands them on', async () => {
     const project = setUp({
       '.agents/agents/scribe.md': subagentText('Scribe', 'tools: Write(docs/**), Agent'),
-      '.claude/agents/odd.md': subagentText('odd', 'tools: Write(docs'),
+      '.claude/agents/named-otherwise.md': subagentText('odd', 'tools: Write(docs'),
+      '.claude/agents/primed.md': subagentText('primed', 'skills: [audit]'),
     });
     const agent = (agent_type) =>
       converse(project, 'claude-code', { agent_id: `id-${agent_type}`, agent_type });
+    expect(await agent('primed').verdicts(write('reports/a'), write('a'))).toEqual(['silent', 'deny']);
     expect(await agent('scribe').verdicts(write('docs/a'), write('a'), ['Agent', {}])).toEqual([
       'silent',
       'deny',
@@ -191,8 +193,9 @@ describe('in Claude Code', () => {
     expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
     const approved = { ship: project.lock().entries.ship.hash };
     writeFiles(project.home, { '.skillkeep/skillkeep.json': JSON.stringify({ approved }) });
-    await conversation.load('ship');
     expect(await conversation.verdicts(shell('make'), shell('make && touch a'))).toEqual(['allow', 'ask']);
+    project.write({ '.agents/skills/ship/Makefile': 'An edit after the load.' });
+    expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
   });
 
   test('Cursor and Copilot, which borrow its settings, are not disturbed', async () => {
@@ -256,9 +259,21 @@ test("in Gemini CLI, a slash command's skill outlasts the message that follows i
   await say('Use the skill audit');
   await say('Use the skill audit');
   expect(await verdicts(call)).toEqual(['deny']);
-  await send('AfterAgent');
+  // A turn that the user breaks off has no AfterAgent.
   await say();
   expect(await verdicts(call)).toEqual(['silent']);
+});
+
+test('a skill that gains paths is promoted from the next message on, and a new one at once', async () => {
+  const project = setUp();
+  const { read } = DIALECTS.codex;
+  const { say, run } = converse(project, 'codex');
+  await say();
+  project.write({ '.agents/skills/plain/SKILL.md': skillText('plain', { more: 'paths: "*.css"' }) });
+  await say();
+  expect((await run(read('a.css'))).context).toMatch(/<name>plain<.*reading its SKILL.md/s);
+  project.write({ '.agents/skills/fresh/SKILL.md': skillText('fresh', { more: 'paths: "*.rs"' }) });
+  expect((await run(read('a.rs'))).context).toContain('<name>fresh<');
 });
 
 test('in opencode, the copy that it reports is the one enforced', async () => {
@@ -281,11 +296,17 @@ describe('when it fails', () => {
 
   test('an event that it cannot read is denied only if a restriction may hold', async () => {
     const project = setUp();
-    const garbled = async () =>
-      replyOf(await project.runWith({ input: '{"tool_na' }, 'hook', 'codex')).verdict;
-    expect(await garbled()).toBe('silent');
+    const inputs = ['{"tool_na', '{}', '{"hook_event_name": "PreToolUse", "tool_name": "Bash"}'];
+    const verdicts = (...flags) =>
+      Promise.all(
+        inputs.map(
+          async (input) => replyOf(await project.runWith({ input }, 'hook', 'codex', ...flags)).verdict,
+        ),
+      );
+    expect(await verdicts()).toEqual(inputs.map(() => 'silent'));
     await converse(project, 'codex').load('audit');
-    expect(await garbled()).toBe('deny');
+    expect(await verdicts()).toEqual(inputs.map(() => 'deny'));
+    expect(await verdicts('--if-on')).toEqual(inputs.map(() => 'silent'));
   });
 
   test('damaged state denies until the user speaks', async () => {
