@@ -3,7 +3,7 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import type { NetworkOptions } from '../sources/source.js';
 import type { ChangeOptions, Outcome } from './change.js';
 import type { Available, Selection } from './choose.js';
-import { fetching } from './fetching.js';
+import { fetchesStarted, fetching } from './fetching.js';
 import { nearestScope, type ScopeOptions } from './layout.js';
 import { asLink, locateSource } from './open-source.js';
 import type { AddChoices, Added } from './plan-add.js';
@@ -26,7 +26,7 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
     const opening = fetcher.open(options.link ? asLink(located) : located);
     const [snapshot, { addFrom }] = await Promise.all([
       opening,
-      afterStarting(() => import('./plan-add.js')),
+      fetchesStarted().then(() => import('./plan-add.js')),
     ]);
     const skills = [...(options.skills ?? []), ...(located.skill ? [located.skill] : [])];
     return addFrom(snapshot, { ...options, skills }, fetcher);
@@ -48,9 +48,4 @@ export function listSource(
       diagnostics: fetcher.diagnostics,
     };
   });
-}
-
-/** Lets git start first, so that the parsers load while it fetches. */
-function afterStarting<Module>(load: () => Promise<Module>): Promise<Module> {
-  return new Promise((resolve) => setImmediate(() => resolve(load())));
 }

@@ -37,3 +37,8 @@ function withLikelyCause(error: unknown, diagnostics: readonly Diagnostic[]): un
     error.hint,
   );
 }
+
+/** Lets a fetch that was just asked for get under way, before work that would keep this thread from starting it. */
+export function fetchesStarted(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}

@@ -7,7 +7,7 @@ import { type ChangeOptions, change, type Outcome } from './change.js';
 import { typedName } from './checkout.js';
 import type { Draft } from './draft.js';
 import { type Failure, failureOf } from './failure.js';
-import { fetching } from './fetching.js';
+import { fetchesStarted, fetching } from './fetching.js';
 import { hasEdits, type Standing, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import { filesToInstall } from './locked-files.js';
@@ -121,6 +121,7 @@ async function look(
     ? undefined
     : fetcher.newest({ ...originOf(entry), ...(ref && { ref, ref_type: undefined }) });
   asking?.catch(() => {});
+  await fetchesStarted();
   const standing = await standingOf(checkout, item);
   if (hasEdits(standing) && !options.force) {
     const keep = standing.state === 'edited' ? `patch ${typedName(item)}` : 'install --merge';
