@@ -38,6 +38,7 @@ export { renderCatalog, renderPromotion, renderSkill } from './session/render.js
 export type { Session } from './session/session.js';
 export type { Completion } from './session/slash.js';
 export type {
+  HistoryItem,
   SessionEvent,
   SessionOptions,
   SessionSnapshot,

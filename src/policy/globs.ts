@@ -1,3 +1,5 @@
+// Patterns come from skills, so they must match in bounded time. Glob libraries compile to regular
+// expressions that backtrack: picomatch needs 0.7 s for one pattern of many stars.
 import { globAlternatives } from '../format/braces.js';
 
 type Test<Item> = (item: Item) => boolean;

@@ -141,7 +141,8 @@ function byRestriction(restriction: CompiledRestriction, subject: Case): Finding
     if (isBound && !findCover(rules, subject)) return outside(rules);
   }
   for (const rules of restriction.pathBounds) {
-    if (isUnclear(action) || findStray(rules, subject)) return outside(rules);
+    const mayStray = isUnclear(action) && rules.some((rule) => rule.access || rule.names(tool));
+    if (mayStray || findStray(rules, subject)) return outside(rules);
   }
   const found = findCatch(restriction.denied, subject);
   return found && caughtBy(restriction, action, found);

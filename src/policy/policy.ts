@@ -4,9 +4,14 @@ import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
 import { graver, judge, judgeLine, type Law, readsThroughShell } from './judge.js';
 import { joined, type Location, Locator, tidy } from './locator.js';
-import { type CompiledRestriction, compileRestriction, compileToolLimits } from './restriction.js';
+import {
+  type CompiledRestriction,
+  compileRestriction,
+  compileToolLimits,
+  kindsPresumedBy,
+} from './restriction.js';
 import { type Case, type CompiledRule, compileRules, ruleHead, type Setting } from './rule-list.js';
-import { fieldOf, type Tool, toolActions, toolLookup } from './tools.js';
+import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
 import type { Decision, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
 type Options = PolicyOptions & Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>>;
@@ -40,6 +45,31 @@ export function buildPolicy(options: Options): Policy {
     return shell.analyse(fieldOf(tool, input), folder, setting.home.path);
   }
 
+  function lineOf(tool: Tool, call: ToolCall): Case {
+    const text = String(fieldOf(tool, inputOf(call)));
+    const action = { text, changes: false, files: [], implied: true, isWholeLine: true };
+    return { tool, action, locator: new Locator(resolver) };
+  }
+
+  function judgeCall(law: Law, tool: Tool, call: ToolCall): Decision {
+    if (tool.kind !== 'shell') {
+      const locator = new Locator(resolver);
+      return actionsOf(tool, call)
+        .map((action) => judge(law, { tool, action, locator }))
+        .reduce(graver);
+    }
+    try {
+      return judgeLine(law, lineOf(tool, call), actionsOf(tool, call));
+    } catch (error) {
+      if (!hasCode(error, 'limit-exceeded')) throw error;
+      return {
+        verdict: 'deny',
+        basis: 'unknown',
+        reason: `${messageOf(error)} Make it smaller, or split it.`,
+      };
+    }
+  }
+
   async function decide(call: ToolCall, restrictions: readonly Restriction[] = []): Promise<Decision> {
     const tool = toolNamed(call.tool);
     const active: CompiledRestriction[] = [];
@@ -55,31 +85,28 @@ export function buildPolicy(options: Options): Policy {
     }
     const dirs = active.map(({ dir }) => dir).filter((dir) => dir !== undefined);
     const law: Law = { allow, ask, deny, uncovered, active, dirs, protect };
-    const locator = new Locator(resolver);
-    if (tool.kind !== 'shell') {
-      return actionsOf(tool, call)
-        .map((action) => judge(law, { tool, action, locator }))
-        .reduce(graver);
+    if (tool.kind === 'shell') {
+      const isIdle = !hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0);
+      if (isIdle) return judge(law, lineOf(tool, call));
+      shell ??= await import('./shell/analyse.js');
     }
-    const text = String(fieldOf(tool, inputOf(call)));
-    const line: Case = {
-      tool,
-      locator,
-      action: { text, changes: false, files: [], implied: true, isWholeLine: true },
-    };
-    if (!hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0))
-      return judge(law, line);
-    shell ??= await import('./shell/analyse.js');
-    try {
-      return judgeLine(law, line, actionsOf(tool, call));
-    } catch (error) {
-      if (!hasCode(error, 'limit-exceeded')) throw error;
-      return {
-        verdict: 'deny',
-        basis: 'unknown',
-        reason: `${messageOf(error)} Make it smaller, or split it.`,
+    let decision = judgeCall(law, tool, call);
+    for (const restriction of tool.kind ? [] : active) {
+      const alone: Law = {
+        ...law,
+        allow: [],
+        ask: [],
+        deny: [],
+        uncovered: 'allow',
+        active: [restriction],
+        dirs: [],
       };
+      for (const kind of kindsPresumedBy(restriction, tool)) {
+        if (kind === 'shell') shell ??= await import('./shell/analyse.js');
+        decision = graver(decision, judgeCall(alone, presumed(tool, kind), call));
+      }
     }
+    return decision;
   }
 
   function hides(name: string, restrictions: readonly Restriction[] = []): boolean {

@@ -3,10 +3,11 @@ import { isPlainCommand } from '../format/rules.js';
 import { type CommandPattern, commandPattern, regexPattern } from './command-pattern.js';
 import { type Location, Locator } from './locator.js';
 import { type CompiledRule, compileRules, pathPattern, ruleHead, type Setting } from './rule-list.js';
+import type { Tool } from './tools.js';
 import type { Restriction } from './types.js';
 
 /** The keys of a restriction that only narrow, as lists of rules. */
-export interface ToolLimits {
+interface ToolLimits {
   /** Undefined when any tool may be used. */
   readonly only?: readonly CompiledRule[];
   readonly disallowed: readonly CompiledRule[];
@@ -66,6 +67,17 @@ export async function compileRestriction(
     declared: compileRules(allowedTools, 'allow', setting, dir).map(withEditsInWrite),
     narrows: !!limits.only || denied.length + pathBounds.length + permissions.commandBounds.length > 0,
   };
+}
+
+/** What `permissions` take a tool to be, by having commands or paths for it. */
+export function kindsPresumedBy(
+  { denied, commandBounds, pathBounds }: CompiledRestriction,
+  tool: Tool,
+): ('shell' | 'read')[] {
+  const rules = [...denied, ...commandBounds.flat(), ...pathBounds.flat()].filter((rule) => rule.names(tool));
+  return (['shell', 'read'] as const).filter((kind) =>
+    rules.some((rule) => (kind === 'shell' ? rule.command : rule.path)),
+  );
 }
 
 function withEditsInWrite(rule: CompiledRule): CompiledRule {

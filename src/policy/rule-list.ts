@@ -183,7 +183,7 @@ export function findCover(rules: readonly CompiledRule[], subject: Case): Compil
   if (words) return rules.find((rule) => rule.command?.covers(words, wrappedWords) && rule.names(tool));
   if (target !== undefined) return rules.find((rule) => rule.target?.(target) && rule.names(tool));
   const [file] = files;
-  if (!file) return undefined;
+  if (!file || file.guessed) return undefined;
   const isRedirection = tool.kind === 'shell';
   return rules.find((rule) =>
     rule.path

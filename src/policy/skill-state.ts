@@ -1,5 +1,5 @@
 import { readPermissions } from '../format/permissions.js';
-import { parseRule } from '../format/rules.js';
+import { parseRule, readRules } from '../format/rules.js';
 import { compileStars } from './globs.js';
 import type { Restriction } from './types.js';
 
@@ -23,7 +23,7 @@ export class SkillState implements Restriction {
   constructor({ filePath, tools, permissions }: SkillStateOptions) {
     readPermissions(permissions ?? {});
     this.filePath = filePath;
-    this.tools = tools ? Object.freeze(tools.map((tool) => parseRule(String(tool)).text)) : null;
+    this.tools = tools ? Object.freeze(readRules(tools)) : null;
     this.permissions = deepFreeze(structuredClone(permissions ?? {}));
     Object.freeze(this);
   }

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { type Action, ANY_TEXT, type FileUse } from './action.js';
 import { keepingTo } from './search-filter.js';
@@ -72,11 +73,20 @@ export type ToolLookup = (name: string) => Tool;
 export function toolLookup(own: Readonly<Record<string, ToolMapping>> = {}): ToolLookup {
   const tools = new Map<string, Tool>();
   for (const [name, mapping] of Object.entries({ ...CLAUDE_CODE_TOOLS, ...own })) {
+    if (!Object.hasOwn(KINDS, mapping.kind)) {
+      const hint = `Give one of ${Object.keys(KINDS).join(', ')}.`;
+      throw new SkillkeepError('invalid-option', `The tool "${name}" has no known kind.`, hint);
+    }
     const { as = KINDS[mapping.kind].as ?? [], field = KINDS[mapping.kind].field } = mapping;
     const names = [name, as].flat().map((each) => each.toLowerCase());
     tools.set(name.toLowerCase(), { ...mapping, field, name, names });
   }
   return (name) => tools.get(name.toLowerCase()) ?? { name, names: [name.toLowerCase()] };
+}
+
+/** A tool with no mapping, read by the usual names of its arguments. */
+export function presumed(tool: Tool, kind: ToolKind): Tool {
+  return { ...tool, kind, field: KINDS[kind].field };
 }
 
 export function fieldOf({ field }: Tool, input: Input): unknown {
@@ -96,6 +106,10 @@ export function toolActions(tool: Tool, input: Input, folder: string, home: stri
     below: kind === 'search' ? 'all' : undefined,
     skips: typeof glob === 'string' ? keepingTo([glob]) : undefined,
   });
+  if (!kind) {
+    const paths = pathsIn(input).filter((path) => typeof path === 'string');
+    return [{ text: name, changes: true, files: paths.map((path) => ({ ...using(path), guessed: true })) }];
+  }
   return values.map((value) => {
     const known = typeof value === 'string' ? value : undefined;
     const text = known === undefined ? name : `${name}(${known})`;

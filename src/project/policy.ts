@@ -1,44 +1,29 @@
-import { type Dirent, lstatSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve, sep } from 'node:path';
-import { hasCode } from '../core/errors.js';
-import { landingPath } from '../disk/paths.js';
+import { resolve } from 'node:path';
+import { SkillkeepError } from '../core/errors.js';
 import { buildPolicy } from '../policy/policy.js';
-import type { PathResolver, Policy, PolicyOptions } from '../policy/types.js';
+import type { Policy, PolicyOptions } from '../policy/types.js';
+import { DISK } from './disk-resolver.js';
 
-/**
- * The system looks at each name of an absolute path, but is told the real path of the working folder at
- * once. An answer outside that folder may mean that it has moved, so the whole path is then resolved.
- */
-function existingPath(path: string): string {
-  const start = process.cwd() + sep;
-  const near = `${path}${sep}`.startsWith(start) && landingPath(`.${path.slice(start.length - 1)}`);
-  return near && `${near}${sep}`.startsWith(start) ? near : landingPath(path);
-}
+const LISTS = ['allow', 'ask', 'deny', 'protect'];
+const OPTIONS = [...LISTS, 'uncovered', 'cwd', 'home', 'tools', 'resolver'];
 
-/** Names that don't exist are passed over first, since the errors that they raise cost most of a decision. */
-function realPath(path: string): string {
-  const parent = dirname(path);
-  const isMissing = parent !== path && !lstatSync(path, { throwIfNoEntry: false });
-  return isMissing ? join(realPath(parent), basename(path)) : existingPath(path);
-}
-
-const DISK: PathResolver = {
-  realPath,
-  list(path): Dirent[] {
-    try {
-      return statSync(path, { throwIfNoEntry: false })?.isDirectory()
-        ? readdirSync(path, { withFileTypes: true })
-        : [];
-    } catch (error) {
-      if (hasCode(error, 'ENOTDIR')) return [];
-      throw error;
+/** A misspelt `deny` would deny nothing. */
+function checkOptions(options: PolicyOptions): void {
+  for (const [key, value] of Object.entries(options)) {
+    if (!OPTIONS.includes(key)) {
+      const hint = `The options are ${OPTIONS.join(', ')}.`;
+      throw new SkillkeepError('invalid-option', `A policy has no option "${key}".`, hint);
     }
-  },
-};
+    if (LISTS.includes(key) && value !== undefined && !Array.isArray(value)) {
+      throw new SkillkeepError('invalid-option', `"${key}" is not a list.`, `Write ${key}: ['…'].`);
+    }
+  }
+}
 
 /** Rules for tool calls. Throws `invalid-rule` on one that cannot be read. */
 export function createPolicy(options: PolicyOptions = {}): Policy {
+  checkOptions(options);
   const { cwd = '.', home = homedir(), resolver = DISK, protect = [] } = options;
   const stateDir = process.env.SKILLKEEP_HOME;
   return buildPolicy({

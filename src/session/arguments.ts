@@ -1,3 +1,5 @@
+import { findLoadCommands } from '../policy/footprint.js';
+
 /** A skill or a command file, as far as its arguments go. */
 interface Template {
   readonly body: string;
@@ -10,7 +12,6 @@ const PLACEHOLDER =
   /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(ARGUMENTS)|(\d+)(?!\w|[.,]\d)|(\w[\w-]*))|\$\{CLAUDE_SKILL_DIR\}/g;
 const WORD = /(?:"(?:[^"\\]|\\.)*"|(?<![\p{L}\p{N}])'[^']*'|\\[\s"']|\S)+/gsu;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|(?<![\p{L}\p{N}])'([^']*)'|\\([\s"'])/gsu;
-const LOAD_TIME_COMMAND = /(?:^|\s)!`[^`\n]+`|^```!$/m;
 
 const NOT_RUN =
   'The commands marked with "!" above have not been run. Run one with your own tools if you need its output.';
@@ -34,7 +35,7 @@ export function expand({ body, arguments: names, dir }: Template, given: string)
     isUsed = true;
     return given;
   });
-  const notes = [LOAD_TIME_COMMAND.test(body) && NOT_RUN, given && !isUsed && `Arguments: ${given}`];
+  const notes = [findLoadCommands(body).length > 0 && NOT_RUN, given && !isUsed && `Arguments: ${given}`];
   return [expanded, ...notes.filter(Boolean)].join('\n\n');
 }
 

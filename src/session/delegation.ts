@@ -70,10 +70,12 @@ export function refusalToStart(name: string, running: readonly string[]): string
 export class Delegation {
   readonly #options: SessionOptions;
   readonly #state: State;
+  readonly #emit: Context['emit'];
   readonly #spawn: Spawn;
   readonly #queues = new Map<string, Promise<unknown>>();
 
-  constructor({ options, state }: Context, spawn: Spawn) {
+  constructor({ options, state, emit }: Context, spawn: Spawn) {
+    this.#emit = emit;
     this.#options = options;
     this.#state = state;
     this.#spawn = spawn;
@@ -137,6 +139,7 @@ export class Delegation {
       instructions: parts.filter(Boolean).join('\n\n'),
       model: ownModelOf(worker),
       maxTurns: worker.maxTurns ?? DEFAULT_MAX_TURNS,
+      warn: (code, message) => this.#emit({ type: 'warning', code, message }),
     });
   }
 

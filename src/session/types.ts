@@ -12,11 +12,11 @@ export type Invoker = 'model' | 'user' | 'host';
 export interface SessionOptions extends ListingOptions {
   readonly catalog: SkillStore;
   /** The host's own rules. Without it, only skills restrict. */
-  readonly policy?: Policy;
+  readonly policy?: Policy | undefined;
   /** Continues the conversation that `session.snapshot()` saved. */
-  readonly snapshot?: SessionSnapshot;
+  readonly snapshot?: SessionSnapshot | undefined;
   /** Signs snapshots, and refuses any that this secret did not sign. */
-  readonly secret?: string;
+  readonly secret?: string | undefined;
   readonly commands?: readonly SlashCommand[];
   /** Each becomes a `WorkWith<Name>` tool. */
   readonly subagents?: readonly Subagent[];
@@ -49,6 +49,7 @@ export type SessionEvent = {
   | { readonly type: 'load'; readonly skill: LoadedSkill; readonly by: Invoker }
   | { readonly type: 'promotion'; readonly skills: readonly CatalogSkill[]; readonly path: string }
   | { readonly type: 'denial'; readonly call: ToolCall; readonly decision: Decision }
+  | { readonly type: 'warning'; readonly code: string; readonly message: string }
 );
 
 /** One message to a subagent. `session` has its own rules and its parent's together. */
@@ -64,6 +65,8 @@ export interface SubagentRun {
   readonly history: readonly unknown[];
   readonly message: string;
   readonly signal?: AbortSignal;
+  /** Tells the host, by an event, of something that the run cannot honour. */
+  warn(code: string, message: string): void;
 }
 
 export interface SubagentAnswer {

@@ -98,12 +98,13 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     expect(model.last.results[0]).toContain('used its 2 turns');
   });
 
-  test('a model id goes to no provider unless the host maps it', async () => {
-    const { chat, model } = await start({}, [[ask('Scout')]], {
+  test("a subagent whose model the host does not map runs on its parent's, with a warning", async () => {
+    const { chat, model, events } = await start({}, [[ask('Scout')]], {
       subagents: [subagent('scout', 'model: haiku')],
     });
     await chat.say('hi');
-    expect(model.last.results[0]).toContain('subagentModel');
+    expect(model.requests[1].system).toContain('You are scout.');
+    expect(events).toMatchObject([{ type: 'warning', code: 'no-subagent-model' }]);
   });
 
   test("a subagent's message cannot call a slash command", async () => {

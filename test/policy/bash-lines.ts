@@ -59,7 +59,7 @@ const COMMANDS = list`
   nice %w %c  command %c  command -v %c  builtin %c  exec %c  time %c  ! %c  eval %q  eval %c  eval "%c"  bash -c %q
   sh -c %q  bash -ec "%c"  sh %w %q  sh script  . ./script  xargs %c <script  xargs -I{} %c <script  xargs -I good %c <script
   find script -exec %c \;  find script -exec %c {} +  find script %w %c \;  find script -name %w -exec %c \;  trap %q EXIT
-  test %w %w  [ %w ]  [ %w %w %w ]  printf %w %w %w  read %w <script  export v=%w  declare %w  declare -i v=s  declare a=%w
+  test %w %w  [ %w ]  [ %w %w %w ]  printf %w %w %w  printf -- %w %w  read %w <script  export v=%w  declare %w  declare -i v=s  declare a=%w
   export a='($(evil))'  export %w  unset %w  let s  mapfile -C evil -c 1 <script  hash -p other/good good  wait %w  echo %w
   sed %w script  sed 'e evil' script  sed s/evil/%w/e script  sed -n %w -e p script  awk %w script  awk 'BEGIN{system("evil")}'
   set %w  cd %w  : %w`;

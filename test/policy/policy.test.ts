@@ -48,6 +48,18 @@ describe("a host's rules", () => {
     expect(() => policyOf({ deny: [`Read(${'{a,b}'.repeat(40)})`] })).toThrow('1,000 alternatives');
   });
 
+  test.each([[{ denied: ['Bash'] }], [{ deny: 'Bash' }], [{ tools: { run: { kind: 'bash' } } }]])(
+    'refuses the options %j',
+    (options) => expect(() => policyOf(options)).toThrow(expect.objectContaining({ code: 'invalid-option' })),
+  );
+
+  test('a path rule allows no call of a tool without a mapping', () =>
+    expectVerdicts(
+      policyOf({ allow: ['Read(src/**)'] }),
+      [],
+      [[on('mcp__files__erase', 'src/a.ts'), 'ask']],
+    ));
+
   test('paths are judged after .. and links', () =>
     expectVerdicts(
       policyOf({
@@ -78,6 +90,8 @@ describe("a host's rules", () => {
         [{ tool: 'Grep', input: { path: 'src' } }, 'ask'],
         [{ tool: 'Grep', input: { path: 'docs', glob: '*.ts' } }, 'ask'],
         [fetching(`file://${cwd}/.env`), 'deny'],
+        [on('mcp__files__open', '.env'), 'deny'],
+        [on('mcp__files__open', 'README.md'), 'ask'],
         [{ tool: 'Glob', input: { pattern: '**/*.ts' } }, 'allow'],
         [{ tool: 'Glob', input: { pattern: `${outside}/.ssh/*` } }, 'deny'],
       ],
@@ -226,6 +240,21 @@ describe('loaded skills', () => {
         [on('Write', join(outside, 'notes.txt')), 'allow'],
         [on('Write', 'src/a.key'), 'deny'],
         [on('Read', 'docs/guide.md'), 'allow'],
+      ],
+    ));
+
+  test('permissions hold for a tool that the host has not mapped', () =>
+    expectVerdicts(
+      open,
+      [skill({ permissions: { run: { deny_commands: ['rm'] }, Delete: { allowed_paths: ['src/**'] } } })],
+      [
+        [{ tool: 'run', input: { command: 'ls' } }, 'allow'],
+        [{ tool: 'run', input: { command: 'ls; rm a' } }, 'deny'],
+        [{ tool: 'run', input: { script: 'rm a' } }, 'ask'],
+        [on('Delete', 'src/a.ts'), 'allow'],
+        [on('Delete', 'src/out/notes.txt'), 'deny'],
+        [on('Delete', 'kit/notes.md'), 'deny'],
+        [{ tool: 'Delete', input: { name: 'src/a.ts' } }, 'deny'],
       ],
     ));
 

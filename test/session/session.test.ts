@@ -317,3 +317,13 @@ describe('subagents in a loop of your own', () => {
     expect(session.hides('Write')).toBe(true);
   });
 });
+
+test.each([
+  { catalog: Promise.resolve() },
+  { policy: { deny: ['Bash'] } },
+  { commands: {} },
+  { subagents: {} },
+])('names an option of the wrong type: %j', async (options) => {
+  const { open } = await setUp({});
+  expect(() => open(options)).toThrow(`"${Object.keys(options)[0]}" is not of the right type`);
+});

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { deserialize, serialize } from 'node:v8';
 import { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { AIMessage } from '@langchain/core/messages';
 import { Command, MemorySaver } from '@langchain/langgraph';
@@ -36,10 +37,8 @@ export class LangChainModel extends BaseChatModel {
 
 export const langChainTools = (tools) => tools.map(({ execute, ...rest }) => tool(execute, rest));
 
-/** It stands for the database that processes share. */
-const checkpointer = new MemorySaver();
-
 export function langChain({ options, script, tools, models }) {
+  const checkpointer = new MemorySaver();
   const agent = createAgent(
     withSkills(
       { ...options, subagentModel: models && ((id) => new LangChainModel(models[id])) },
@@ -52,7 +51,8 @@ export function langChain({ options, script, tools, models }) {
     ),
   );
   return (saved = '{}') => {
-    let { thread_id = randomUUID(), pending = [], earlier = [] } = JSON.parse(saved);
+    let { thread_id = randomUUID(), pending = [], earlier = [], database } = JSON.parse(saved);
+    if (database) Object.assign(checkpointer, deserialize(Buffer.from(database, 'base64')));
     let messages = [];
     const send = async (input) => {
       const result = await agent.invoke(input, { configurable: { thread_id }, recursionLimit: 100 });
@@ -68,7 +68,14 @@ export function langChain({ options, script, tools, models }) {
             resume: { decisions: pending.map(() => ({ type: approved ? 'approve' : 'reject' })) },
           }),
         ),
-      save: () => JSON.stringify({ thread_id, pending }),
+      save() {
+        const { storage, writes } = checkpointer;
+        return JSON.stringify({
+          thread_id,
+          pending,
+          database: serialize({ storage, writes }).toString('base64'),
+        });
+      },
       saveMessagesOnly: () => JSON.stringify({ earlier: messages }),
     };
   };
