@@ -257,6 +257,7 @@ under(
       grep .env README.md
       echo .env >> .gitignore
       cat a.lock
+      FILE_PATH=a; jq --arg path "$FILE_PATH" . README.md
       rg key src
       ls
       cd src && cat key
@@ -282,6 +283,7 @@ under(
       cat src/out/.ssh/id
       grep -e x -i .env
       grep -f .env x
+      jq --rawfile --arg .env -n .
       sed -n 1p .env
       cp .env x
       dd if=.env
@@ -306,6 +308,9 @@ under(
       rg key
       rg --context 3 key
       jq $X
+      jq --arg a $X . README.md
+      LD_LIBRARY_PATH=.; ls
+      TOOL_PATH=. ls
       echo x < a.lock 1<&0 > /dev/stdout
       find . -exec cat {} +
       ls | xargs cat

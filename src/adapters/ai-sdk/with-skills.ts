@@ -9,7 +9,7 @@ import {
 } from 'ai';
 import type { Session } from '../../session/session.js';
 import type { SubagentAnswer, SubagentRun } from '../../session/types.js';
-import { modelFor, type SubagentModelOption } from '../subagent-model.js';
+import { CANNOT_ASK, modelFor, type SubagentModelOption } from '../subagent-run.js';
 import { historyOf, wasApproved, withListing } from './messages.js';
 import { fromSessionTool, guarded } from './tools.js';
 
@@ -116,7 +116,7 @@ async function runSubagent(run: SubagentRun, host: Call, options: SkillsOptions)
   const toolApproval: Approve = async (request) => {
     const status = await hostStatus(host, request);
     if (status.type !== 'user-approval') return status;
-    return { type: 'denied', reason: "This needs the user's approval, which a subagent cannot ask for." };
+    return { type: 'denied', reason: CANNOT_ASK };
   };
   const settings = {
     ...Object.fromEntries(INHERITED.map((key) => [key, host[key]])),

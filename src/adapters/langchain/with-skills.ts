@@ -10,7 +10,7 @@ import type { Session } from '../../session/session.js';
 import { mergeSnapshots } from '../../session/snapshot.js';
 import type { SessionOptions, SessionSnapshot, SubagentAnswer, SubagentRun } from '../../session/types.js';
 import { createSession } from '../create-session.js';
-import { modelFor, type SubagentModelOption } from '../subagent-model.js';
+import { modelFor, type SubagentModelOption } from '../subagent-run.js';
 import { nameOf, skillsMiddleware } from './middleware.js';
 
 type Params = Pick<CreateAgentParams, 'model' | 'tools' | 'middleware'>;

@@ -18,7 +18,7 @@ import type { Session } from '../../session/session.js';
 import { SKILL_TOOL } from '../../session/tool-definition.js';
 import type { HistoryItem, SubagentAnswer, SubagentRun } from '../../session/types.js';
 import { textOf } from '../content.js';
-import { modelFor, type SubagentModelOption } from '../subagent-model.js';
+import { CANNOT_ASK, modelFor, type SubagentModelOption } from '../subagent-run.js';
 import { fromSessionTool, ToolGuard } from './tools.js';
 
 export interface SkillsOptions extends SubagentModelOption<string | Model> {
@@ -163,8 +163,8 @@ async function runSubagent(
   try {
     let result = await skilled.run(input, { context, maxTurns, signal });
     while (result.interruptions.length > 0) {
-      const message = "This needs the user's approval, which a subagent cannot ask for.";
-      for (const interruption of result.interruptions) result.state.reject(interruption, { message });
+      for (const interruption of result.interruptions)
+        result.state.reject(interruption, { message: CANNOT_ASK });
       result = await skilled.run(result.state, { maxTurns, signal });
     }
     return { text: result.finalOutput ?? '', history: result.history };

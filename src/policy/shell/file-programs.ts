@@ -3,7 +3,7 @@ import { byProgram, type Effects, type FileArgument, guessing, type Reading, usi
 import type { Arguments } from './options.js';
 import { type FilesOf, HERE, reader, writer } from './readers.js';
 import { awk, programAndFiles, sed } from './text-programs.js';
-import { UNKNOWN_WORD } from './words.js';
+import { maySplit, UNKNOWN_WORD } from './words.js';
 
 function all(access: Access, recursive?: string): FilesOf {
   return ({ operands, options }) => using(operands, access, options.has(recursive ?? '') ? 'all' : undefined);
@@ -50,6 +50,22 @@ function dd(args: readonly Word[]): Effects {
   return { files: [...using(named('if='), 'read'), ...using(named('of='), 'write')] };
 }
 
+const jqFiles = reader('-f,--from-file', (given) => using(programAndFiles(given)[1], 'read'));
+
+/** `--arg` takes a name and a value, neither of which is a file. */
+function jq(args: readonly Word[]): Effects {
+  const rest: Word[] = [];
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at] as Word;
+    // After these, `--arg` may be a value itself.
+    if (/^(?:--|-L|--(?:raw|slurp)file)$/.test(word.text) || !isKnown(word))
+      return jqFiles([...rest, ...args.slice(at)]);
+    if (/^--arg(?:json)?$/.test(word.text) && !args.slice(at + 1, at + 3).some(maySplit)) at += 2;
+    else rest.push(word);
+  }
+  return jqFiles(rest);
+}
+
 const SKILLKEEP_LOOKS = /^(?:list|show|check|diff|search|prompt|explain|--help|--version)$/;
 
 export const FILE_PROGRAMS: [string, Reading][] = byProgram({
@@ -68,7 +84,7 @@ export const FILE_PROGRAMS: [string, Reading][] = byProgram({
   sort: reader('-k,--key= -t,--field-separator= -S= -T> -o,--output> --files0-from< --compress-program!'),
   uniq: reader('-f= -s= -w=', inputThenOutput),
 
-  jq: reader('-f,--from-file', (given) => using(programAndFiles(given)[1], 'read')),
+  jq,
   'tr basename dirname seq sleep which whoami id uname nproc uptime printenv ps': () => ({ readOnly: true }),
   date: (args) => ({
     readOnly: args.every((word) => isKnown(word) && /^(?:\+|-u$|-I|-R$)/.test(word.text)),

@@ -105,7 +105,7 @@ export class Line {
   /** `isExported` when the variable is set for a command, which may read it. */
   assigns(text: string, name: string, isExported = false): void {
     if (isExported && isHarmlessSetting(text, name)) return;
-    const doubt = doubtOnSetting(name);
+    const doubt = doubtOnSetting(name, isExported);
     if (!doubt && isLibraryPath(name))
       this.actions.push({ text, changes: true, files: [], words: [{ text }] });
     else if (doubt || isExported)

@@ -32,10 +32,11 @@ export function isLibraryPath(name: string): boolean {
   return /^(?:PYTHONPATH|NODE_PATH|PERL5LIB|RUBYLIB|CLASSPATH|GOPATH)$/.test(name);
 }
 
-export function doubtOnSetting(name: string): Doubt | undefined {
+export function doubtOnSetting(name: string, isExported: boolean): Doubt | undefined {
   // Anything else, such as `a[$(command)]`, is evaluated when it is assigned.
   if (!/^[A-Za-z_]\w*$/.test(name)) return { level: 'blind', why: 'the name of a variable can run commands' };
-  if (HARMLESS.test(name) || isLibraryPath(name) || !(STEERING.test(name) || BLINDING.test(name)))
-    return undefined;
+  // Scripts give such endings to variables of their own, which no program sees unless they are exported.
+  const steers = STEERING.test(isExported ? name : name.replace(/_(?:PATH|CMD|FLAGS)$/, '_'));
+  if (HARMLESS.test(name) || isLibraryPath(name) || !(steers || BLINDING.test(name))) return undefined;
   return { level: BLINDING.test(name) ? 'blind' : 'steered', why: `${name} can change which program runs` };
 }

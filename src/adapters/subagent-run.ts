@@ -1,5 +1,7 @@
 import type { SubagentRun } from '../session/types.js';
 
+export const CANNOT_ASK = "This needs the user's approval, which a subagent cannot ask for.";
+
 export interface SubagentModelOption<Model> {
   /** Gives the framework's model for the id that a subagent asks for, such as `claude-haiku-5-5`. */
   readonly subagentModel?: (id: string) => Model | undefined;
