@@ -50,7 +50,10 @@ function dd(args: readonly Word[]): Effects {
   return { files: [...using(named('if='), 'read'), ...using(named('of='), 'write')] };
 }
 
-const jqFiles = reader('-f,--from-file', (given) => using(programAndFiles(given)[1], 'read'));
+// The file after `--rawfile name` may stand before the program.
+const jqFiles = reader('-f,--from-file --rawfile,--slurpfile=', (given) =>
+  using(given.options.has('--rawfile') ? given.operands : programAndFiles(given)[1], 'read'),
+);
 
 /** `--arg` takes a name and a value, neither of which is a file. */
 function jq(args: readonly Word[]): Effects {
