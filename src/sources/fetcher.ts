@@ -68,7 +68,7 @@ export class Fetcher implements SourceContext {
   }
 
   async open(locator: Locator): Promise<Snapshot> {
-    if (locator.source_type === 'site-or-git') return this.#openSiteOrGit(locator);
+    if (locator.source_type === 'any-url') return this.#openAnyUrl(locator);
     return (await this.#sourceOf(locator)).open(locator, this);
   }
 
@@ -77,17 +77,21 @@ export class Fetcher implements SourceContext {
     return (await this.#sourceOf(unpinned)).peek?.(unpinned, this) ?? unpinned;
   }
 
-  async #openSiteOrGit(locator: Locator): Promise<Snapshot> {
-    try {
-      return await this.open({ ...locator, source_type: 'well-known' });
-    } catch (siteError) {
-      if (!hasCode(siteError, 'no-index', 'unauthorized', 'source-unreachable')) throw siteError;
-      return this.open({ ...locator, source_type: 'git' }).catch((gitError: unknown) => {
-        const isSite =
-          new URL(locator.source).pathname === '/' && hasCode(gitError, 'source-unreachable', 'git-missing');
-        throw isSite ? siteError : gitError;
-      });
+  /** Tries each kind that the URL could be. If none fits, the likeliest kind's failure is the one to report. */
+  async #openAnyUrl(locator: Locator): Promise<Snapshot> {
+    const isSite = new URL(locator.source).pathname === '/';
+    const failures: unknown[] = [];
+    for (const source_type of ['well-known', 'git', ...(isSite ? [] : ['url'])]) {
+      try {
+        return await this.open({ ...locator, source_type });
+      } catch (error) {
+        const isOtherKind = hasCode(error, 'no-index', 'unauthorized', 'source-unreachable', 'git-missing');
+        if (!isOtherKind && source_type !== 'url') throw error;
+        this.signal?.throwIfAborted();
+        failures.push(error);
+      }
     }
+    throw failures[isSite ? 0 : 1];
   }
 
   async #sourceOf(locator: Locator): Promise<Source> {

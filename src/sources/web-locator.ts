@@ -7,7 +7,7 @@ const GIT_ONLY_PROTOCOLS = ['ssh:', 'git:'];
 const GIT_HOSTS = /^(gitlab\.com|bitbucket\.org|codeberg\.org|git\.sr\.ht|gist\.github\.com)$/;
 const DOWNLOAD_NAME = /\.(md|zip|skill|tar|tar\.gz|tgz)$/i;
 
-/** Reads a URL as a source. One that could be a site or a repository has the type `site-or-git`. */
+/** Reads a URL as a source. One that could be a site, a repository or a download has the type `any-url`. */
 export function locateUrl(url: URL, ref: string | undefined, isGit: boolean): Locator {
   refuseUnencrypted(url);
   if (![...GIT_ONLY_PROTOCOLS, 'http:', 'https:'].includes(url.protocol)) {
@@ -21,12 +21,12 @@ export function locateUrl(url: URL, ref: string | undefined, isGit: boolean): Lo
     .filter(Boolean)
     .map((part) => percentDecoded(part));
   const page =
-    host === 'skills.sh' ? skillsPage(parts) : (githubPage(url, host, parts) ?? gitlabPage(url, parts));
+    host === 'skills.sh' ? skillsPage(parts) : (githubPage(url, host, parts) ?? selfHostedPage(url, parts));
   if (page) return { ...page, ref: page.refAndPath ? undefined : ref };
   if (/\/\.well-known\/(agent-)?skills(\/|\/index\.json)?$/.test(url.pathname)) return at('well-known', url);
   if (DOWNLOAD_NAME.test(url.pathname)) return at('url', url);
   const isRepository = ref !== undefined || GIT_HOSTS.test(host) || /\.git\/?$|\/_git\//.test(url.pathname);
-  return { ...at(isRepository ? 'git' : 'site-or-git', url), ref };
+  return { ...at(isRepository ? 'git' : 'any-url', url), ref };
 }
 
 function at(type: string, url: URL): Locator {
@@ -61,12 +61,13 @@ function githubPage(url: URL, host: string, [owner, name, ...rest]: string[]): L
   };
 }
 
-/** Any host may run GitLab, whose pages put `/-/` after the project's path. */
-function gitlabPage(url: URL, parts: string[]): Locator | undefined {
+/** Any host may run GitLab, which puts `/-/` after a project's path, or GitHub Enterprise. */
+function selfHostedPage(url: URL, parts: string[]): Locator | undefined {
   const dash = parts.indexOf('-');
-  if (dash < 1 || !['tree', 'blob', 'raw'].includes(parts[dash + 1] ?? '')) return undefined;
-  const repository = withPath(url, `${parts.slice(0, dash).join('/')}.git`);
-  return { ...at('git', repository), refAndPath: refAndPath(parts.slice(dash + 2)) };
+  const [end, view, views] = dash > 0 ? [dash, dash + 1, /^(tree|blob|raw)$/] : [2, 2, /^(tree|blob)$/];
+  if (!views.test(parts[view] ?? '')) return undefined;
+  const repository = withPath(url, `${parts.slice(0, end).join('/')}.git`);
+  return { ...at('git', repository), refAndPath: refAndPath(parts.slice(view + 1)) };
 }
 
 function refAndPath(parts: string[]): string | undefined {

@@ -6,8 +6,8 @@ import { add, check, install, listSource, update } from '../../src/manager.js';
 import { INDEX_SCHEMA } from '../../src/sources/well-known.js';
 import { makeProject } from '../support/cli.js';
 import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
-import { commit, makeRepo } from '../support/git.js';
-import { digest, serveFiles, serveGit, tarGz, zip } from '../support/servers.js';
+import { commit, git, makeRepo } from '../support/git.js';
+import { digest, serve, serveFiles, serveGit, tarGz, zip } from '../support/servers.js';
 import { inProject, statuses } from '../support/team.js';
 
 const version = (n) => ({
@@ -92,6 +92,23 @@ const KINDS = {
   'git over file': () => gitSource(({ url }) => ({ source: url })),
   'git over HTTP, by a bare URL': () =>
     gitSource(async (repo) => ({ source: `${(await serveGit(repo)).url}/${basename(repo.dir)}` })),
+  'git through an ssh command': () =>
+    gitSource(({ dir }) => ({
+      source: `git@example.com:${dir}`,
+      homeFiles: {
+        '.gitconfig': '[core]\nsshCommand = ~/ssh\n[ssh]\nvariant = simple\n',
+        ssh: executable('#!/bin/sh\nexec sh -c "$2"\n'),
+      },
+    })),
+  'git from a static file server': () =>
+    gitSource(async ({ dir }) => {
+      const { url } = await serve((request, response) => {
+        const path = join(dir, new URL(request.url, 'http://localhost').pathname);
+        if (path.endsWith('info/refs') && fs.existsSync(dir)) git(dir, 'update-server-info');
+        fs.readFile(path, (error, bytes) => response.writeHead(error ? 404 : 200).end(bytes));
+      });
+      return { source: `${url}/.git` };
+    }),
   'GitLab tree URL': () =>
     gitSource(async (repo) => ({
       source: (await serveGit(repo)).repoUrl.replace('.git', '/-/tree/trunk/skills/a'),
@@ -119,6 +136,7 @@ const KINDS = {
     webSource('/a.zip', (files, n) => ({
       '/a.zip': zip({ ...below(`kit-${n}/skills/a`, files), '__MACOSX/._a': '' }),
     })),
+  'download without a file name': () => webSource('/get?id=1', (files) => ({ '/get': zip(files) })),
   'tar.gz URL': () => webSource('/a.tar.gz', (files) => ({ '/a.tar.gz': tarGz(files) })),
   'well-known archive': () =>
     webSource('', (files, n) => index('archive', `a-${n}.tar.gz`, tarGz(files)), { keepsOldVersions: true }),
@@ -252,4 +270,35 @@ test('a marketplace runs no program, checks digests, and one bad entry spoils no
     { a: 'installed' },
     ['unsupported-plugin', 'invalid-manifest', 'digest-mismatch'],
   ]);
+});
+
+test('a repository of SHA-256 objects works, and one with nothing in it says so', async () => {
+  const dir = tempDir();
+  git(dir, 'init', '-q', '--template=', '--object-format=sha256');
+  const { repoUrl } = await serveGit({ dir });
+  await expect(add(repoUrl, inProject(makeProject()))).rejects.toMatchObject({ code: 'unknown-ref' });
+  const head = commit(dir, version(1));
+  const project = makeProject();
+  await add(`${repoUrl}#${head}`, inProject(project));
+  expect([project.lock().entries.a.commit, project.files('.agents/skills/a')]).toEqual([head, version(1)]);
+});
+
+test('a commit that only a pull request holds is refused', async () => {
+  const repo = makeRepo(version(1));
+  const proposed = commit(repo.dir, { 'SKILL.md': skillText('a') });
+  git(repo.dir, 'update-ref', 'refs/pull/1/head', proposed);
+  git(repo.dir, 'reset', '-q', '--hard', repo.head);
+  const { repoUrl } = await serveGit(repo);
+  await expect(add(`${repoUrl}#${proposed}`, inProject(makeProject()))).rejects.toMatchObject({
+    code: 'unknown-commit',
+  });
+});
+
+test('a submodule and a Git LFS pointer are named, since neither is fetched', async () => {
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 12345\n`;
+  const repo = makeRepo({ ...version(1), 'model.bin': pointer });
+  git(repo.dir, 'update-index', '--add', '--cacheinfo', `160000,${repo.head},vendor`);
+  git(repo.dir, 'commit', '-q', '-m', 'submodule');
+  const { diagnostics } = await add(repo.url, inProject(makeProject()));
+  expect(diagnostics.map(({ code }) => code)).toEqual(['file-left-out', 'lfs-pointer']);
 });

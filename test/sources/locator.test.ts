@@ -37,6 +37,10 @@ test.each([
     'https://github.com/acme/kit/archive/v1.zip',
     { source_type: 'url', source: 'https://github.com/acme/kit/archive/v1.zip' },
   ],
+  [
+    'https://ghe.example.com/acme/kit/tree/main/pdf',
+    { source_type: 'git', source: 'https://ghe.example.com/acme/kit.git', refAndPath: 'main/pdf' },
+  ],
   ['gitlab:acme/sub/kit', { source_type: 'git', source: 'https://gitlab.com/acme/sub/kit.git' }],
   [
     'https://git.example.com/a/b/c/-/raw/main/pdf/SKILL.md',
@@ -47,7 +51,7 @@ test.each([
     { source_type: 'git', source: 'git@example.com:acme/kit.git', ref: 'v1' },
   ],
   ['ssh://git@example.com:2222/kit', { source_type: 'git', source: 'ssh://git@example.com:2222/kit' }],
-  ['https://example.com', { source_type: 'site-or-git', source: 'https://example.com/' }],
+  ['https://example.com', { source_type: 'any-url', source: 'https://example.com/' }],
   [
     'https://example.com/a.zip?v=2&token=x',
     {
