@@ -44,15 +44,14 @@ export function change<Result extends object>(
     );
     const checkout = new Checkout(layout, await readLockfile?.(layout));
     diagnostics.push(...checkout.lockfile.diagnostics);
-    const draft = new Draft(checkout, label, diagnostics, !site);
+    const draft = new Draft(checkout, diagnostics, !site);
     for (const [path, fingerprint] of records) draft.relyOn(path, fingerprint);
     const result = await plan(draft);
     const steps = draft.steps();
     const changes = describeSteps(steps);
     options.signal?.throwIfAborted();
     if (changes.length > 0) draft.checkPremises();
-    if (site && changes.length > 0)
-      applySteps(site, steps, { label: draft.label, holdsUserWork: draft.holdsUserWork });
+    if (site && changes.length > 0) applySteps(site, steps, { label, holdsUserWork: draft.holdsUserWork });
     else if (site)
       for (const { path, content } of steps)
         if (content && 'bytes' in content) writeAtomically(path, content.bytes);

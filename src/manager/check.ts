@@ -34,7 +34,7 @@ export interface CheckResult {
 export function check(options: CheckOptions = {}): Promise<CheckResult> {
   return withTypedErrors(async () => {
     const checkout = new Checkout(Layout.of(options));
-    const placer = new Placer(new Draft(checkout, 'check', [], true));
+    const placer = new Placer(new Draft(checkout, [], true));
     const results: Checked[] = [];
     for (const item of checkout.select(options.names)) results.push(await checkItem(checkout, item, placer));
     return { results, diagnostics: checkout.lockfile.diagnostics };

@@ -26,8 +26,6 @@ export class Draft {
   readonly checkout: Checkout;
   readonly diagnostics: Diagnostic[];
   readonly isDryRun: boolean;
-  /** What the change is called in the history. */
-  label: string;
   /** Set when the change displaces something that exists nowhere else. */
   holdsUserWork = false;
   /** Set to write the lockfile even if no entry changes. */
@@ -41,10 +39,9 @@ export class Draft {
   #clients: readonly ClientId[] | undefined;
   #detected: readonly string[];
 
-  constructor(checkout: Checkout, label: string, diagnostics: Diagnostic[], isDryRun: boolean) {
+  constructor(checkout: Checkout, diagnostics: Diagnostic[], isDryRun: boolean) {
     const { lockfile, memory } = checkout;
     this.checkout = checkout;
-    this.label = label;
     this.diagnostics = diagnostics;
     this.isDryRun = isDryRun;
     this.#sections = { entries: { ...lockfile.entries }, subagents: { ...lockfile.subagents } };
