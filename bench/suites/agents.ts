@@ -156,7 +156,7 @@ async function hook(bench: Bench): Promise<void> {
     '.agents/skills/ship/SKILL.md',
     '---\nname: ship\ndescription: Ships.\nallowed-tools: Bash(make:*)\n---\n',
   );
-  execFileSync(bench.node24, [bench.cli, 'trust', 'approve', 'ship', '-y'], { cwd, env });
+  execFileSync(bench.node24, [bench.cli, 'trust', 'approve', 'ship'], { cwd, env });
   await timeProcess(event(claude, 'UserPromptSubmit', { prompt: '/ship' }));
   await time("a trusted skill's call, approved", event(claude, 'PreToolUse', shell('make'), /"allow"/));
 }

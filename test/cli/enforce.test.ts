@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { hookCommand } from '../../src/clients/hook-command.js';
+import { opencodePlugin } from '../../src/clients/opencode-plugin.js';
 import { parseJson } from '../../src/format/json.js';
 import { withHook, withoutHook } from '../../src/manager/enforce/hook-file.js';
 import { CLI, makeProject, runProgram } from '../support/cli.js';
@@ -18,6 +19,11 @@ const clientFiles = (root) =>
   Object.fromEntries(Object.entries(readFiles(root)).filter(([path]) => !/skillkeep(-work)?\//.test(path)));
 const commandIn = (path) => parseJson(fs.readFileSync(path, 'utf8')).hooks.PreToolUse.at(-1).hooks[0].command;
 const statuses = async (project, ...args) => (await project.json('enforce', '--status', ...args)).results;
+
+/** A Node that is killed the first time that it runs, after reading its event. */
+const killedOnce = executable(
+  `#!/bin/sh\n[ -e tried ] && exec '${process.execPath}' "$@"\n/bin/cat > tried; kill -KILL $$`,
+);
 
 /** Runs a hook's line as Claude Code does, for a write in `cwd`. */
 async function runLine(line, cwd, env) {
@@ -165,13 +171,31 @@ test('a hook whose skillkeep or Node has gone warns, and locks nobody out', asyn
 });
 
 test('a hook that is killed denies, unless there is nothing to enforce', async () => {
-  const killedOnce = `#!/bin/sh\n[ -e tried ] && exec '${process.execPath}' "$@"\n/bin/cat > tried; kill -KILL $$`;
   const verdicts = [DENY_WRITES, {}].map(async (files) => {
-    const { dir, env, path } = makeProject({ ...files, node: executable(killedOnce) });
+    const { dir, env, path } = makeProject({ ...files, node: killedOnce });
     const line = hookCommand({ client: 'claude-code', program: [path('node'), CLI], flags: [] });
     return (await runLine(line, dir, env)).verdict;
   });
   expect(await Promise.all(verdicts)).toEqual(['deny', 'silent']);
+});
+
+test("opencode's plugin denies when the hook is killed, and passes when it is gone", async () => {
+  const { dir, home, path, write } = makeProject({ ...DENY_WRITES, node: killedOnce });
+  const call = async (node, file) => {
+    const launch = {
+      client: 'opencode',
+      program: [node, CLI],
+      flags: [],
+      stateDir: join(home, '.skillkeep'),
+    };
+    write({ [file]: opencodePlugin(launch) });
+    const hooks = await (await import(path(file))).Skillkeep({ directory: dir });
+    return hooks['tool.execute.before']({ sessionID: 's', tool: 'write' }, { args: { filePath: 'a' } });
+  };
+  await expect(call(path('node'), 'killed.mjs')).rejects.toThrow('while a restriction may hold');
+  const warn = vi.spyOn(console, 'error').mockImplementation(() => {});
+  await call('/gone/node', 'gone.mjs');
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining('moved or gone'));
 });
 
 test('a subagent with a pattern installs without the flag where the hook holds it, and never in Codex', async () => {

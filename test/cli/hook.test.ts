@@ -154,6 +154,7 @@ describe('in Claude Code', () => {
     const project = setUp({
       '.agents/agents/scribe.md': subagentText('Scribe', 'tools: Write(docs/**), Agent'),
       '.claude/agents/named-otherwise.md': subagentText('odd', 'tools: Write(docs'),
+      '.agents/agents/primed.md': subagentText('primed', '', 'Not what Claude Code reads.'),
       '.claude/agents/primed.md': subagentText('primed', 'skills: [audit]'),
     });
     const agent = (agent_type) =>
@@ -194,7 +195,11 @@ describe('in Claude Code', () => {
     const approved = { ship: project.lock().entries.ship.hash };
     writeFiles(project.home, { '.skillkeep/skillkeep.json': JSON.stringify({ approved }) });
     expect(await conversation.verdicts(shell('make'), shell('make && touch a'))).toEqual(['allow', 'ask']);
-    project.write({ '.agents/skills/ship/Makefile': 'An edit after the load.' });
+    project.write({ '.agents/skills/ship/__pycache__/a.pyc': 'Added after the load.' });
+    expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
+    await project.ok('trust', 'approve', 'ship');
+    expect(await conversation.verdicts(shell('make'))).toEqual(['allow']);
+    project.write({ '.agents/skills/ship/__pycache__/a.pyc': 'Edited.' });
     expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
   });
 
@@ -233,10 +238,20 @@ describe('in Codex', () => {
     });
     const { attempt, verdicts } = converse(project, 'codex');
     await attempt(shell('cat drafts/SKILL.md'));
+    await attempt(shell('wc -l .agents/skills/*/SKILL.md'));
     expect(await verdicts(write('a'))).toEqual(['silent']);
     await attempt(shell("cd kit && sed -n '1,80p' SKILL.md"));
     expect(await verdicts(write('a'))).toEqual(['deny']);
   });
+
+  test.each(['cat "$PWD/.agents/skills/audit/SKILL.md"', 'Get-Content .agents\\skills\\audit\\SKILL.md'])(
+    'a read that cannot be followed loads by name: %s',
+    async (line) => {
+      const { attempt, verdicts } = converse(setUp(), 'codex');
+      await attempt(shell(line));
+      expect(await verdicts(write('a'))).toEqual(['deny']);
+    },
+  );
 
   test('every file of a patch is judged, and working elsewhere frees nothing', async () => {
     const project = setUp({ 'skillkeep.json': '{"policy": {"deny": ["Write(locked/**)"]}}' });

@@ -37,11 +37,14 @@ export class Journal implements FactLog {
   }
 
   append(facts: readonly Fact[]): void {
-    this.#facts &&= [...this.#facts, ...facts];
+    const isNew = this.read().length === 0;
+    this.#facts = [...this.read(), ...facts];
     writing(facts, () => {
       mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
       appendFileSync(this.#path, linesOf(facts), { mode: 0o600 });
     });
+    // A hook that a subagent's file brings never hears of a turn.
+    if (isNew) this.#removeAbandoned();
   }
 
   replace(facts: readonly Fact[]): void {
@@ -55,14 +58,18 @@ export class Journal implements FactLog {
         throw error;
       }
     });
-    // Not every conversation says that it has ended.
-    for (const path of filesIn(dirname(this.#path))) {
-      if (Date.now() - (entryAt(path)?.mtimeMs ?? Date.now()) > KEPT_MS) rmSync(path, { force: true });
-    }
+    this.#removeAbandoned();
   }
 
   remove(): void {
     rmSync(this.#path, { force: true });
+  }
+
+  /** Not every conversation says that it has ended. */
+  #removeAbandoned(): void {
+    for (const path of filesIn(dirname(this.#path))) {
+      if (Date.now() - (entryAt(path)?.mtimeMs ?? Date.now()) > KEPT_MS) rmSync(path, { force: true });
+    }
   }
 
   #parse(line: string): Fact {

@@ -4,6 +4,9 @@ import { type Fact, handover } from '../../session/logged-session.js';
 import type { ClientSkill } from './read-skill.js';
 import { filesOf, type Visit } from './visit.js';
 
+const SHOWS_NO_TEXT = /^(ls|wc|stat|test|file|du) [^;&|$`<\n]*$/;
+const SKILL_PATH = /skills[\\/]([\w.-]+)[\\/]SKILL\.md/gi;
+
 /** The user has spoken: all that skills restricted ends, and what the message calls is loaded. */
 export async function startTurn(visit: Visit): Promise<Reply | undefined> {
   const skills = await skillsOf(visit);
@@ -37,17 +40,23 @@ export async function afterLoad(visit: Visit): Promise<Reply | undefined> {
 
 async function skillsOf(visit: Visit): Promise<ClientSkill[]> {
   const { client, event, places } = visit;
-  const mayRead =
-    !DIALECTS[client].skillTool &&
-    event.tool === 'Bash' &&
-    /skill/i.test(`${event.input.command} ${event.cwd}`);
-  const files = mayRead ? (await filesOf(visit)).filter((path) => /[\\/]skill\.md$/i.test(path)) : [];
-  if (event.loads.length + files.length === 0) return [];
+  const { files, names } = await readByShell(visit);
+  const loads = [...event.loads, ...names.map((name) => ({ name }))];
+  if (loads.length + files.length === 0) return [];
   const { skillsAmong, skillsLoadedBy } = await import('./client-skills.js');
-  return [
-    ...(await skillsLoadedBy(event.loads, client, places)),
-    ...(await skillsAmong(files, client, places)),
-  ];
+  return [...(await skillsLoadedBy(loads, client, places)), ...(await skillsAmong(files, client, places))];
+}
+
+/** Where reading a SKILL.md is loading it: those that a line reads or, if it cannot be told, their names. */
+async function readByShell(visit: Visit): Promise<{ files: string[]; names: string[] }> {
+  const { client, event } = visit;
+  const line = !DIALECTS[client].skillTool && event.tool === 'Bash' ? String(event.input.command) : undefined;
+  if (line === undefined || !/skill/i.test(`${line} ${event.cwd}`) || SHOWS_NO_TEXT.test(line)) {
+    return { files: [], names: [] };
+  }
+  const files = (await filesOf(visit)).filter((path) => /[\\/]skill\.md$/i.test(path));
+  const isOpaque = files.length === 0 && /\$|Get-Content/i.test(line);
+  return { files, names: isOpaque ? Array.from(line.matchAll(SKILL_PATH), ([, name = '']) => name) : [] };
 }
 
 function refusalOf(skills: readonly ClientSkill[]): Reply | undefined {

@@ -24,7 +24,7 @@ export function skillRoots(client: HookClient, places: Places): string[] {
       return [
         ...inProject('.agents', '.claude', '.opencode'),
         ...inHome('.agents', '.claude', '.opencode', '.config/opencode'),
-      ];
+      ].flatMap((root) => (/opencode.skills$/.test(root) ? [root, root.slice(0, -1)] : root)); // It also reads `skill`.
   }
 }
 

@@ -1,7 +1,11 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DIALECTS } from '../../clients/hook-dialects.js';
+import { derivedCache } from '../../disk/derived-cache.js';
 import { readTextIfExists } from '../../disk/files.js';
+import { isLitter } from '../../disk/litter.js';
 import { SKILL_FILE } from '../../format/skill.js';
+import type { Places } from '../../project/places.js';
 import { userScope } from '../../project/scope.js';
 import type { FindTrusted } from '../../session/restraints.js';
 import type { Visit } from './visit.js';
@@ -12,10 +16,29 @@ export function trustOf({ client, places }: Visit): FindTrusted | undefined {
   // Most users trust no skill, and need not wait for the code that checks one.
   if (!/approved|publishers/.test(readTextIfExists(userScope(places).settingsPath) ?? '')) return undefined;
   return async ({ dir }) => {
-    if (dir === undefined) return undefined;
+    if (dir === undefined || !existsSync(dir)) return undefined;
     const { skillAt } = await import('./client-skills.js');
-    const { userTrusts } = await import('../../manager/trust/grant.js');
     const { restriction } = await skillAt(join(dir, SKILL_FILE), places);
-    return userTrusts(restriction, places) ? restriction : undefined;
+    return (await isTrusted(restriction.name, dir, places)) ? restriction : undefined;
   };
+}
+
+/** Hashing takes longer than all else that a hook does, so the answer is kept while no file changes. */
+async function isTrusted(name: string, dir: string, places: Places): Promise<boolean> {
+  const check = async (): Promise<boolean> =>
+    (await import('../../manager/trust/grant.js')).userTrusts({ name, dir }, places);
+  const { whileUnchanged } = await import('../../disk/stamped.js');
+  const kept = await whileUnchanged<boolean | null>(
+    derivedCache(places.cacheDir, 'trust', dir),
+    [userScope(places).settingsPath, dir],
+    async () => (holdsUnwatchedFiles(dir) ? null : check()),
+  );
+  return kept ?? check();
+}
+
+/** Trust counts litter, and `whileUnchanged` does not look into it. */
+function holdsUnwatchedFiles(dir: string): boolean {
+  return readdirSync(dir, { recursive: true, withFileTypes: true }).some(
+    ({ name }) => name === '.git' || isLitter(name),
+  );
 }
