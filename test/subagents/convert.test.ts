@@ -176,6 +176,7 @@ test('Copilot gets its own tool names and file name', () => {
     fileName: 'scout.agent.md',
     fields: { tools: ['read', 'web_search', 'a/*'] },
   });
+  expect(convert('disallowedTools: Bash', 'github-copilot').told).toMatch(/^narrowed: MCP tools/);
 });
 
 test('SwarmSDK gets patterns as permissions that a chained command does not pass', () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DIALECTS } from '../../clients/hook-dialects.js';
 import { derivedCache } from '../../disk/derived-cache.js';
@@ -16,7 +16,7 @@ export function trustOf({ client, places }: Visit): FindTrusted | undefined {
   // Most users trust no skill, and need not wait for the code that checks one.
   if (!/approved|publishers/.test(readTextIfExists(userScope(places).settingsPath) ?? '')) return undefined;
   return async ({ dir }) => {
-    if (dir === undefined || !existsSync(dir)) return undefined;
+    if (dir === undefined) return undefined;
     const { skillAt } = await import('./client-skills.js');
     const { restriction } = await skillAt(join(dir, SKILL_FILE), places);
     return (await isTrusted(restriction.name, dir, places)) ? restriction : undefined;
@@ -38,7 +38,10 @@ async function isTrusted(name: string, dir: string, places: Places): Promise<boo
 
 /** Trust counts litter, and `whileUnchanged` does not look into it. */
 function holdsUnwatchedFiles(dir: string): boolean {
-  return readdirSync(dir, { recursive: true, withFileTypes: true }).some(
-    ({ name }) => name === '.git' || isLitter(name),
-  );
+  try {
+    const entries = readdirSync(dir, { recursive: true, withFileTypes: true });
+    return entries.some(({ name }) => name === '.git' || isLitter(name));
+  } catch {
+    return true;
+  }
 }
