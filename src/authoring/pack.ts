@@ -49,7 +49,7 @@ export function pack(path: string, { out, cwd = '.' }: PackOptions): Promise<Pac
     const diagnostics: Diagnostic[] = [];
     // All are checked before any is written.
     const skills = distinct((await publishableSkills(path, cwd)).sort(byName)).map((skill) => {
-      const shipment = shippedFiles(skill.dir, folder);
+      const shipment = shippedFiles(skill.dir, { outDir: folder });
       checkTree(shipment.tree, `The skill "${skill.name}"`);
       diagnostics.push(...shipment.diagnostics, ...installerWarnings(skill, shipment.tree));
       return {

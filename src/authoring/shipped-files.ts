@@ -7,6 +7,7 @@ import { isSecret } from '../disk/private-files.js';
 import { readTree } from '../disk/read-tree.js';
 import type { Tree } from '../disk/tree.js';
 import { isSkillFileName } from '../format/skill.js';
+import type { Environment } from '../project/places.js';
 
 export interface Shipment {
   readonly tree: Tree;
@@ -15,9 +16,12 @@ export interface Shipment {
 }
 
 /** The files of a skill's folder that are published: no litter, `.env` files, keys, ignored files or `outDir`. */
-export function shippedFiles(folder: string, outDir?: string): Shipment {
+export function shippedFiles(
+  folder: string,
+  { outDir, env }: { outDir?: string; env?: Environment } = {},
+): Shipment {
   const dir = landingPath(folder);
-  const isIgnored = ignoredBelow(dir);
+  const isIgnored = ignoredBelow(dir, env);
   const diagnostics: Diagnostic[] = [];
   const leaveOut = (path: string, reason: string): true => {
     diagnostics.push({

@@ -7,14 +7,13 @@ import { isInside, landingPath } from '../disk/paths.js';
 import { checkTree } from '../disk/safe-tree.js';
 import { fileOf, type Tree } from '../disk/tree.js';
 import { withPlainLineEnds } from '../format/fences.js';
+import { SIGNATURE_FILE } from '../format/signature-file.js';
 import { SKILL_FILE } from '../format/skill.js';
-import { askGit } from '../manager/ask-git.js';
-import { Layout } from '../manager/layout.js';
-import { SIGNATURE_FILE, statementOf, verifySignature } from '../manager/trust/signature.js';
+import { statementOf, verifySignature } from '../manager/trust/signature.js';
 import { NAMESPACE, type PublicKey } from '../manager/trust/ssh.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
-import { userScope } from '../project/scope.js';
-import { type Publishable, publishableSkills } from './publishable.js';
+import { differencesFromGit } from './git-differences.js';
+import { publishableSkills } from './publishable.js';
 import { shippedFiles } from './shipped-files.js';
 
 export interface SignOptions extends PlaceOptions {
@@ -53,10 +52,10 @@ export function sign(path: string, options: SignOptions = {}): Promise<SignResul
         const message = `${skill.dir} is a link out of the folder that is being signed.`;
         throw new SkillkeepError('unsafe-path', message, 'Sign that skill where it is.');
       }
-      const shipment = shippedFiles(skill.dir);
+      const shipment = shippedFiles(skill.dir, { env: places.env });
       const tree = shipment.tree.filter((file) => file.path !== SIGNATURE_FILE);
       checkTree(tree, `The skill "${skill.name}"`);
-      diagnostics.push(...shipment.diagnostics, ...(await differencesFromGit(skill, tree, places)));
+      diagnostics.push(...shipment.diagnostics, ...(await differencesFromGit(skill.dir, tree, places)));
       const statement = statementOf(skill.name, tree);
       const text = signWith(key, statement, places) + statement;
       const { fingerprint: signer, text: publicKey } = checkOwn(skill.name, tree, text, key);
@@ -96,37 +95,4 @@ function checkOwn(name: string, tree: Tree, text: string, key: string): PublicKe
     if (!hasCode(error, 'bad-signature')) throw error;
   }
   throw new SkillkeepError('unsupported-key', `${key} is not a plain Ed25519 key.`, MAKE_KEY);
-}
-
-/** Users who install from git get what it tracks, and the signature must be over just that. */
-async function differencesFromGit({ dir }: Publishable, tree: Tree, places: Places): Promise<Diagnostic[]> {
-  const listing = await askGit(
-    new Layout(places, userScope(places)),
-    dir,
-    'ls-files',
-    '-z',
-    '--stage',
-    '--eol',
-  );
-  if (!listing) return [];
-  const signed = new Map(tree.map((file) => [file.path, file]));
-  const faults = new Map<string, string>(tree.map(({ path }) => [path, 'git does not track it yet']));
-  for (const [, mode, stored, checkedOut, path = ''] of listing.matchAll(
-    /(\d+) [^\t]*\ti\/(\S*)\s+w\/(\S*)[^\t]*\t([^\0]*)\0/g,
-  )) {
-    const file = signed.get(path);
-    faults.delete(path);
-    if (path === SIGNATURE_FILE) continue;
-    if (!file) faults.set(path, 'git tracks it, but it is not signed');
-    else if ((mode === '100755') !== (file.kind === 'executable'))
-      faults.set(path, 'git has another executable bit for it');
-    else if (stored === 'lf' && checkedOut === 'crlf') faults.set(path, 'git stores it with other line ends');
-  }
-  return [...faults].map(([path, fault]) => ({
-    code: 'differs-from-git',
-    severity: 'warning',
-    message: `Installs from git would fail the signature, as ${fault}.`,
-    path: join(dir, path),
-    hint: 'Make git hold exactly the signed files before you push.',
-  }));
 }

@@ -12,10 +12,12 @@ export function isGitFolder(path: string): boolean {
 }
 
 const SECRET_NAME =
-  /^(?:\.env(?:\..*)?|.*\.env|\.envrc|\.netrc|\.npmrc|\.pypirc|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|.*\.(?:pem|key|p12|pfx|jks|ppk))$/i;
+  /^(?:\.env(?:[._~-].*)?|.*\.env|\.(?:envrc|netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|.*\.(?:pem|key|p12|pfx|jks|ppk))$/i;
+const SECRET_PLACE = /(?:^|\/)(?:\.ssh\/|\.gnupg\/|\.aws\/credentials$)/i;
 
 /** `.env` files and keys, but not the samples of them that skills ship. */
 export function looksSecret(path: string): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1);
-  return SECRET_NAME.test(name) && !/\b(?:example|sample|template|dist)\b/i.test(name);
+  const isSample = /(?:\b|_)(?:example|sample|template|dist)\b/i.test(name);
+  return (SECRET_NAME.test(name) || SECRET_PLACE.test(path)) && !isSample;
 }

@@ -55,6 +55,22 @@ it('gives the same bytes whatever the times, modes, order and time zone', async 
   expect(second.files('site')).toEqual(first.files('site'));
 });
 
+it('knows credentials by their usual names, and keeps samples of them', async () => {
+  const secrets = [
+    '.env-prod',
+    '.env_local',
+    '.env~',
+    '.git-credentials',
+    '.pgpass',
+    '.aws/credentials',
+    '.ssh/config',
+  ];
+  const kept = ['.env.example', '.env_sample', '.environment', 'SKILL.md'];
+  const files = Object.fromEntries([...secrets, ...kept].map((path) => [path, skillText('kiln')]));
+  const { results } = await makeProject(under('kiln', files)).json('pack', 'kiln', '--out', 'site');
+  expect(execFileSync('tar', ['-tzf', results[0].path], { encoding: 'utf8' })).toBe(`${kept.join('\n')}\n`);
+});
+
 it('leaves out secrets, ignored files, litter and its own output, and says so', async () => {
   const project = makeProject({
     '.gitignore': '*.log',

@@ -94,11 +94,18 @@ describe('installing', () => {
     expect(trusts(project)).toBe(false);
   });
 
-  it("names the litter that keeps its author's own folder from verifying", async () => {
-    const author = makeProject({ 'kiln/SKILL.md': KILN, 'kiln/__pycache__/a.pyc': '' });
-    await author.ok('sign', 'kiln', '--key', key.path);
-    const { error } = await makeProject().json('add', author.path('kiln'), '-y');
-    expect(error.message).toContain('"__pycache__/a.pyc" is never signed');
+  it("takes just the signed files from its author's folder, and names litter that a source ships", async () => {
+    const extras = { 'kiln/lib/__pycache__/a.pyc': '', 'kiln/.env': 'KEY=1' };
+    const repo = makeRepo({ 'kiln/SKILL.md': KILN, ...extras });
+    await makeProject({}, { dir: repo.dir }).ok('sign', 'kiln', '--key', key.path);
+    commit(repo.dir);
+    const project = makeProject();
+    expect((await project.json('add', repo.url, '-y')).error.message).toContain('".env" is never signed');
+    expect((await project.ok('add', repo.dir, '-y')).stderr).toContain(
+      '"lib/__pycache__" of kiln is left out',
+    );
+    expect(Object.keys(project.files(DIR)).sort()).toEqual(['SKILL.md', 'skillkeep.sig']);
+    expect(project.lock().entries.kiln.signer).toBe(key.fingerprint);
   });
 
   it('leaves a signed skill that is renamed or patched valid, unlike a copy of it', async () => {

@@ -7,6 +7,7 @@ import { isGitFolder, isLitter } from '../../disk/litter.js';
 import { readTree } from '../../disk/read-tree.js';
 import { checkTree } from '../../disk/safe-tree.js';
 import type { Tree, TreeFile } from '../../disk/tree.js';
+import { SIGNATURE_FILE } from '../../format/signature-file.js';
 import { isSkillFileName } from '../../format/skill.js';
 import { checkInvisible } from './check-encoding.js';
 import { checkLinks } from './check-links.js';
@@ -22,7 +23,7 @@ export async function checkFolder(dir: string, name: string | undefined, target:
       const tree = list();
       for (const file of tree) sheets.push(...(await checkFile(file, dir, target)));
       checkTree(tree, 'The skill');
-      if (name && tree.some(({ path }) => path.endsWith('.sig')))
+      if (name && tree.some(({ path }) => path === SIGNATURE_FILE))
         (await import('./check-signature.js')).checkSignature(dir, name, tree);
     } catch (error) {
       whole.addError(error);

@@ -2,10 +2,8 @@ import { SkillkeepError } from '../../core/errors.js';
 import { isLitter, looksSecret } from '../../disk/litter.js';
 import { definitionText, executablesOf, hashTree, type Tree } from '../../disk/tree.js';
 import { withPlainLineEnds } from '../../format/fences.js';
+import { SIGNATURE_FILE } from '../../format/signature-file.js';
 import { type PublicKey, signerOf } from './ssh.js';
-
-/** An SSH signature as `ssh-keygen` armours it, followed by the statement that it signs. */
-export const SIGNATURE_FILE = 'skillkeep.sig';
 
 const LAYOUT =
   /^-----BEGIN SSH SIGNATURE-----\n([A-Za-z0-9+/\n]+(?:=[=\n]*)?)-----END SSH SIGNATURE-----\n(.*)$/s;
