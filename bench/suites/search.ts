@@ -12,6 +12,8 @@ interface Outcome {
 }
 
 const FIRST_PLACE_TARGETS = { nvidia: 87, marketing: 75 };
+/** Mastra takes minutes over a whole set, so both engines are compared on an even sample of this size at most. */
+const MOST_COMPARED = 260;
 
 export const run: Suite = async (bench) => {
   for (const [name, target] of Object.entries(FIRST_PLACE_TARGETS)) await ranking(bench, name, target);
@@ -39,26 +41,37 @@ async function ask(
 
 const queryMs = ({ answers }: Outcome): number => median(answers.map(({ ms }) => ms));
 
+/** The percentage of requests whose right skill is in so many first places. */
+function shareWithin(places: number, requests: readonly Request[], { answers }: Outcome): number {
+  const found = requests.filter(({ relevant }, nth) =>
+    answers[nth]?.names.slice(0, places).some((name) => relevant.includes(name)),
+  );
+  return (100 * found.length) / requests.length;
+}
+
+function sharesOf(requests: readonly Request[], outcome: Outcome): string {
+  return [1, 5].map((places) => `${shareWithin(places, requests, outcome).toFixed(1)}%`).join(' / ');
+}
+
 async function ranking(bench: Bench, set: string, target: number): Promise<void> {
   const { skills, requests } = readSet(bench, set);
   const root = writeSkills(scratch(bench), skills);
-  const [ours, theirs] = [
-    await ask(bench, 'skillkeep', root, requests),
-    await ask(bench, 'mastra', root, requests),
-  ];
-  const within = (places: number, { answers }: Outcome): number => {
-    const isFound = ({ relevant }: Request, nth: number): boolean | undefined =>
-      answers[nth]?.names.slice(0, places).some((name) => relevant.includes(name));
-    return (100 * requests.filter(isFound).length) / requests.length;
-  };
-  const shares = (outcome: Outcome): string =>
-    `${within(1, outcome).toFixed(1)}% / ${within(5, outcome).toFixed(1)}%`;
+  const whole = await ask(bench, 'skillkeep', root, requests);
   bench.report({
-    work: `${set}, ${requests.length} requests: right skill first / in the first five`,
-    ours: shares(ours),
-    beside: `Mastra ${shares(theirs)}`,
+    work: `${set}, all ${requests.length} requests: right skill first / in the first five`,
+    ours: sharesOf(requests, whole),
     target: `${target}% first`,
-    met: within(1, ours) >= target,
+    met: shareWithin(1, requests, whole) >= target,
+  });
+  const step = Math.ceil(requests.length / MOST_COMPARED);
+  const isSampled = (_: unknown, nth: number): boolean => nth % step === 0;
+  const sample = requests.filter(isSampled);
+  const ours = { ...whole, answers: whole.answers.filter(isSampled) };
+  const theirs = await ask(bench, 'mastra', root, sample);
+  bench.report({
+    work: `${set}, ${sample.length} of those requests`,
+    ours: sharesOf(sample, ours),
+    beside: `Mastra ${sharesOf(sample, theirs)}`,
   });
   const ratio = queryMs(theirs) / queryMs(ours);
   bench.report({
@@ -97,7 +110,7 @@ async function commandLine(bench: Bench, skills: readonly LabelledSkill[]): Prom
 async function scale(bench: Bench, skills: readonly LabelledSkill[], requests: Request[]): Promise<void> {
   const measure = async (count: number): Promise<{ cold: Outcome; warm: Outcome }> => {
     const [root, home] = [writeSkills(scratch(bench), copiesOf(skills, count)), scratch(bench)];
-    const cold = await ask(bench, 'skillkeep', root, requests, home);
+    const cold = await ask(bench, 'skillkeep', root, requests.slice(0, 1), home);
     const warm = await ask(bench, 'skillkeep', root, requests, home);
     for (const folder of [root, home]) rmSync(folder, { recursive: true });
     return { cold, warm };

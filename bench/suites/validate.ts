@@ -57,8 +57,8 @@ export const run: Suite = async (bench) => {
   await againstReference(bench, corpus, validating(corpus, files.length, 1, '--target', 'spec'));
 
   const tenfold = tenfoldCopy(bench, corpus, files);
-  for (const target of ['spec', 'all']) {
-    const { once, ten } = await race(Math.min(bench.runs, 3), {
+  for (const [target, runs] of Object.entries({ spec: 3, all: 1 })) {
+    const { once, ten } = await race(Math.min(bench.runs, runs), {
       once: () => validating(corpus, files.length, 1, '--target', target),
       ten: () => validating(tenfold, files.length * 10, 1, '--target', target),
     });
@@ -76,7 +76,7 @@ async function againstReference(bench: Bench, corpus: string, own: Run): Promise
   const work = 'The corpus, --target spec';
   const command = referenceCommand(corpus);
   if (!command) return bench.report({ work, ours: 'not measured', beside: REFERENCE_MISSING });
-  const { ours, theirs } = await race(Math.min(bench.runs, 5), {
+  const { ours, theirs } = await race(Math.min(bench.runs, 3), {
     ours: () => own,
     theirs: () => ({ command, cwd: own.cwd, env: own.env }),
   });
