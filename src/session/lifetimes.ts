@@ -122,7 +122,13 @@ export class Lifetimes {
 }
 
 function instructions(skill: LoadedSkill, given = ''): string {
-  return renderSkill({ ...skill, body: expand(skill, given) });
+  // Told beforehand, a model need not find the limits by being denied.
+  const limits = [
+    skill.tools?.length &&
+      `With this skill, use only these tools and the skill tools: ${skill.tools.join(', ')}.`,
+    skill.disallowedTools?.length && `With this skill, do not use: ${skill.disallowedTools.join(', ')}.`,
+  ];
+  return renderSkill({ ...skill, body: [expand(skill, given), ...limits.filter(Boolean)].join('\n\n') });
 }
 
 function digestOf(text: string): string {

@@ -327,3 +327,11 @@ test.each([
   const { open } = await setUp({});
   expect(() => open(options)).toThrow(`"${Object.keys(options)[0]}" is not of the right type`);
 });
+
+test("a skill's instructions end with the limits on its tools", async () => {
+  const { open } = await setUp({ audit: 'tools: Read, Bash\ndisallowed-tools: Bash(rm:*)', notes: '' });
+  expect(await open().load('audit')).toMatch(
+    /only these tools.*: Read, Bash\.\n\n.*not use: Bash\(rm:\*\)\./,
+  );
+  expect(await open().load('notes')).not.toContain('With this skill');
+});
