@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, type StatSyncFn, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { landingPath } from '../disk/paths.js';
@@ -14,23 +14,24 @@ function existingPath(path: string): string {
   return near && `${near}${sep}`.startsWith(start) ? near : landingPath(path);
 }
 
+/** Nothing is at a path that is missing, or that leads through a file. */
+function statsOf(path: string, stat: StatSyncFn): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
 /** Names that don't exist are passed over first, since the errors that they raise cost most of a decision. */
 function realPath(path: string): string {
   const parent = dirname(path);
-  const isMissing = parent !== path && !lstatSync(path, { throwIfNoEntry: false });
+  const isMissing = parent !== path && !statsOf(path, lstatSync);
   return isMissing ? join(realPath(parent), basename(path)) : existingPath(path);
 }
 
 export const DISK: PathResolver = {
   realPath,
-  list(path): Dirent[] {
-    try {
-      return statSync(path, { throwIfNoEntry: false })?.isDirectory()
-        ? readdirSync(path, { withFileTypes: true })
-        : [];
-    } catch (error) {
-      if (hasCode(error, 'ENOTDIR')) return [];
-      throw error;
-    }
-  },
+  list: (path) => (statsOf(path, statSync)?.isDirectory() ? readdirSync(path, { withFileTypes: true }) : []),
 };

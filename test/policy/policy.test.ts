@@ -3,6 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SkillState } from '../../src/policy/skill-state.js';
 import { createPolicy } from '../../src/project/policy.js';
+import { runProgram } from '../support/cli.js';
+import { link, tempDir, writeFiles } from '../support/files.js';
 import { bash, makeFolders, on } from './support.js';
 
 const { cwd, outside, policyOf } = makeFolders();
@@ -96,6 +98,30 @@ describe("a host's rules", () => {
         [{ tool: 'Glob', input: { pattern: `${outside}/.ssh/*` } }, 'deny'],
       ],
     ));
+
+  test('links are followed below the working folder, even after it has moved', async () => {
+    const base = writeFiles(tempDir(), {
+      'work/key': '',
+      'work/alias': link('../vault/key'),
+      'vault/key': '',
+    });
+    const script = `
+      const { renameSync, symlinkSync } = await import('node:fs');
+      const policy = (await import(process.argv[1])).createPolicy({ allow: ['Read'], deny: ['Read(vault)'] });
+      const judge = async (file_path) => console.log((await policy.decide({ tool: 'Read', input: { file_path } })).verdict);
+      await judge('key');
+      await judge('alias');
+      renameSync('../work', '../old');
+      symlinkSync('vault', '../work');
+      await judge('key');`;
+    const library = new URL('../../dist/lib/index.js', import.meta.url).href;
+    const args = ['--input-type=module', '-e', script, library];
+    const { stdout } = await runProgram(process.execPath, args, {
+      cwd: join(base, 'work'),
+      env: { HOME: base },
+    });
+    expect(stdout).toBe('allow\ndeny\ndeny\n');
+  });
 
   test('a leading slash means the project, two the file system; a deny rule takes both', () =>
     expectVerdicts(
@@ -272,6 +298,7 @@ describe('loaded skills', () => {
         [bash('python3 kit/scripts/fire.py --hot'), 'allow'],
         [bash('cd kit && ./scripts/fire.py'), 'allow'],
         [bash('python3 kit/../fire.py'), 'ask'],
+        [bash('python3 run kit/scripts/fire.py'), 'ask'],
         [bash('python3 -c x kit/scripts/fire.py'), 'ask'],
         [bash('kit/scripts/fire.py > out'), 'ask'],
         [on('Edit', 'a'), 'ask/undeclared'],

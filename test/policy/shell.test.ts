@@ -203,6 +203,7 @@ under(
       PYTHONPATH=src python3 -m pytest
       NODE_OPTIONS=--max-old-space-size=4096 npm run build
       printf -- '- %s' a
+      python3 eval.py
       npx -y tool curl`,
     deny: lines`
       cd docs && git clean -n
@@ -243,6 +244,7 @@ under(
       python3 -c 'import os'
       watch curl x
       python3 /dev/stdin
+      deno eval x
       bun -e x`,
   },
 );
@@ -384,6 +386,9 @@ under(
       PYTHONPATH=src pytest
       tar xf a.tar -C src
       tar tf a.tar
+      python3 -m tool -i README.md
+      cp README.md src/a.ts
+      tar cfz src/a.tgz docs
       gzip -c README.md > src/a.gz
       git restore --staged README.md
       git checkout main`,

@@ -32,6 +32,11 @@ const tar = partlyKnown(
   },
 );
 
+/** In `tar cfz`, the first word is a group of options, and `f` takes the next word wherever it stands. */
+function withDash(word: Word): Word {
+  return /^\w+$/.test(word.text) ? { text: `-${word.text.replace(/f(.*)/, '$1f')}` } : word;
+}
+
 function remoteCopy({ operands }: Arguments): FileArgument[] {
   const target = operands.slice(-1).filter(({ text }) => !text.includes(':'));
   return [...packed(operands.slice(0, -1)), ...using(target, 'write')];
@@ -43,9 +48,7 @@ function compression({ operands, options }: Arguments): FileArgument[] {
 
 /** Programs that pack, unpack, send and fetch files. */
 export const ARCHIVE_PROGRAMS: [string, Reading][] = byProgram({
-  // The first word may be a group of options without its dash.
-  tar: ([first, ...rest]) =>
-    tar(first ? [/^\w+$/.test(first.text) ? { text: `-${first.text}` } : first, ...rest] : []),
+  tar: (args) => tar(args.map((word, at) => (at === 0 ? withDash(word) : word))),
   zip: partlyKnown('-x= -T,--unzip-command!', ({ operands }) => [
     ...using(operands.slice(0, 1), 'write'),
     ...packed(operands.slice(1)),

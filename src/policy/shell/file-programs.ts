@@ -86,7 +86,6 @@ export const FILE_PROGRAMS: [string, Reading][] = byProgram({
   ),
   sort: reader('-k,--key= -t,--field-separator= -S= -T> -o,--output> --files0-from< --compress-program!'),
   uniq: reader('-f= -s= -w=', inputThenOutput),
-
   jq,
   'tr basename dirname seq sleep which whoami id uname nproc uptime printenv ps': () => ({ readOnly: true }),
   date: (args) => ({

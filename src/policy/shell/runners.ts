@@ -20,18 +20,24 @@ function asksVersion(args: readonly Word[]): boolean {
 /** `script` is the first operand, unless an option that we do not know comes first. */
 function interpreter(args: readonly Word[]): Effects {
   if (asksVersion(args)) return { readOnly: true };
-  const [script] = args.slice(/^(?:-[uB]|run)$/.test(args[0]?.text ?? '') ? 1 : 0);
+  const [script] = args.slice(/^-[uB]$/.test(args[0]?.text ?? '') ? 1 : 0);
   const files = guessing(args);
-  if (script && isKnown(script) && script.text[0] !== '-' && !INLINE.test(script.text))
-    return { files, script };
-  if (args.some(({ text }) => /^-[pnl0-9]*i/.test(text))) {
-    files.push(...guessing(args, 'write'), ...using(args.slice(-1), 'write'));
-  }
+  if (script && isKnown(script) && !/^(?:-|eval$|\/dev\/stdin$)/.test(script.text)) return { files, script };
   if (script && !args.some((word) => mayBeOption(word) || INLINE.test(word.text))) return { files };
   const strings = args.flatMap(({ text }) => text.match(/(?<=['"])[^'"\s]+(?=['"])/g) ?? []);
   return {
     ...doubting('code', 'the commands in inline code are unseen'),
     files: [...files, ...guessing(strings.map((text) => ({ text })))],
+  };
+}
+
+/** With `-i`, these write over the files that they are given. */
+function editingInterpreter(args: readonly Word[]): Effects {
+  const effects = interpreter(args);
+  if (effects.script || !args.some(({ text }) => /^-[pnl0-9]*i/.test(text))) return effects;
+  return {
+    ...effects,
+    files: [...(effects.files ?? []), ...guessing(args, 'write'), ...using(args.slice(-1), 'write')],
   };
 }
 
@@ -68,7 +74,9 @@ const SHELL_MODE = '-c,--call,--shell-mode!';
 
 /** Interpreters, and programs that start a project's own tools. */
 export const RUNNERS: [string, Reading][] = byProgram({
-  'python node tsx ruby perl php deno bun': interpreter,
+  'python node tsx php': interpreter,
+  'perl ruby': editingInterpreter,
+  'deno bun': (args) => interpreter(args.slice(args[0]?.text === 'run' ? 1 : 0)),
   'npx bunx uvx': runner(`-p= -w= ${SHELL_MODE}`),
   npm: runner(`-w= -C= ${SHELL_MODE}`, /^(?:exec|x)$/),
   'pnpm yarn bundle': runner(`-p= -F= -C= ${SHELL_MODE}`, /^(?:exec|dlx)$/),
