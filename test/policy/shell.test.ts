@@ -242,6 +242,8 @@ under(
       sh script.sh
       source script.sh
       python3 -c 'import os'
+      {,curl}\⏎ x
+      ls {a[\⏎s]}>out
       watch curl x
       python3 /dev/stdin
       deno eval x

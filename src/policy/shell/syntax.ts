@@ -12,8 +12,8 @@ const MOST_SCANNED = 500_000_000;
 /** Reports to `line` all that a script can do. */
 export function readScript(source: string, line: Line): void {
   // Bash joins such lines before it reads them, so `$\`, a line end and `(` open a substitution.
-  if (source.includes('\\\n') && /[$<>(){&|=\]]\\\n|\S\\\n[(<>{=&|[\\]/.test(source)) {
-    line.doubt(source, 'a backslash splits an operator across lines');
+  if (source.includes('\\\n') && /[$<>(){&|=\]]\\\n|\S\\\n\S/.test(source)) {
+    line.doubt(source, 'a backslash splits a word or an operator across lines');
   }
   if (isQuickToParse(source)) new Reader(source, line).visit(parse(source));
   else line.doubt(source, 'it holds too many substitutions for its length');

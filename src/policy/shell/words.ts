@@ -16,8 +16,12 @@ function escaped(text: string): string {
   return text.replace(/[\\*?[\]{},~.!^-]/g, '\\$&');
 }
 
+function joinedLines(text: string): string {
+  return text.replace(/\\./gs, (pair) => (pair === '\\\n' ? '' : pair));
+}
+
 function unescaped(text: string): string {
-  return text.includes('\\') ? text.replaceAll('\\\n', '').replace(/\\(.)/gs, '$1') : text;
+  return text.includes('\\') ? text.replace(/\\(?:\n|(.))/gs, '$1') : text;
 }
 
 /** The text of a word to which neither braces nor wildcards apply. */
@@ -31,7 +35,7 @@ export function joinPieces(pieces: readonly Piece[]): string {
 export function expandPieces(pieces: readonly Piece[], home: string, most: number): Word[] {
   if (!pieces.some(({ text, quoted }) => !quoted && /[*?[{~]/.test(text)))
     return [{ text: joinPieces(pieces) }];
-  const pattern = pieces.map(({ text, quoted }) => (quoted ? escaped(text) : text)).join('');
+  const pattern = pieces.map(({ text, quoted }) => (quoted ? escaped(text) : joinedLines(text))).join('');
   if (pattern.length > LONGEST_PATTERN) return [UNKNOWN_WORDS];
   // A sequence is left unknown, and so is `{a},b}`, which bash pairs in a way of its own.
   const bare = pattern.replace(/\\./gs, '_');
