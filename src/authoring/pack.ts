@@ -48,7 +48,8 @@ export function pack(path: string, { out, cwd = '.' }: PackOptions): Promise<Pac
     }
     const diagnostics: Diagnostic[] = [];
     // All are checked before any is written.
-    const skills = distinct((await publishableSkills(path, cwd)).sort(byName)).map((skill) => {
+    const found = await publishableSkills(path, cwd, diagnostics);
+    const skills = distinct(found.sort(byName)).map((skill) => {
       const shipment = shippedFiles(skill.dir, { outDir: folder });
       checkTree(shipment.tree, `The skill "${skill.name}"`);
       diagnostics.push(...shipment.diagnostics, ...installerWarnings(skill, shipment.tree));

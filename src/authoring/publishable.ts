@@ -1,9 +1,12 @@
 import { basename, dirname, resolve } from 'node:path';
+import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
-import { foldersUpward } from '../disk/paths.js';
+import { ignoredBelow } from '../disk/ignored.js';
+import { foldersUpward, landingPath, portableRelative } from '../disk/paths.js';
 import { isSkillFileName } from '../format/skill.js';
+import { lockEntryOf } from './lock-entry.js';
 import { type Checked, check, findingsOf } from './validate/check.js';
-import { findSubjects } from './validate/find.js';
+import { findSubjects, type Subject } from './validate/find.js';
 import type { Finding } from './validate/sheet.js';
 
 export interface Publishable {
@@ -14,29 +17,63 @@ export interface Publishable {
 
 const MOST_ERRORS_SHOWN = 5;
 
-/** The skills at or below `path`. Throws `invalid-skill` if any has an error. One inside another ships with it. */
-export async function publishableSkills(path: string, cwd = '.'): Promise<Publishable[]> {
+/**
+ * The author's skills at or below `path`, with a note in `diagnostics` for each other. Throws `invalid-skill` if any
+ * has an error. One inside another ships with it.
+ */
+export async function publishableSkills(
+  path: string,
+  cwd: string,
+  diagnostics: Diagnostic[],
+): Promise<Publishable[]> {
   const given = resolve(cwd, path);
   const root = isSkillFileName(basename(given)) ? dirname(given) : given;
-  const found = findSubjects(root, false).filter(({ folder, error }) => folder || error);
-  const folders = new Set(found.map(({ folder }) => folder));
-  const outermost = found.filter(({ path: file }) =>
-    [...foldersUpward(dirname(dirname(file)))].every((above) => !folders.has(above)),
-  );
-  if (outermost.length === 0) {
-    throw new SkillkeepError(
-      'no-skills',
-      `There is no skill's folder at or below ${root}.`,
-      'Check the path.',
-    );
-  }
+  const found = outermost(findSubjects(root, false).filter(({ folder, error }) => folder || error));
+  const reasonToLeave = reasonsBelow(root);
   const checked: Checked[] = [];
-  for (const subject of outermost) checked.push(await check(subject, 'all'));
+  for (const subject of found) {
+    const dir = subject.folder ?? subject.path;
+    const reason = reasonToLeave(dir);
+    if (reason)
+      diagnostics.push({
+        code: 'skill-left-out',
+        severity: 'info',
+        message: `Left out: ${reason}.`,
+        path: dir,
+      });
+    else checked.push(await check(subject, 'all'));
+  }
+  if (checked.length === 0) {
+    const hint =
+      found.length > 0
+        ? 'To publish an installed, disabled or ignored skill, name its folder.'
+        : 'Check the path.';
+    throw new SkillkeepError('no-skills', `There is no skill to publish at or below ${root}.`, hint);
+  }
   const errors = checked.flatMap(findingsOf).filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw invalid(errors, path);
   return checked.flatMap(({ described, subject }) =>
     described ? { ...described, dir: dirname(subject.path) } : [],
   );
+}
+
+function outermost(subjects: readonly Subject[]): Subject[] {
+  const folders = new Set(subjects.map(({ folder }) => folder));
+  return subjects.filter(({ path }) =>
+    [...foldersUpward(dirname(dirname(path)))].every((above) => !folders.has(above)),
+  );
+}
+
+/** A repository also holds the skills that its author only uses. They go out if `root` points right at them. */
+function reasonsBelow(root: string): (dir: string) => string | undefined {
+  const isIgnored = ignoredBelow(landingPath(root));
+  return (dir) => {
+    const route = portableRelative(root, dir);
+    if (route === '') return undefined;
+    if (/(^|\/)\.agents\/disabled\//.test(route)) return 'it is disabled';
+    if (/(^|\/)\./.test(route) && lockEntryOf(dir)) return 'it was installed from elsewhere';
+    return isIgnored(route, true) ? 'git ignores it' : undefined;
+  };
 }
 
 function invalid(errors: readonly Finding[], path: string): SkillkeepError {

@@ -47,7 +47,7 @@ export function sign(path: string, options: SignOptions = {}): Promise<SignResul
     const bounds = [places.cwd, landingPath(resolve(places.cwd, path))];
     const diagnostics: Diagnostic[] = [];
     const signed: (SignedSkill & { text: string })[] = [];
-    for (const skill of await publishableSkills(path, places.cwd)) {
+    for (const skill of await publishableSkills(path, places.cwd, diagnostics)) {
       if (!bounds.some((bound) => isInside(bound, landingPath(join(skill.dir, SKILL_FILE))))) {
         const message = `${skill.dir} is a link out of the folder that is being signed.`;
         throw new SkillkeepError('unsafe-path', message, 'Sign that skill where it is.');

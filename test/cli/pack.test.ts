@@ -55,6 +55,32 @@ it('gives the same bytes whatever the times, modes, order and time zone', async 
   expect(second.files('site')).toEqual(first.files('site'));
 });
 
+it("signs and packs only its author's skills from a repository, unless others are named", async () => {
+  const project = makeProject({
+    '.gitignore': 'private/',
+    'skills/tide/SKILL.md': skillText('tide'),
+    'private/diary/SKILL.md': skillText('diary'),
+    '.agents/skills/draft/SKILL.md': skillText('draft'),
+    '.agents/disabled/retired/SKILL.md': skillText('retired'),
+  });
+  await project.ok(
+    'add',
+    makeProject({ 'kiln/SKILL.md': skillText('kiln') }).dir,
+    '-a',
+    'claude-code',
+    '--copy',
+    '-y',
+  );
+  const names = async (...args) => (await project.json(...args)).results.map(({ name }) => name).sort();
+  expect(await names('sign', '--key', makeKey().path)).toEqual(['draft', 'tide']);
+  expect(await names('pack', '.', '--out', 'site')).toEqual(['draft', 'tide']);
+  expect((await project.ok('pack', '.', '--out', 'site')).stderr).toContain(
+    'kiln: Left out: it was installed',
+  );
+  expect(await names('pack', '.agents/skills', '--out', 'site')).toEqual(['draft', 'kiln']);
+  expect(await names('pack', 'private', '--out', 'site')).toEqual(['diary']);
+});
+
 it('knows credentials by their usual names, and keeps samples of them', async () => {
   const secrets = [
     '.env-prod',

@@ -23,8 +23,7 @@ export async function checkFolder(dir: string, name: string | undefined, target:
       const tree = list();
       for (const file of tree) sheets.push(...(await checkFile(file, dir, target)));
       checkTree(tree, 'The skill');
-      if (name && tree.some(({ path }) => path === SIGNATURE_FILE))
-        (await import('./check-signature.js')).checkSignature(dir, name, tree);
+      if (name && tree.some(({ path }) => path === SIGNATURE_FILE)) await checkSignature(dir, name, tree);
     } catch (error) {
       whole.addError(error);
     }
@@ -35,6 +34,13 @@ export async function checkFolder(dir: string, name: string | undefined, target:
   if (suspect.length === 0) return [];
   const { shippedFiles } = await import('../shipped-files.js');
   return check(() => shippedFiles(dir).tree);
+}
+
+/** An installed skill may be patched or renamed. Its signature was checked on the source's files. */
+async function checkSignature(dir: string, name: string, tree: Tree): Promise<void> {
+  const { lockEntryOf } = await import('../lock-entry.js');
+  const { verifySignature } = await import('../../manager/trust/signature.js');
+  if (!lockEntryOf(dir)?.signer) verifySignature(name, tree);
 }
 
 async function checkFile(file: TreeFile, dir: string, target: Target): Promise<Sheet[]> {

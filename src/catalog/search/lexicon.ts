@@ -1,7 +1,7 @@
 import { forEachPiece, termOf, wordsOfPiece } from './words.js';
 
 /** Room for the common pieces of any catalog. A rarer one that loses its place is only worked out again. */
-const PLACE_BITS = 18;
+const PLACE_BITS = 16;
 
 /** Numbers terms in the order that they are met, so that an index can be built with arrays alone. */
 export class Lexicon {

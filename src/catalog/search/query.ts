@@ -25,15 +25,13 @@ export interface Query {
   readonly length: number;
 }
 
-/** A pasted log or file says less than the request above it, and must not make a search slow. */
-const MOST_CHARACTERS = 8000;
 const MOST_RESPELLINGS = 8;
 const RESPELT_STRESS = 0.6;
 /** A word that so small a share of the skills has may be a typo in those too. */
 const TYPO_SHARE = 1 / 500;
 
 export function readQuery(text: string, index: SearchIndex, spelling: Spelling): Query {
-  const words = wordsOf(text.slice(0, MOST_CHARACTERS));
+  const words = wordsOf(text);
   const repeats = new Map<string, number>();
   for (const word of words) repeats.set(word, (repeats.get(word) ?? 0) + 1);
   const terms = new Map<number, QueryTerm>();

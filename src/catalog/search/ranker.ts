@@ -28,6 +28,8 @@ interface Evidence {
   readonly score: number;
 }
 
+/** A pasted log or file says less than the request above it, and must not make a search slow. */
+const MOST_CHARACTERS = 8000;
 const NAME_WEIGHT = 0.5;
 const DESCRIPTION_WEIGHT = 0.6;
 /** BM25's `k1` and `b`. */
@@ -63,7 +65,8 @@ export class Ranker<Item extends { readonly name: string }> {
     ];
   }
 
-  rank(text: string, limit: number, isWanted: (item: Item) => boolean): Ranked<Item>[] {
+  rank(typed: string, limit: number, isWanted: (item: Item) => boolean): Ranked<Item>[] {
+    const text = typed.slice(0, MOST_CHARACTERS);
     const query = readQuery(text, this.#index, this.#spelling);
     const scores = this.#scoreWords(query);
     const named = this.#namedBy(text.trim(), query);
