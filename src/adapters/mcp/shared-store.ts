@@ -17,14 +17,17 @@ export type Audience = 'local' | 'remote';
  * publishing, so as with `pack` it gets nothing that git ignores, and it is told of no path on this machine.
  */
 export function sharedStore(store: SkillStore, audience: Audience): SkillStore {
-  const sharedIn = (dir: string | undefined): ((path: string) => boolean) => {
-    if (dir === undefined) return () => true;
+  // Ignore rules are slow to read, and a remote client's view lasts for one request.
+  const rules = new Map<string, (file: TreeFile) => boolean>();
+  const isShared = (dir: string | undefined, path: string): boolean => {
+    if (dir === undefined) return true;
     const realDir = landingPath(dir);
-    const isPrivate = audience === 'remote' ? privateFilesIn(realDir) : isSecret;
-    return (path) => {
-      const file = fileAt(realDir, resolve(dir, path));
-      return !file || isSkillFileName(file.path) || !isPrivate(file);
-    };
+    const file = fileAt(realDir, resolve(dir, path));
+    if (!file || isSkillFileName(file.path)) return true;
+    if (audience === 'local') return !isSecret(file);
+    const isPrivate = rules.get(realDir) ?? privateFilesIn(realDir);
+    rules.set(realDir, isPrivate);
+    return !isPrivate(file);
   };
   return {
     get skills(): readonly CatalogSkill[] {
@@ -34,12 +37,12 @@ export function sharedStore(store: SkillStore, audience: Audience): SkillStore {
     search: (query, options) => withSearch(store).search(query, options),
     async load(name): Promise<LoadedSkill> {
       const skill = await store.load(name);
-      const shared = { ...skill, resources: skill.resources.filter(sharedIn(skill.dir)) };
+      const shared = { ...skill, resources: skill.resources.filter((path) => isShared(skill.dir, path)) };
       return audience === 'remote' ? { ...shared, dir: undefined, path: skillUri(name) } : shared;
     },
     async readResource(name, path): Promise<Uint8Array> {
       const bytes = await store.readResource(name, path);
-      if (sharedIn(store.find(name)?.dir)(path)) return bytes;
+      if (isShared(store.find(name)?.dir, path)) return bytes;
       throw noSuchResource(name, path);
     },
   };
