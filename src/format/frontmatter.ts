@@ -61,11 +61,13 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
     const hint = 'Set it once, at the start of a line, and put the description in quotes.';
     return fail('unreadable-restriction', firstLine + ambiguity.offset, message, hint);
   }
+  let source = yaml;
   if (repairs.length > 0) {
-    const repaired = readYaml(applyRepairs(yaml.split('\n'), repairs).join('\n'));
-    if (isRecord(repaired.value)) read = repaired;
+    const mended = applyRepairs(yaml.split('\n'), repairs).join('\n');
+    const repaired = readYaml(mended);
+    if (isRecord(repaired.value)) [source, read] = [mended, repaired];
   }
-  if (!isValid && isRecord(read.value) && !keepsEveryKey(yaml, read.value)) {
+  if (!isValid && isRecord(read.value) && !keepsEveryKey(source, read.value)) {
     read = { fault: 'a quote or bracket is left open', lineOffset: 0 };
   }
   if ('fault' in read && read.fault !== undefined) {

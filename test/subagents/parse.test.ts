@@ -162,3 +162,13 @@ describe('SwarmSDK', () => {
     expect(isClaudeCodeFormat(subagentText('a', more))).toBe(isClaude);
   });
 });
+
+test('a line of an example that looks like a known key stays in the description', () => {
+  const { subagent } = parseSubagent(
+    '---\nname: a\ndescription: Helps. Examples:\n\n<example>\nContext: A new hire\n</example>\ntools: Read\n---\n',
+  );
+  expect(subagent).toMatchObject({
+    description: expect.stringContaining('Context: A new hire'),
+    tools: ['Read'],
+  });
+});
