@@ -91,7 +91,10 @@ function mend(entry: Entry, yaml: string): Repair | undefined {
   const mended = [respaced, ...nested].find((lines) =>
     holdsOnly(readYaml(lines.join('\n')).value, entry.key),
   );
-  const reason = read.fault ?? 'a colon and a space must follow the key';
+  const hasColon = /^[^"'[{>|].*:(\s|$)/.test(entry.inline);
+  const reason = hasColon
+    ? 'it holds ": " outside quotes'
+    : (read.fault ?? 'a colon and a space must follow the key');
   const message = `"${entry.key}" is not valid YAML (${reason}), so other tools may skip this file.`;
   return replace(entry, 'yaml-repaired', message, mended ?? asText(entry));
 }

@@ -3,8 +3,8 @@ import * as v from 'valibot';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
+import { cachePath } from '../disk/derived-cache.js';
 import { readTextIfExists, writeAtomically } from '../disk/files.js';
-import { sha256 } from '../disk/tree.js';
 import { Layout, nearestScope, type ScopeOptions } from './layout.js';
 import { OFFICIAL_SKILLS } from './official.js';
 import { configuredRegistries, type RegistrySetting } from './registry-settings.js';
@@ -39,6 +39,7 @@ export type KnownRegistry = Omit<RegistrySetting, 'scope'> & Pick<Registry, 'sco
 type Listed = Omit<RegistrySkill, 'source'>;
 
 const IndexSchema = v.object({
+  key: v.string(),
   refreshedAt: v.string(),
   skills: v.array(v.object({ name: v.string(), description: v.string() })),
 });
@@ -50,7 +51,7 @@ export function listRegistries(options: RegistryOptions = {}): Promise<RegistryL
     const diagnostics: Diagnostic[] = [];
     const registries = knownRegistries(layout, options.names).map((known): Registry => {
       const { name, source, scope } = known;
-      const index = readIndex(indexPath(layout, known));
+      const index = readIndex(layout, keyOf(known));
       const shipped = scope === 'built-in' ? Object.entries(OFFICIAL_SKILLS) : [];
       if (!index && shipped.length === 0) {
         const hint = `Run "skillkeep registry refresh ${name}".`;
@@ -96,23 +97,29 @@ export function knownRegistries(layout: Layout, names: readonly string[] | undef
 }
 
 export function saveIndex(layout: Layout, registry: KnownRegistry, skills: readonly Listed[]): void {
+  const key = keyOf(registry);
   writeAtomically(
-    indexPath(layout, registry),
-    JSON.stringify({ refreshedAt: new Date().toISOString(), skills }),
+    indexPath(layout, key),
+    JSON.stringify({ key, refreshedAt: new Date().toISOString(), skills }),
   );
 }
 
 /** By source and not by name, since two projects may use one name for different things. */
-function indexPath({ places }: Layout, { source, base }: KnownRegistry): string {
-  const key = source.startsWith('.') ? join(base, source) : source;
-  return join(places.cacheDir, 'registries', `${sha256(key).slice(0, 24)}.json`);
+function keyOf({ source, base }: KnownRegistry): string {
+  return source.startsWith('.') ? join(base, source) : source;
 }
 
-function readIndex(path: string): v.InferOutput<typeof IndexSchema> | undefined {
+function indexPath({ places }: Layout, key: string): string {
+  return cachePath(places.cacheDir, 'registries', key, 'json');
+}
+
+function readIndex(layout: Layout, key: string): v.InferOutput<typeof IndexSchema> | undefined {
   try {
-    return v.parse(IndexSchema, JSON.parse(readTextIfExists(path) ?? ''));
+    const text = readTextIfExists(indexPath(layout, key));
+    const index = text === undefined ? undefined : v.parse(IndexSchema, JSON.parse(text));
+    return index?.key === key ? index : undefined;
   } catch {
-    // Missing or damaged, it is only a cache.
+    // Damaged, but only a cache.
     return undefined;
   }
 }
