@@ -43,9 +43,15 @@ export function tryToLink(target: string, place: string, type?: 'dir'): boolean 
   }
 }
 
-/** Copies a file, a link or a folder as it is, with its modes. */
+/** Copies a file, a link or a folder as it is. Node 24's `cpSync` fails on a link that leads nowhere. */
 export function copyPath(from: string, to: string): void {
-  fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
+  const stats = fs.lstatSync(from);
+  if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from), to, 'dir');
+  else if (stats.isFile()) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
+  else if (stats.isDirectory()) {
+    fs.mkdirSync(to, stats.mode | 0o700);
+    for (const name of fs.readdirSync(from)) copyPath(join(from, name), join(to, name));
+  }
 }
 
 /** Where `movePath` keeps something for a moment, beside its place. */

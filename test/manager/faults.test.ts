@@ -33,7 +33,7 @@ const COMMANDS = {
     return project.write({ 'skills-lock.json': JSON.stringify(lock) }) && ['import'];
   },
   new: (project) => edit(project) && ['new', 'a', '--force'],
-  'enforce --shared': () => ['enforce', '--shared', '-a', 'claude-code', 'codex'],
+  'enforce --shared': () => ['enforce', '--shared', '-a', 'claude-code', 'opencode'],
   'registry add': (_, repo) => ['registry', 'add', 'team', repo.url],
 };
 
