@@ -4,7 +4,7 @@ import type { Failure } from '../manager/failure.js';
 import type { Item, Origin } from '../project/lockfile.js';
 import { failIf } from './command.js';
 import type { ChangeFlags } from './flags.js';
-import { print, printJson, shortPath, tell, tellDiagnostics } from './output.js';
+import { inScope, print, printJson, shortPath, tell, tellDiagnostics } from './output.js';
 import { type Cell, table } from './table.js';
 import { printable, type Style } from './terminal.js';
 
@@ -37,7 +37,7 @@ export function printRows<Row extends Item & { readonly status: string }>(
   details: (row: Row) => readonly string[] = () => [],
 ): void {
   const lines = table(
-    rows.map((row) => [statusCell(row.status), itemLabel(row), remark(row)]),
+    rows.map((row) => [statusCell(row.status), itemLabel(row), inScope(remark(row))]),
     { cut: false },
   );
   print(rows.flatMap((row, index) => [lines[index] ?? '', ...details(row)]));

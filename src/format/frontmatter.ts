@@ -50,6 +50,16 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
   }
 
   const { yaml, firstLine } = fenced;
+  const marker = yaml.search(/^<{7} /m);
+  if (marker >= 0) {
+    const line = firstLine + countLines(yaml.slice(0, marker)) - 1;
+    return fail(
+      'invalid-yaml',
+      line,
+      'The frontmatter holds conflict markers.',
+      'Keep one side, and remove them.',
+    );
+  }
   let read = /^\s*[^\s#]/m.test(yaml.trim()) ? readYaml(yaml) : { value: {} };
   const isValid = isRecord(read.value)
     ? keepsEveryKey(yaml, read.value)

@@ -6,7 +6,7 @@ import { Checkout, typedName } from './checkout.js';
 import { Draft } from './draft.js';
 import { type Copy, standingOf } from './inspect.js';
 import { Layout, type ScopeOptions } from './layout.js';
-import { readPatch } from './patches/patch-file.js';
+import { readPatch, unusedPatches } from './patches/patch-file.js';
 import { Placer } from './placer.js';
 
 export interface CheckOptions extends ScopeOptions {
@@ -37,7 +37,7 @@ export function check(options: CheckOptions = {}): Promise<CheckResult> {
     const placer = new Placer(new Draft(checkout, [], true));
     const results: Checked[] = [];
     for (const item of checkout.select(options.names)) results.push(await checkItem(checkout, item, placer));
-    return { results, diagnostics: checkout.lockfile.diagnostics };
+    return { results, diagnostics: [...checkout.lockfile.diagnostics, ...unusedPatches(checkout)] };
   });
 }
 
@@ -89,8 +89,8 @@ async function clientFault(
   { tree }: Copy,
 ): Promise<string | undefined> {
   for (const placement of await placer.wanted(item, lock, tree)) {
-    if (await placer.isFree(item, placement, tree)) continue;
-    return `${placement.client} reads other bytes, at ${placement.path}. "skillkeep install --force" replaces them.`;
+    if (await placer.isCurrent(item, placement, tree)) continue;
+    return `${placement.client} reads other bytes, at ${placement.path}. Make edits in the skill itself; delete that, and "skillkeep install" puts it back.`;
   }
   return undefined;
 }

@@ -14,7 +14,7 @@ import {
 import { parseLockfile } from '../project/parse-lockfile.js';
 import { readSettings, type Settings } from '../project/settings.js';
 import { Layout, type ScopeOptions } from './layout.js';
-import { type Memory, memoryKey, type Remembered, readMemory } from './memory.js';
+import { type Memory, memoryKey, type Remembered, readMemory, rememberedItems } from './memory.js';
 
 /** Reads a scope's lockfile; a missing one is empty. */
 export function readLockfile(options: ScopeOptions = {}): Lockfile {
@@ -71,6 +71,9 @@ export class Checkout {
     const locked = lockedItems(this.lockfile);
     return ITEM_KINDS.flatMap((kind) => {
       const names = new Set(locked.filter((item) => item.kind === kind).map(({ name }) => name));
+      for (const item of rememberedItems(this.memory)) {
+        if (item.kind === kind && !names.has(item.name) && entryAt(this.pathOf(item))) names.add(item.name);
+      }
       for (const folder of [false, true].map((isDisabled) => this.layout.itemsFolder(kind, isDisabled))) {
         for (const entry of folderEntries(folder)) {
           if (entry.name.startsWith('.') || names.has(entry.name)) continue;

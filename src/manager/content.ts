@@ -3,7 +3,7 @@ import { entryAt } from '../disk/files.js';
 import { isLitter } from '../disk/litter.js';
 import { portableRelative } from '../disk/paths.js';
 import { readTree } from '../disk/read-tree.js';
-import { bytesOf, type Tree, type TreeFile } from '../disk/tree.js';
+import { bytesOf, digestOf, type Tree, type TreeFile } from '../disk/tree.js';
 import { isSkillFileName } from '../format/skill.js';
 import type { Content } from './apply/steps.js';
 import type { Draft } from './draft.js';
@@ -28,9 +28,11 @@ export function contentAt(path: string, installation: Installation, draft: Draft
   for (const own of [...(copy && !copy.isLink ? copy.privateFiles : []), ...leftBehind]) {
     const clashes = ({ path: other }: TreeFile): boolean =>
       `${own.path}/`.startsWith(`${other}/`) || other.startsWith(`${own.path}/`);
+    if (joined.some((file) => file.path === own.path && digestOf(file) === digestOf(own))) continue;
+    const place = typeof own.content === 'string' ? own.content : own.path;
     if (!joined.some(clashes)) joined.push(withItsMode(own));
-    else if (whenTaken === 'replace') draft.holdsUserWork = true;
-    else throw inTheWay(item, typeof own.content === 'string' ? own.content : own.path);
+    else if (whenTaken === 'replace') draft.noteReplaced(place);
+    else throw inTheWay(item, place);
   }
   return { tree: joined };
 }
@@ -43,7 +45,7 @@ function remainsAt(path: string, { item }: Installation): Tree {
 }
 
 /** A key stays as private as its owner made it. */
-function withItsMode(file: TreeFile): TreeFile {
+export function withItsMode(file: TreeFile): TreeFile {
   return typeof file.content === 'string'
     ? { ...file, mode: (entryAt(file.content)?.mode ?? 0o600) & 0o777 }
     : file;

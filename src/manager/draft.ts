@@ -123,6 +123,19 @@ export class Draft {
     if (missing.length > 0) this.put(path, { bytes: `${[...present, ...missing].join('\n')}\n` });
   }
 
+  /** For something of the user's that `force` replaces along the way. */
+  noteReplaced(path: string): void {
+    this.holdsUserWork = true;
+    const hint = '"skillkeep undo" brings it back.';
+    this.diagnostics.push({
+      code: 'replaced',
+      severity: 'warning',
+      message: 'It was yours or edited, and is replaced.',
+      path,
+      hint,
+    });
+  }
+
   /** Records that the plan holds only while this path has this fingerprint. */
   relyOn(path: string, fingerprint: string): void {
     this.#premises.set(path, fingerprint);

@@ -13,6 +13,7 @@ import { LOCKFILE_NAME } from '../project/places.js';
 import { userScope } from '../project/scope.js';
 import { readSettings } from '../project/settings.js';
 import type { Fetcher } from '../sources/fetcher.js';
+import { askGit, isCommitted } from './ask-git.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
 import { type Checkout, lockfileOf, typedName } from './checkout.js';
 import type { Draft } from './draft.js';
@@ -23,6 +24,7 @@ import { Installer } from './installer.js';
 import type { Layout } from './layout.js';
 import { filesToInstall } from './locked-files.js';
 import { rememberedItems } from './memory.js';
+import { unusedPatches } from './patches/patch-file.js';
 
 export interface InstallOptions extends ChangeOptions {
   /** Clients to install for, from now on. */
@@ -102,7 +104,7 @@ async function planInstall(
     },
   );
   const results = (await Promise.all(rows)).flat();
-  diagnostics.push(...fetcher.diagnostics);
+  diagnostics.push(...fetcher.diagnostics, ...unusedPatches(checkout));
   return { results };
 }
 
@@ -111,7 +113,6 @@ type Row = Pick<Restored, 'status' | 'message'>;
 /** A lockfile that is missing because this branch has none, and not because someone deleted it. */
 async function isOnOtherBranches({ layout, memory }: Checkout): Promise<boolean> {
   if (layout.scope.name === 'user' || rememberedItems(memory).length === 0) return false;
-  const { askGit } = await import('./ask-git.js');
   const ask = (...args: string[]): Promise<string | undefined> =>
     askGit(layout, layout.scope.root, ...args, '--', LOCKFILE_NAME);
   return !(await ask('ls-tree', 'HEAD')) && !!(await ask('rev-list', '--all', '--max-count=1'));
@@ -149,12 +150,26 @@ async function restore(
   if (state === 'diverged' && options.merge) {
     const { tree, conflicts } = await mergeOnto(await locked(), item, entry, checkout, fetcher);
     if (conflicts.length > 0)
-      return put(tree, { status: 'conflict', message: settleAdvice(name, conflicts) });
+      return put(tree, { status: 'conflict', message: settleAdvice(item, conflicts) });
     return put(tree, { status: 'merged', message: `Keep your edits with "skillkeep patch ${name}".` });
   }
-  // What this checkout never installed came from git, and is no edit of this user's.
-  const tree = checkout.remembered(item) ? undefined : await locked().catch(() => undefined);
-  if (tree && isOnlyWornByGit(copy, tree, checkout)) return put(tree, { status: 'replaced' });
+  const tree =
+    state === 'edited' &&
+    (await isCommitted(checkout.layout, copy.path)) &&
+    (await locked().catch(() => undefined));
+  if (tree && (await isOnlyWornByGit(copy, tree, item, entry, checkout, fetcher))) {
+    const privateFiles = copy.privateFiles.filter(({ path }) => !tree.some((file) => file.path === path));
+    const worn = {
+      state: 'stale',
+      copy: {
+        ...copy,
+        tree: [...copy.tree, ...copy.privateFiles.filter((file) => !privateFiles.includes(file))],
+        privateFiles,
+      },
+    } as const;
+    await installer.install({ item, entry, standing: worn, tree, whenTaken: 'leave' });
+    return { status: 'replaced' };
+  }
   const keep =
     state === 'diverged'
       ? 'Another version, edited. Carry that over with --merge'
@@ -171,7 +186,6 @@ function requiresSignatures({ settings, layout }: Checkout): boolean {
 async function removeStale(item: Item, draft: Draft, installer: Installer): Promise<Row | undefined> {
   const standing = await standingOf(draft.checkout, item);
   const { state, copy } = standing;
-  const { isCommitted } = await import('./ask-git.js');
   // A folder that git has just checked out is there on purpose.
   if (copy && (await isCommitted(draft.checkout.layout, copy.path))) draft.remember(item, undefined);
   else if (copy && (state !== 'stale' || copy.privateFiles.length > 0)) {

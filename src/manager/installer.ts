@@ -9,7 +9,7 @@ import { inTheWay } from './errors.js';
 import { type Copy, expectedOf, hasEdits, type Standing } from './inspect.js';
 import type { Installation } from './installation.js';
 import type { Remembered } from './memory.js';
-import type { Placement } from './placement.js';
+import { type Placement, withPrivateFiles } from './placement.js';
 import { Placer } from './placer.js';
 
 /** Turns "this item is to be so" into a draft's steps. Every command that installs or removes uses it. */
@@ -100,20 +100,21 @@ export class Installer {
   #place(item: Item, placements: readonly Placement[]): Record<string, string> {
     const draft = this.#draft;
     const placed: Record<string, string> = { ...draft.checkout.remembered(item)?.placed };
-    for (const { client, path, content, notes = [], refusal } of placements) {
+    for (const placement of placements) {
+      const { client, path, content, notes = [], refusal } = placement;
       if (refusal) {
         draft.put(path, undefined);
         const hint = `${client} goes without it, unless you add it again with --accept-loss.`;
         draft.diagnostics.push({ ...diagnosticFromError(refusal, '', 'warning'), hint });
         continue;
       }
-      const fingerprint = fingerprintOf(content);
       if ('link' in content) delete placed[client];
-      else placed[client] = fingerprint;
-      if (fingerprintAt(path) === fingerprint) continue;
-      draft.put(path, content);
+      else placed[client] = fingerprintOf(content);
+      const whole = withPrivateFiles(placement);
+      if (fingerprintAt(path) === fingerprintOf(whole)) continue;
+      draft.put(path, whole);
       draft.diagnostics.push(...notes);
-      if ('tree' in content) draft.guardBytes(dirname(path));
+      if (!('link' in content)) draft.guardBytes(dirname(path));
     }
     return placed;
   }
@@ -128,8 +129,7 @@ export class Installer {
       if ((force && wasGiven) || (await this.#placer.isOurs(item, { client, path }, copied)))
         this.#draft.put(path, undefined);
       else
-        this.#warn(
-          'left-alone',
+        this.#noteLeft(
           path,
           `It is not an unedited copy of ${item.name}, so it stays, and ${client} still sees it.`,
         );
@@ -144,20 +144,14 @@ export class Installer {
     if (refusal && needsEveryClient) throw refusal;
     if (await this.#placer.isFree(item, placement, pristineTree(standing))) return true;
     if (whenTaken === 'refuse') throw inTheWay(item, path);
-    const isReplaced = whenTaken === 'replace';
-    this.#draft.holdsUserWork ||= isReplaced;
-    if (isReplaced) this.#warn('replaced', path, 'It was yours or edited; "skillkeep undo" brings it back.');
+    if (whenTaken === 'replace') this.#draft.noteReplaced(path);
     else
-      this.#warn(
-        'left-alone',
-        path,
-        `It is yours or edited, so ${client} sees it instead of the locked ${item.name}.`,
-      );
-    return isReplaced;
+      this.#noteLeft(path, `It is yours or edited, so ${client} sees it instead of the locked ${item.name}.`);
+    return whenTaken === 'replace';
   }
 
-  #warn(code: string, path: string, message: string): void {
-    this.#draft.diagnostics.push({ code, severity: 'warning', message, path });
+  #noteLeft(path: string, message: string): void {
+    this.#draft.diagnostics.push({ code: 'left-alone', severity: 'warning', message, path });
   }
 }
 

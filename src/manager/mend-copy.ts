@@ -11,23 +11,32 @@ import type { Copy } from './inspect.js';
 import { withOtherLineEnds } from './line-ends.js';
 import { cachedFiles } from './locked-files.js';
 import { type Merge, mergeTrees } from './patches/merge.js';
-import { alignTrees, hasSameBytes } from './patches/text-file.js';
+import { alignTrees, hasSameBytes, isSameFile } from './patches/text-file.js';
 
 /**
- * Whether a committed copy differs only by what a trip through git can do: drop ignored files, drop executable
- * bits, and convert line ends where the skill's own .gitattributes overrides ours.
+ * Whether a copy differs from the locked files only by what a trip through git does. Git does not carry ignored
+ * files, so those may be missing or old. In a version that is new here, it may also have dropped executable bits,
+ * or converted line ends where the skill's own .gitattributes overrides ours.
  */
-export function isOnlyWornByGit(
-  { path, tree, privateFiles }: Copy,
+export async function isOnlyWornByGit(
+  copy: Copy,
   locked: Tree,
-  { layout }: Checkout,
-): boolean {
-  const isIgnored = ignoredBelow(path, layout.places.env);
-  const mayBeConverted = locked.some((file) => /(^|\/)\.gitattributes$/.test(file.path));
-  const shipped = privateFiles.filter((file) => locked.some((other) => other.path === file.path));
+  item: Item,
+  entry: LockEntry,
+  checkout: Checkout,
+  fetcher: Fetcher,
+): Promise<boolean> {
+  const isIgnored = ignoredBelow(copy.path, checkout.layout.places.env);
+  const isNewHere = checkout.remembered(item)?.hash !== hashTree(locked);
+  const earlier =
+    (isNewHere && (await earlierFiles(item, entry, checkout, fetcher).catch(() => undefined))) || [];
+  const mayBeConverted = isNewHere && locked.some((file) => /(^|\/)\.gitattributes$/.test(file.path));
+  const shipped = copy.privateFiles.filter((file) => locked.some((other) => other.path === file.path));
   const forms = [locked, ...(mayBeConverted ? withOtherLineEnds(locked) : [])];
-  return alignTrees([...tree, ...shipped], ...forms).every(([file, [mine, ...theirs]]) =>
-    mine ? theirs.some((form) => hasSameBytes(mine, form)) : isIgnored(file),
+  const isAlike = isNewHere ? hasSameBytes : isSameFile;
+  return alignTrees([...copy.tree, ...shipped], earlier, ...forms).every(
+    ([path, [mine, old, ...theirs]]) =>
+      theirs.some((form) => isAlike(mine, form)) || (isIgnored(path) && (!mine || hasSameBytes(mine, old))),
   );
 }
 
@@ -39,21 +48,29 @@ export async function mergeOnto(
   checkout: Checkout,
   fetcher: Fetcher,
 ): Promise<Merge> {
-  const { hash = '', executables = [], commit, path } = checkout.remembered(item) ?? {};
+  const base = await earlierFiles(item, entry, checkout, fetcher);
+  if (base) return mergeTrees(base, (await readEdits(checkout, item, base)).tree, locked);
+  const message = `The version of ${item.name} that you edited is not to be had any more.`;
+  throw new SkillkeepError(
+    'hash-mismatch',
+    message,
+    'Copy your edits aside, run "skillkeep install --force", and make them again.',
+  );
+}
+
+async function earlierFiles(
+  item: Item,
+  entry: LockEntry,
+  checkout: Checkout,
+  fetcher: Fetcher,
+): Promise<Tree | undefined> {
+  const { hash, executables = [], commit, path } = checkout.remembered(item) ?? {};
+  if (hash === undefined) return undefined;
   const cached = cachedFiles(hash, fetcher);
-  const earlier =
+  const files =
     cached ??
     (commit
       ? await filesOf(await fetcher.open({ ...originOf(entry), commit }), item.kind, plainPath(path))
       : []);
-  if (hashTree(earlier) !== hash) {
-    const message = `The version of ${item.name} that you edited is not to be had any more.`;
-    throw new SkillkeepError(
-      'hash-mismatch',
-      message,
-      'Copy your edits aside, run "skillkeep install --force", and make them again.',
-    );
-  }
-  const base = withExecutables(earlier, executables);
-  return mergeTrees(base, (await readEdits(checkout, item, base)).tree, locked);
+  return hashTree(files) === hash ? withExecutables(files, executables) : undefined;
 }

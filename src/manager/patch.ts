@@ -1,3 +1,4 @@
+import { SkillkeepError } from '../core/errors.js';
 import type { Item } from '../project/lockfile.js';
 import { requireDefinition } from '../sources/definition.js';
 import { askGit } from './ask-git.js';
@@ -5,7 +6,7 @@ import { type ChangeOptions, change, type Outcome } from './change.js';
 import { editableEntry, readEdits } from './edits.js';
 import { makeEntry } from './entry.js';
 import { fetching } from './fetching.js';
-import { standingOf } from './inspect.js';
+import { expectedOf, standingOf } from './inspect.js';
 import { Installer } from './installer.js';
 import { baseFiles, cacheResult, upstreamFiles } from './locked-files.js';
 import { refuseMarkedConflicts } from './patches/merge.js';
@@ -31,6 +32,12 @@ export function patch(name: string, options: ChangeOptions = {}): Promise<PatchR
       const upstream = await upstreamFiles(item, previous, fetcher);
       const base = await baseFiles(item, previous, upstream);
       const { tree, privateFiles, includes } = await readEdits(checkout, item, base);
+      const isNewHere =
+        (checkout.remembered(item)?.hash ?? expectedOf(previous).hash) !== expectedOf(previous).hash;
+      if (isNewHere && includes.length > 0) {
+        const message = `Git ignores ${includes.join(', ')} of "${name}", so the last pull has not brought it up to date.`;
+        throw new SkillkeepError('not-installed', message, 'Run "skillkeep install" first.');
+      }
       refuseMarkedConflicts(tree);
       requireDefinition(item.kind, tree, item.name);
       const recorded = makePatch(item, base, tree);

@@ -2,16 +2,17 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { entryAt, removePath, uniqueName } from '../disk/files.js';
 import { landingPath, linkTarget, portableRelative } from '../disk/paths.js';
-import type { Tree } from '../disk/tree.js';
+import { digestOf, type Tree } from '../disk/tree.js';
 import { tryToLink } from '../disk/write-tree.js';
 import { CLIENT_IDS, type ClientId } from '../format/client-names.js';
 import type { Item, ItemKind, LockEntry } from '../project/lockfile.js';
 import { ABSENT, fingerprintAt, fingerprintOf } from './apply/steps.js';
+import { readClientCopy } from './client-copy.js';
 import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
 import { hookHoldsSubagents } from './enforce/holds.js';
 import type { Layout } from './layout.js';
-import type { Placement } from './placement.js';
+import { type Placement, withPrivateFiles } from './placement.js';
 
 const SUBAGENT_ENDINGS = ['.md', '.agent.md', '.toml'];
 
@@ -40,19 +41,21 @@ export class Placer {
         (client) => !!entry?.accept_loss || hookHoldsSubagents(this.#layout, client),
       );
     const home = this.#layout.itemPath(item, false);
-    return [...folders].map(([folder, client]) => {
+    const placements = [...folders].map(async ([folder, client]): Promise<Placement> => {
       const path = join(folder, item.name);
+      const there = entryAt(path)?.isDirectory() ? await readClientCopy(path, tree, this.#layout) : undefined;
       // A real folder with these very files, as another tool leaves, serves as well as a link, and is kept.
-      const isCopied = entryAt(path)?.isDirectory() && fingerprintAt(path) === fingerprintOf({ tree });
+      const staysCopy =
+        there && (there.privateFiles.length > 0 || fingerprintOf(there) === fingerprintOf({ tree }));
+      const isCopy = staysCopy || (entry?.copy && entry.source_type !== 'link') || !this.#linksWork();
       return {
         client,
         path,
-        content:
-          isCopied || (entry?.copy && entry.source_type !== 'link') || !this.#linksWork()
-            ? { tree }
-            : { link: portableRelative(folder, home) },
+        content: isCopy ? { tree } : { link: portableRelative(folder, home) },
+        privateFiles: there?.privateFiles,
       };
     });
+    return Promise.all(placements);
   }
 
   /** Every path at which some client has something of this name. */
@@ -74,14 +77,23 @@ export class Placer {
     return places.filter(({ path }) => entryAt(path));
   }
 
-  /** Whether the placement is there already, or can be made without losing anything. */
-  async isFree(item: Item, placement: Placement, copied: Tree | undefined): Promise<boolean> {
+  /** Whether the client reads nothing but what it is meant to. */
+  async isCurrent(item: Item, placement: Placement, locked: Tree): Promise<boolean> {
     const fingerprint = fingerprintAt(placement.path);
-    return (
-      fingerprint === ABSENT ||
-      fingerprint === fingerprintOf(placement.content) ||
-      this.isOurs(item, placement, copied)
-    );
+    if (fingerprint === ABSENT || fingerprint === fingerprintOf(withPrivateFiles(placement))) return true;
+    return !entryAt(placement.path)?.isDirectory() && this.isOurs(item, placement, locked);
+  }
+
+  /** Whether the placement can be made without losing anything. */
+  async isFree(item: Item, placement: Placement, copied: Tree | undefined): Promise<boolean> {
+    const { path, content } = placement;
+    const fingerprint = fingerprintAt(path);
+    if (fingerprint === ABSENT || fingerprint === fingerprintOf(withPrivateFiles(placement))) return true;
+    if (!('tree' in content) || !entryAt(path)?.isDirectory()) return this.isOurs(item, placement, copied);
+    const there = await readClientCopy(path, content.tree, this.#layout);
+    const digests = new Set([...content.tree, ...(copied ?? [])].map((file) => file.path + digestOf(file)));
+    const holdsNothingElse = there?.tree.every((file) => digests.has(file.path + digestOf(file))) ?? false;
+    return holdsNothingElse || this.#wasPlaced(item, fingerprintOf(there));
   }
 
   /** Whether we put it there and it is unedited, so that replacing it loses nothing. */
@@ -97,7 +109,7 @@ export class Placer {
       return join(landingPath(dirname(pointed)), basename(pointed)) === home;
     }
     const fingerprint = fingerprintAt(path);
-    if (Object.values(this.#draft.checkout.remembered(item)?.placed ?? {}).includes(fingerprint)) return true;
+    if (this.#wasPlaced(item, fingerprint)) return true;
     if (copied && item.kind === 'subagent') {
       const [native] = await nativeFiles(item, copied, new Map([[dirname(path), client]]), () => true);
       return fingerprint === fingerprintOf(native?.content);
@@ -110,6 +122,10 @@ export class Placer {
       stats.size < 4096 &&
       readFileSync(path, 'utf8') === portableRelative(dirname(path), home)
     );
+  }
+
+  #wasPlaced(item: Item, fingerprint: string): boolean {
+    return Object.values(this.#draft.checkout.remembered(item)?.placed ?? {}).includes(fingerprint);
   }
 
   /** Each real folder once, and never our own, which a client's may be a link to. */

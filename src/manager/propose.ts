@@ -6,7 +6,7 @@ import { readDefinition, requireDefinition } from '../sources/definition.js';
 import type { Fetcher } from '../sources/fetcher.js';
 import { fetchOffer } from '../sources/offers.js';
 import type { Locator } from '../sources/source.js';
-import { type Checkout, typedName } from './checkout.js';
+import type { Checkout } from './checkout.js';
 import type { Draft } from './draft.js';
 import { makeEntry, shipsSameFiles } from './entry.js';
 import { findAgain } from './find-again.js';
@@ -70,7 +70,7 @@ export async function propose(question: Question, fetcher: Fetcher): Promise<Pro
   const entry = makeEntry(offer.origin, { upstream, result }, choices, undefined);
   const patchFate = conflicts.length > 0 ? 'Your patch was dropped.' : 'Your patch is part of it now.';
   const remarks = [...describeMove(locked, entry), ...(locked.patch_digest && !patch ? [patchFate] : [])];
-  const advice = options.merge ? settleAdvice(typedName(item), conflicts) : conflictAdvice(conflicts);
+  const advice = options.merge ? settleAdvice(item, conflicts) : conflictAdvice(conflicts);
   return {
     verdict: {
       status: isConflict ? 'conflict' : patch ? 'merged' : 'updated',

@@ -19,7 +19,7 @@ export interface UpdateOptions extends ChangeOptions {
   /** Those whose update may widen their footprint. */
   readonly accept?: readonly string[];
   /** Asked about each other update that widens one; true accepts it. */
-  readonly review?: (update: Updated) => Promise<boolean>;
+  readonly review?: (update: Waiting) => Promise<boolean>;
   /** Drop unrecorded edits, and a patch that conflicts. `undo` brings them back. */
   readonly force?: boolean;
   /** Install an update that conflicts with a patch, with the conflicts marked in the files. */
@@ -48,6 +48,9 @@ export interface Updated extends Item {
   readonly diff?: string;
   readonly error?: Failure;
 }
+
+/** An update that needs consent. */
+export type Waiting = Updated & Required<Pick<Updated, 'widened' | 'diff'>>;
 
 export interface UpdateResult extends Outcome {
   readonly results: readonly Updated[];
@@ -89,7 +92,7 @@ export function update(options: UpdateOptions = {}): Promise<UpdateResult> {
       const results: Updated[] = [];
       for (const finding of await Promise.all(looking)) {
         const { kind, name } = finding.row;
-        const mayWiden = async (row: Updated): Promise<boolean> =>
+        const mayWiden = async (row: Waiting): Promise<boolean> =>
           accepted.has(typedName(row)) || (options.review?.(row) ?? false);
         results.push(
           await settle(finding, mayWiden, options, draft, installer).catch((error: unknown) =>
@@ -153,7 +156,7 @@ function pinOf({ source_type, ref, ref_type }: LockEntry): string | undefined {
 /** One at a time, since it may ask the user. */
 async function settle(
   { row, standing, proposal }: Finding,
-  mayWiden: (row: Updated) => Promise<boolean>,
+  mayWiden: (row: Waiting) => Promise<boolean>,
   { force, merge, dryRun }: UpdateOptions,
   draft: Draft,
   installer: Installer,
@@ -162,8 +165,14 @@ async function settle(
   const withDiff = (): Updated => ({ ...row, diff: proposal.diff?.() });
   if (row.status === 'conflict' && !merge) return withDiff();
   if (row.widened?.length) {
-    const message = `It asks for more. See "update --dry-run", then add --accept ${typedName(row)}.`;
-    const waiting: Updated = { ...withDiff(), status: 'needs-review', message };
+    const message = `It asks for more. Add --dry-run to see its diff, or --accept ${typedName(row)} to agree.`;
+    const waiting: Waiting = {
+      ...row,
+      widened: row.widened,
+      diff: proposal.diff?.() ?? '',
+      status: 'needs-review',
+      message,
+    };
     if (!(await mayWiden(waiting))) return waiting;
   }
   const item = { kind: row.kind, name: row.name };

@@ -60,7 +60,7 @@ export function mergeLockfiles(sides: ConflictSides, path: string): Lockfile {
   throw new SkillkeepError(
     'lockfile-conflict',
     `Both sides of the merge changed ${disputed.join(', ')} in ${path}, which was left untouched.`,
-    'Edit the file to keep one side, remove every marker, and run "skillkeep install" again.',
+    'Keep one side and run "skillkeep install" again. If one side has a patch, keep that, then run "skillkeep update".',
   );
 }
 

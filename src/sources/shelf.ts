@@ -165,7 +165,7 @@ export class Shelf {
     const pathsOf = (some: readonly Offer[]): string =>
       some.map(({ candidate }) => candidate.path || '.').join(', ');
     if (tied.length > 0 && new Set(await Promise.all([best, ...tied].map(contentOf))).size > 1) {
-      const message = `"${best.name}" is the name of different ${best.kind}s, at ${pathsOf([best, ...tied])}.`;
+      const message = `Different ${best.kind}s go by "${tied.every(({ name }) => name === best.name) ? best.name : best.candidate.label}", at ${pathsOf([best, ...tied])}.`;
       throw new SkillkeepError(
         'ambiguous-name',
         message,

@@ -310,3 +310,55 @@ test('--force keeps files that git ignores, by whichever of its rules', async ()
   expect(project.files('.agents/skills/debugging')).toMatchObject(own);
   await project.ok('check');
 });
+
+test('files that git ignores follow a pull and a disable of committed skills, in copies too', async () => {
+  const repo = makeRepo({ 'SKILL.md': skillText('a'), 'dist/tool.txt': 'one' });
+  const project = makeProject({ '.gitignore': 'dist\n.env\n' });
+  await project.ok('add', repo.url, '--copy', '-a', 'claude');
+  commit(project.dir);
+  const teammate = cloneOf(project);
+  await teammate.ok('install');
+  await teammate.ok('check');
+  teammate.write({ '.claude/skills/a/.env': 'KEY=1' });
+  await teammate.ok('check');
+  const share = async (...args) => {
+    await project.ok(...args);
+    commit(project.dir);
+    git(teammate.dir, 'pull', '-q');
+  };
+  commit(repo.dir, { 'SKILL.md': skillText('a', { body: 'Two.' }), 'dist/tool.txt': 'two' });
+  await share('update');
+  expect((await teammate.json('patch', 'a')).error.hint).toContain('install');
+  await teammate.ok('install');
+  await teammate.ok('check');
+  expect(teammate.files('.claude/skills/a')).toMatchObject({ 'dist/tool.txt': 'two', '.env': 'KEY=1' });
+  await share('disable', 'a');
+  await teammate.ok('install');
+  await teammate.ok('enable', 'a');
+  await teammate.ok('check');
+});
+
+test('a patch that the lockfile has stopped using is reported', async () => {
+  const project = makeProject({ '.agents/patches/debugging.patch': 'diff' });
+  await project.ok('add', 'debugging');
+  for (const command of ['install', 'check']) {
+    expect((await project.json(command)).diagnostics).toMatchObject([{ code: 'unused-patch' }]);
+  }
+});
+
+test('the hint about what a pulled removal left behind works', async () => {
+  const project = makeProject({ '.gitignore': '.env\n' });
+  await project.ok('add', 'debugging');
+  project.write({ '.agents/skills/debugging': null, 'skillkeep.lock': '{"version":1,"entries":{}}' });
+  project.write({ '.agents/skills/debugging/.env': 'KEY=1' });
+  const [, command] = /"skillkeep (.*)"/.exec((await project.ok('install')).stderr);
+  await project.ok(...command.split(' '));
+  expect((await project.ok('install')).stderr).toBe('');
+});
+
+test("advice keeps to the user's scope", async () => {
+  const project = makeProject();
+  await project.ok('add', 'debugging', '-g');
+  writeFiles(project.home, { '.agents/skills/debugging/x': '' });
+  expect((await project.run('install', '-g')).stdout).toContain('"skillkeep patch -g debugging"');
+});

@@ -154,6 +154,7 @@ test('the folder supplies a missing name, and a different one only warns', () =>
 test.each([
   ['# Title', 'missing-frontmatter'],
   ['---\nname: a\n', 'unclosed-frontmatter'],
+  ['---\nname: a\n<<<<<<< yours\ndescription: b\n=======\ndescription: c\n>>>>>>> x\n---\n', 'invalid-yaml'],
   ['---\n- a\n---\n', 'frontmatter-not-a-map'],
   ['---\nname: a\n---\n', 'missing-description'],
   ['---\n---\n', 'missing-description'],

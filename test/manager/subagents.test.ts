@@ -70,5 +70,20 @@ test("a client's file of the user's own is never replaced or removed unasked", a
   expect(project.read('.claude/agents/ranger.md')).toContain('name: ranger');
   replaceIn(project, '.claude/agents/ranger.md', 'two', 'TWO');
   await project.ok('remove', 'ranger');
-  expect(Object.keys(project.files('.claude/agents'))).toEqual(['ranger.md', 'scout.md']);
+  expect(Object.keys(project.files('.claude/agents'))).toEqual(['.gitattributes', 'ranger.md', 'scout.md']);
+});
+
+test("clients' committed files survive a clone that converts line ends", async () => {
+  const project = makeProject();
+  await project.ok(
+    'add',
+    makeRepo({ 'agents/scout.md': agent(READ_ONLY) }).url,
+    '--subagent',
+    'scout',
+    '-a',
+    'claude',
+    'gemini',
+  );
+  commit(project.dir);
+  expect(statuses(await cloneOf(project, '-c', 'core.autocrlf=true').json('check'))).toEqual({ scout: 'ok' });
 });

@@ -16,7 +16,11 @@ export const define: DefineCommand = (command) => {
       };
       reportChange(outcome, flags, () =>
         printRows(outcome.results, ({ status, path }) =>
-          status === 'recorded' ? `Commit ${shortPath(path)} and the lockfile.` : remarks[status],
+          status === 'recorded'
+            ? flags.global
+              ? `In ${shortPath(path)}`
+              : `Commit ${shortPath(path)} and the lockfile.`
+            : remarks[status],
         ),
       );
     });

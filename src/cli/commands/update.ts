@@ -1,4 +1,4 @@
-import { type Updated, update } from '../../manager/update.js';
+import { type Updated, update, type Waiting } from '../../manager/update.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
 import { diffLines } from '../diff-text.js';
 import { type ChangeFlags, collectNames, withChangeFlags } from '../flags.js';
@@ -62,9 +62,9 @@ function reviewLines(row: Updated): string[] {
   return [paint('bold', itemLabel(row)), ...lead, ...diffLines(diff)];
 }
 
-async function ask(row: Updated): Promise<boolean> {
+async function ask(row: Waiting): Promise<boolean> {
   clearProgress();
   const { askToAccept } = await import('../picker.js');
-  tell([paint('bold', itemLabel(row), 'stderr'), ...widenedLines(row.widened ?? [])]);
-  return askToAccept(row.name, () => tell(diffLines(row.diff ?? '')));
+  tell([paint('bold', itemLabel(row), 'stderr'), ...widenedLines(row.widened)]);
+  return askToAccept(row.name, () => tell(diffLines(row.diff)));
 }

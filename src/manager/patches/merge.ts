@@ -1,6 +1,8 @@
 import { diff3Merge } from 'node-diff3';
 import { SkillkeepError } from '../../core/errors.js';
 import { fileOf, type Tree, type TreeFile } from '../../disk/tree.js';
+import type { Item } from '../../project/lockfile.js';
+import { typedName } from '../checkout.js';
 import { alignTrees, exactText, hasSameBytes, isSameFile, linesOf } from './text-file.js';
 
 export interface Merge {
@@ -60,6 +62,7 @@ export function refuseMarkedConflicts(tree: Tree): void {
 }
 
 /** What to tell someone whose files have just been merged with conflicts. */
-export function settleAdvice(name: string, conflicts: readonly string[]): string {
-  return `Settle ${conflicts.join(', ')}, where text has both sides marked and anything else is yours. Then run "skillkeep patch ${name}".`;
+export function settleAdvice(item: Item, conflicts: readonly string[]): string {
+  const files = item.kind === 'skill' ? conflicts.join(', ') : `${item.name}.md`;
+  return `Settle the marked lines in ${files}; a file without marks was kept as yours. Then run "skillkeep patch ${typedName(item)}".`;
 }

@@ -1,8 +1,9 @@
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
-import { readTextIfExists } from '../../disk/files.js';
+import { entryAt, readTextIfExists } from '../../disk/files.js';
 import { sha256 } from '../../disk/tree.js';
-import type { Item, LockEntry } from '../../project/lockfile.js';
-import { typedName } from '../checkout.js';
+import { entryIn, type Item, type LockEntry, lockedItems } from '../../project/lockfile.js';
+import { type Checkout, typedName } from '../checkout.js';
 import type { Layout } from '../layout.js';
 
 export function patchDigest(patch: string): string {
@@ -22,4 +23,18 @@ export function readPatch(layout: Layout, item: Item, { patch_digest }: LockEntr
     `${path} is ${text === undefined ? 'missing' : 'not the patch that is locked; even an editor that trims white space changes it'}.`,
     `Take it back from git, or record the installed copy again with "skillkeep patch ${typedName(item)}".`,
   );
+}
+
+/** Taking one side of a conflict in the lockfile can leave a patch behind, and with it someone's edits. */
+export function unusedPatches({ layout, lockfile }: Checkout): Diagnostic[] {
+  const unpatched = lockedItems(lockfile).filter((item) => !entryIn(lockfile, item)?.patch_digest);
+  return unpatched
+    .filter((item) => entryAt(layout.patchPath(item)))
+    .map((item) => ({
+      code: 'unused-patch',
+      severity: 'warning',
+      message: 'The lockfile does not use this patch.',
+      path: layout.patchPath(item),
+      hint: `To keep its edits, make them again and run "skillkeep patch ${typedName(item)}". Otherwise delete it.`,
+    }));
 }
