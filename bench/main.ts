@@ -46,8 +46,9 @@ const bench: Bench = {
 
 const everySuite = readdirSync(join(import.meta.dirname, 'suites')).map((file) => file.replace(/\.ts$/, ''));
 try {
-  for (const set of ['corpus', 'retrieval'])
+  for (const set of ['corpus', 'retrieval']) {
     execFileSync('tar', ['-xzf', join(dataDir, `${set}.tar.gz`), '-C', dir]);
+  }
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : everySuite) {
     const { run }: { run: Suite } = await import(`./suites/${name}.js`);
     console.log(`\n### ${name}\n\n| Work | skillkeep | Beside it | Target |\n|---|--:|---|---|`);

@@ -48,8 +48,9 @@ export function makeRepo(bench: Bench, shape: { skills: number; files: number; p
   }
   const noise = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16));
   const noiseBytes = Math.max(shape.packedBytes - textBytes / 3, 0) / 10;
-  for (let index = 1; index <= 10; index++)
+  for (let index = 1; index <= 10; index++) {
     write(`skills/${names[index]}/assets/data.bin`, noise.update(Buffer.alloc(noiseBytes)));
+  }
   const git = (...args: string[]): unknown =>
     execFileSync('git', ['-c', 'user.name=bench', '-c', 'user.email=bench@example.invalid', ...args], {
       cwd: dir,

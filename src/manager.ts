@@ -5,7 +5,7 @@ export { type AddOptions, type AddResult, add, listSource } from './manager/add.
 export { cacheInfo, pruneCache } from './manager/cache.js';
 export type { ChangeOptions, FileChange, Outcome } from './manager/change.js';
 export { type Checked, type CheckResult, check } from './manager/check.js';
-export { readLockfile } from './manager/checkout.js';
+export { readLockfile } from './manager/checkout/checkout.js';
 export type { Available } from './manager/choose.js';
 export { type DiffResult, diff } from './manager/diff.js';
 export { type EnforceOptions, type EnforceResult, enforce } from './manager/enforce/enforce.js';
@@ -17,8 +17,8 @@ export { type InstallOptions, type InstallResult, install } from './manager/inst
 export { list } from './manager/list.js';
 export type { ListResult } from './manager/listed.js';
 export { type PatchResult, patch } from './manager/patch.js';
-export { addRegistry, refreshRegistries, removeRegistry } from './manager/registries.js';
-export { listRegistries, type Registry } from './manager/registry-index.js';
+export { addRegistry, refreshRegistries, removeRegistry } from './manager/registries/registries.js';
+export { listRegistries, type Registry } from './manager/registries/registry-index.js';
 export { type RemoveResult, remove } from './manager/remove.js';
 export { type Shown, show } from './manager/show.js';
 export { disable, enable, type ToggleResult } from './manager/toggle.js';

@@ -82,8 +82,9 @@ async function noise(
   messages: readonly string[],
 ): Promise<void> {
   let hinted = 0;
-  for (const text of messages)
+  for (const text of messages) {
     hinted += Number((await createSession({ catalog }).userMessage(text)) !== text);
+  }
   bench.report({
     work: `an unrelated message draws a hint: ${kind}`,
     ours: percent(hinted, messages.length),

@@ -46,14 +46,16 @@ export const run: Suite = async (bench) => {
         'install, nothing to do',
         'prompt',
         'show skill-1',
-      ])
+      ]) {
         await time(work);
+      }
       for (const call of ['list()', 'check()', 'install()', 'update()']) await timeLibrary(call);
       appendFileSync(join(place.project, '.agents/skills/skill-1/SKILL.md'), 'An edit.\n');
       await time('diff');
       await time('patch skill-1');
-      for (const name of repo.names)
+      for (const name of repo.names) {
         appendFileSync(join(repo.dir, 'skills', name, 'notes.txt'), `${round}\n`);
+      }
       execFileSync(
         'sh',
         ['-c', 'git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm More'],
@@ -71,8 +73,9 @@ export const run: Suite = async (bench) => {
         'import, nothing to adopt',
         'new mine',
         'trust approve skill-3',
-      ])
+      ]) {
         await time(work);
+      }
       await time('registry add', ['registry', 'add', 'team', repo.url]);
       for (const work of [
         'registry refresh team',
@@ -81,8 +84,9 @@ export const run: Suite = async (bench) => {
         'cache prune',
         'completion bash',
         'explain ls --allow Bash',
-      ])
+      ]) {
         await time(work);
+      }
     }
   }
   for (const [work, bySize] of times) {

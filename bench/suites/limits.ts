@@ -27,8 +27,9 @@ export const run: Suite = async (bench) => {
       env: { ...base.env, MEMORY_FILE },
       code: refusal ? 1 : 0,
     });
-    if (refusal && !stdout.includes(refusal))
+    if (refusal && !stdout.includes(refusal)) {
       throw new Error(`${work} was refused without naming the limit: ${stdout}`);
+    }
     const mb = Number(readFileSync(MEMORY_FILE, 'utf8')) / 1024;
     const target = mostMb ? { target: `under ${mostMb} MB`, met: mb < mostMb } : {};
     bench.report({
@@ -66,8 +67,9 @@ export const run: Suite = async (bench) => {
   await attempt('60,000 files', withFiles(60_000), '20,000 files');
 
   const large = skill();
-  for (let n = 0; n < 255; n++)
+  for (let n = 0; n < 255; n++) {
     appendFileSync(join(large, n < 200 ? 'one.bin' : `${n}.bin`), randomBytes(MIB));
+  }
   execFileSync(
     'sh',
     [

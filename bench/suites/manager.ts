@@ -43,8 +43,9 @@ export const run: Suite = async (bench) => {
       if (!args || name === SLOW_RESTORER) return undefined;
       const place = await filled(tool, repo);
       return () => {
-        for (const folder of ['.agents/skills', '.claude'])
+        for (const folder of ['.agents/skills', '.claude']) {
           rmSync(join(place.project, folder), { recursive: true, force: true });
+        }
         return place.run(args, repo.names.length);
       };
     };
@@ -95,8 +96,9 @@ export const run: Suite = async (bench) => {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${basename(repo.dir)}.git`,
   });
   try {
-    for (const [work, job] of rows(served(small), served(large)))
+    for (const [work, job] of rows(served(small), served(large))) {
       await compare(bench, `${work}, HTTP + ${LATENCY_MS} ms`, job, 1);
+    }
   } finally {
     server.close();
   }

@@ -25,8 +25,9 @@ export function createSession(options: SessionOptions): Session {
 /** A forgotten `await` would otherwise fail far from its cause. */
 function checkOptions({ catalog, policy, commands = [], subagents = [] }: SessionOptions): void {
   const check = (isRight: boolean, key: string, source: string): void => {
-    if (!isRight)
+    if (!isRight) {
       throw new SkillkeepError('invalid-option', `"${key}" is not of the right type.`, `Pass ${source}.`);
+    }
   };
   check(typeof catalog?.load === 'function', 'catalog', 'await loadCatalog()');
   check(policy === undefined || typeof policy.decide === 'function', 'policy', 'createPolicy({ … })');

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
 import type { Tree } from '../disk/tree.js';
 import { SIGNATURE_FILE } from '../format/signature-file.js';
-import { askGit } from '../manager/ask-git.js';
-import { Layout } from '../manager/layout.js';
+import { askGit } from '../manager/checkout/ask-git.js';
+import { Layout } from '../manager/checkout/layout.js';
 import type { Places } from '../project/places.js';
 import { userScope } from '../project/scope.js';
 
@@ -27,9 +27,10 @@ export async function differencesFromGit(dir: string, tree: Tree, places: Places
     faults.delete(path);
     if (path === SIGNATURE_FILE) continue;
     if (!file) faults.set(path, 'git tracks it, but it is not signed');
-    else if ((mode === '100755') !== (file.kind === 'executable'))
+    else if ((mode === '100755') !== (file.kind === 'executable')) {
       faults.set(path, 'git has another executable bit for it');
-    else if (stored === 'lf' && checkedOut === 'crlf') faults.set(path, 'git stores it with other line ends');
+    } else if (stored === 'lf' && checkedOut === 'crlf')
+      faults.set(path, 'git stores it with other line ends');
   }
   return [...faults].map(([path, fault]) => ({
     code: 'differs-from-git',

@@ -34,14 +34,14 @@ export async function publishableSkills(
   for (const subject of found) {
     const dir = subject.folder ?? subject.path;
     const reason = reasonToLeave(dir);
-    if (reason)
+    if (reason) {
       diagnostics.push({
         code: 'skill-left-out',
         severity: 'info',
         message: `Left out: ${reason}.`,
         path: dir,
       });
-    else checked.push(await check(subject, 'all'));
+    } else checked.push(await check(subject, 'all'));
   }
   if (checked.length === 0) {
     const hint =

@@ -6,10 +6,10 @@ import { nameFault, slugOf } from '../format/names.js';
 import { SKILL_FILE } from '../format/skill.js';
 import { nameLine, quoteYaml } from '../format/yaml.js';
 import { type ChangeOptions, change, type Outcome } from '../manager/change.js';
-import { clientFolder } from '../manager/client-folder.js';
+import { clientFolder } from '../manager/checkout/client-folder.js';
+import { standingOf } from '../manager/checkout/inspect.js';
 import { AlreadyInstalledError, FORCE_HINT } from '../manager/errors.js';
-import { standingOf } from '../manager/inspect.js';
-import { Installer } from '../manager/installer.js';
+import { Installer } from '../manager/plan/installer.js';
 import type { Item } from '../project/lockfile.js';
 
 export interface ScaffoldOptions extends ChangeOptions {
@@ -83,12 +83,13 @@ export function scaffold(name: string, options: ScaffoldOptions = {}): Promise<S
 
 function checkInput(name: string, description = ''): void {
   const fault = name === '' ? 'is empty' : nameFault(name);
-  if (fault)
+  if (fault) {
     throw new SkillkeepError(
       'invalid-name',
       `The name "${name}" ${fault}.`,
       `Try "${slugOf(name) || 'my-skill'}".`,
     );
+  }
   if ([...description].length <= MOST_DESCRIPTION_CHARACTERS) return;
   const message = `A description may have ${MOST_DESCRIPTION_CHARACTERS} characters at most.`;
   throw new SkillkeepError('description-too-long', message, 'Move the detail into the body.');

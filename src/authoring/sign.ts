@@ -74,12 +74,13 @@ function signWith(key: string, statement: string, { env }: Places): string {
     encoding: 'utf8',
     env,
   });
-  if (hasCode(error, 'ENOENT'))
+  if (hasCode(error, 'ENOENT')) {
     throw new SkillkeepError(
       'ssh-keygen-missing',
       'ssh-keygen was not found.',
       'Install OpenSSH 8.2 or later.',
     );
+  }
   if (status === 0) return withPlainLineEnds(stdout);
   const reason = stderr?.trim().split(/\r?\n/).at(-1) || error?.message;
   const hint =

@@ -3,9 +3,9 @@ import type { Complete } from '@bomb.sh/tab';
 import fromCommander from '@bomb.sh/tab/commander';
 import type { Command } from 'commander';
 import { CLIENT_IDS } from '../format/client-names.js';
-import { Checkout, typedName } from '../manager/checkout.js';
-import { Layout, nearestScope } from '../manager/layout.js';
-import { listRegistries } from '../manager/registry-index.js';
+import { Checkout, typedName } from '../manager/checkout/checkout.js';
+import { Layout, nearestScope } from '../manager/checkout/layout.js';
+import { listRegistries } from '../manager/registries/registry-index.js';
 import { BUNDLED_DIR } from '../project/places.js';
 
 const TAKING_INSTALLED_NAMES = [
@@ -28,8 +28,9 @@ export async function complete(program: Command, words: string[]): Promise<void>
     (values: readonly string[]) =>
     (offer: Complete): void => {
       // A shell must get nothing from a folder's name but a word.
-      for (const value of values.filter((word) => /^[\p{L}\p{N}][\p{L}\p{N}_./:-]*$/u.test(word)))
+      for (const value of values.filter((word) => /^[\p{L}\p{N}][\p{L}\p{N}_./:-]*$/u.test(word))) {
         offer(value, '');
+      }
     };
   const command = root.commands.get(words[0] ?? '');
   const [argument] = command?.arguments.values() ?? [];

@@ -97,8 +97,9 @@ export async function pickToInstall(available: readonly Available[]): Promise<st
     for (; action === 'Preview'; action = await pickAction(names, ['Install', 'Preview', 'Back'])) {
       for (const { name, description, body } of picked) showPreview(name, description, body);
     }
-    if (action === 'Install')
+    if (action === 'Install') {
       return picked.map(({ name, path }) => (path && isRepeated(name) ? `./${path}` : name));
+    }
   }
   throw new SkillkeepError('cancelled', 'No skill was chosen.', 'Nothing was changed.');
 }

@@ -40,8 +40,9 @@ export async function run(args: readonly string[]): Promise<void> {
     const { code, message, hint } = error;
     if (args.includes('--json')) printJson({ error: { code, message, hint } });
     else tellError(error);
-    if (code === 'unexpected' && error.cause instanceof Error)
+    if (code === 'unexpected' && error.cause instanceof Error) {
       write('stderr', printable(`${error.cause.stack}\n`));
+    }
     process.exitCode = code === 'usage' ? 2 : 1;
   }
 }

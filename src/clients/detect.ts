@@ -25,8 +25,9 @@ export function detectClients(user: UserPlace, projectRoot: string | undefined):
     const [inProject, inHome] = SKILL_FOLDERS[id].map((folder) => folder && posix.dirname(folder));
     const isOwn = (folder: string | undefined): folder is string =>
       folder !== undefined && folder !== '.agents';
-    if ([inHome, OWN_FOLDERS[id]].filter(isOwn).some((folder) => existsSync(userPath(user, folder))))
+    if ([inHome, OWN_FOLDERS[id]].filter(isOwn).some((folder) => existsSync(userPath(user, folder)))) {
       return true;
+    }
     const folders = new Set([inProject, inHome, OWN_FOLDERS[id]].filter(isOwn));
     return projectRoot !== undefined && [...folders].some((folder) => existsSync(join(projectRoot, folder)));
   });

@@ -103,8 +103,9 @@ function loadsOf(client: HookClient, moment: Moment, payload: Payload, input: Pa
     }));
   }
   const response = isRecord(payload.tool_response) ? payload.tool_response : {};
-  if (!skillTool || payload.tool_name !== skillTool[0] || response.success === false || response.error)
+  if (!skillTool || payload.tool_name !== skillTool[0] || response.success === false || response.error) {
     return [];
+  }
   const name = text(input[skillTool[1]]).trim().replace(/^\//, '');
   const dir = text(response.dir) || /loaded from `(.+)`:/.exec(text(response.returnDisplay))?.[1];
   return [{ name, dir }];
@@ -117,8 +118,9 @@ export function formatReply(
   reply: Reply,
 ): string {
   const { moment = 'before', name: hookEventName = 'PreToolUse' } = event ?? {};
-  if ('context' in reply)
+  if ('context' in reply) {
     return JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: reply.context } });
+  }
   const { verdict, reason } = reply;
   if (!('PreToolUse' in DIALECTS[client].moments)) return JSON.stringify({ decision: verdict, reason });
   if (moment !== 'before') return JSON.stringify({ decision: 'block', reason });

@@ -54,8 +54,9 @@ export function checkTree(tree: Tree, subject: string): void {
   }
   const links = linksOf(tree);
   for (const { path, kind } of tree) {
-    if (kind === 'link' && follow(links, path) === undefined)
+    if (kind === 'link' && follow(links, path) === undefined) {
       refuse(path, 'is a link that leaves the skill, or loops');
+    }
   }
 }
 

@@ -15,8 +15,9 @@ export function editJson(text: string | undefined, path: (string | number)[], va
   if (value === undefined || path.length === 0) return original;
   const [above, key] = [path.slice(0, -1), path.at(-1)];
   const parent = root && findNodeAtLocation(root, above);
-  if (!parent?.children)
+  if (!parent?.children) {
     return editJson(original, above, typeof key === 'string' ? { [key]: value } : [value]);
+  }
   const label = typeof key === 'string' ? `${JSON.stringify(key)}: ` : '';
   return applyEdits(original, appending(original, parent, label, value));
 }

@@ -22,8 +22,9 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
   try {
     checkLimit('definitionBytes', Buffer.byteLength(text), 'The file');
     fenced = cutAtFences(text);
-    if (typeof fenced !== 'string')
+    if (typeof fenced !== 'string') {
       checkLimit('frontmatterBytes', Buffer.byteLength(fenced.yaml), 'The file');
+    }
   } catch (error) {
     diagnostics.push({ ...diagnosticFromError(error, path), line: 1 });
     return undefined;

@@ -42,8 +42,9 @@ function readToolPermissions(tool: string, rules: unknown): ToolPermissions {
 }
 
 function checkGlob(entry: string, place: string): void {
-  if (entry.startsWith('!'))
+  if (entry.startsWith('!')) {
     throw unreadable(`"${entry}" in ${place} is an exception, which is not supported.`);
+  }
   globAlternatives(entry);
 }
 

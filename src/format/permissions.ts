@@ -9,8 +9,9 @@ export type { Permissions };
 export function readPermissions(value: unknown): Permissions {
   const permissions = readPermissionLists(value);
   for (const [tool, { allowed_commands = [], denied_commands = [] }] of Object.entries(permissions)) {
-    for (const entry of [...allowed_commands, ...denied_commands])
+    for (const entry of [...allowed_commands, ...denied_commands]) {
       checkPattern(entry, `the commands of ${tool}`);
+    }
   }
   return permissions;
 }

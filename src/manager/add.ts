@@ -2,9 +2,9 @@ import { clientsNamed } from '../clients/detect.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import type { NetworkOptions } from '../sources/source.js';
 import type { ChangeOptions, Outcome } from './change.js';
+import { nearestScope, type ScopeOptions } from './checkout/layout.js';
 import type { Available, Selection } from './choose.js';
 import { fetchesStarted, fetching } from './fetching.js';
-import { nearestScope, type ScopeOptions } from './layout.js';
 import { asLink, locateSource } from './open-source.js';
 import type { AddChoices, Added } from './plan-add.js';
 

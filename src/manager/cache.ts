@@ -9,9 +9,9 @@ import { projectScope, userScope } from '../project/scope.js';
 import { isGitOrigin, remoteUrl } from '../sources/git/remote-url.js';
 import { gitCachePath } from '../sources/git/repository.js';
 import { isAbandonedScratch } from '../sources/scratch.js';
-import { lockfileOf } from './checkout.js';
-import { Layout } from './layout.js';
-import { treeCachePath } from './locked-files.js';
+import { lockfileOf } from './checkout/checkout.js';
+import { Layout } from './checkout/layout.js';
+import { treeCachePath } from './versions/locked-files.js';
 
 export interface CacheInfo {
   readonly dir: string;

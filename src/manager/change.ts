@@ -6,9 +6,9 @@ import type { NetworkOptions } from '../sources/source.js';
 import { atSite } from './apply/site.js';
 import { fingerprintAt, type Step } from './apply/steps.js';
 import { applySteps, type Site } from './apply/transaction.js';
-import { Checkout } from './checkout.js';
-import { Draft } from './draft.js';
-import { Layout, type ScopeOptions } from './layout.js';
+import { Checkout } from './checkout/checkout.js';
+import { Layout, type ScopeOptions } from './checkout/layout.js';
+import { Draft } from './plan/draft.js';
 
 export interface ChangeOptions extends ScopeOptions, NetworkOptions {
   /** Work out the changes, and make none. */
@@ -52,9 +52,11 @@ export function change<Result extends object>(
     options.signal?.throwIfAborted();
     if (changes.length > 0) draft.checkPremises();
     if (site && changes.length > 0) applySteps(site, steps, { label, holdsUserWork: draft.holdsUserWork });
-    else if (site)
-      for (const { path, content } of steps)
+    else if (site) {
+      for (const { path, content } of steps) {
         if (content && 'bytes' in content) writeAtomically(path, content.bytes);
+      }
+    }
     return { ...result, changes, diagnostics };
   });
 }

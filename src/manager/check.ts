@@ -2,12 +2,12 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { messageOf, withTypedErrors } from '../core/errors.js';
 import { hashTree } from '../disk/tree.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
-import { Checkout, typedName } from './checkout.js';
-import { Draft } from './draft.js';
-import { type Copy, standingOf } from './inspect.js';
-import { Layout, type ScopeOptions } from './layout.js';
+import { Checkout, typedName } from './checkout/checkout.js';
+import { type Copy, standingOf } from './checkout/inspect.js';
+import { Layout, type ScopeOptions } from './checkout/layout.js';
 import { readPatch, unusedPatches } from './patches/patch-file.js';
-import { Placer } from './placer.js';
+import { Draft } from './plan/draft.js';
+import { Placer } from './plan/placer.js';
 
 export interface CheckOptions extends ScopeOptions {
   /** Default: everything locked or installed. */

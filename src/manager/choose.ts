@@ -62,10 +62,12 @@ export async function chooseOffers(
   const offers = isSilent
     ? await withoutNames(skills, snapshot, selection, fetcher)
     : await byNames(skills, skillNames, fetcher);
-  if (selection.subagents?.length)
+  if (selection.subagents?.length) {
     offers.push(...(await byNames(new Shelf(snapshot, 'subagent', fetcher), selection.subagents, fetcher)));
-  if (offers.length === 0 && skillNames.length > 0 && fetcher.diagnostics.length === 0)
+  }
+  if (offers.length === 0 && skillNames.length > 0 && fetcher.diagnostics.length === 0) {
     throw noSkills(snapshot);
+  }
   return [...new Map(offers.map((offer) => [JSON.stringify([offer.kind, offer.origin]), offer])).values()];
 }
 

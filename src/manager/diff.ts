@@ -2,13 +2,13 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import type { Item } from '../project/lockfile.js';
 import type { NetworkOptions } from '../sources/source.js';
 import type { CheckOptions } from './check.js';
-import { Checkout } from './checkout.js';
-import { editableEntry, readEdits } from './edits.js';
+import { Checkout } from './checkout/checkout.js';
+import { editableEntry, readEdits } from './checkout/edits.js';
+import { standingOf } from './checkout/inspect.js';
 import { type Failure, failureOf } from './failure.js';
 import { fetching } from './fetching.js';
-import { standingOf } from './inspect.js';
-import { baseFiles, upstreamFiles } from './locked-files.js';
 import { diffTrees } from './patches/format.js';
+import { baseFiles, upstreamFiles } from './versions/locked-files.js';
 
 export interface Diffed extends Item {
   /** `patched`: every edit is recorded. `modified`: some are not. */
@@ -36,8 +36,9 @@ export function diff(options: CheckOptions & NetworkOptions = {}): Promise<DiffR
         try {
           const standing = await standingOf(checkout, item);
           const entry = editableEntry(checkout, item, standing);
-          if (standing.state === 'locked' && !entry.patch_digest)
+          if (standing.state === 'locked' && !entry.patch_digest) {
             return { ...item, status: 'unchanged', diff: '' };
+          }
           const base = await baseFiles(item, entry, await upstreamFiles(item, entry, fetcher));
           const { tree } = await readEdits(checkout, item, base);
           return {

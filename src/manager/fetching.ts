@@ -2,7 +2,7 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { Fetcher } from '../sources/fetcher.js';
 import type { NetworkOptions } from '../sources/source.js';
-import { Layout, type ScopeOptions } from './layout.js';
+import { Layout, type ScopeOptions } from './checkout/layout.js';
 
 /** Runs `work` with access to sources. What was fetched can be read until it ends. */
 export function fetching<Result>(
@@ -29,8 +29,9 @@ function withLikelyCause(error: unknown, diagnostics: readonly Diagnostic[]): un
     !(error instanceof SkillkeepError) ||
     !hasCode(error, 'not-in-source', 'no-skills') ||
     faults.length === 0
-  )
+  ) {
     return error;
+  }
   return new SkillkeepError(
     error.code,
     [error, ...faults].map(({ message }) => message).join(' '),

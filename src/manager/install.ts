@@ -13,18 +13,18 @@ import { LOCKFILE_NAME } from '../project/places.js';
 import { userScope } from '../project/scope.js';
 import { readSettings } from '../project/settings.js';
 import type { Fetcher } from '../sources/fetcher.js';
-import { askGit, isCommitted } from './ask-git.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
-import { type Checkout, lockfileOf, typedName } from './checkout.js';
-import type { Draft } from './draft.js';
+import { askGit, isCommitted } from './checkout/ask-git.js';
+import { type Checkout, lockfileOf, typedName } from './checkout/checkout.js';
+import { hasEdits, standingOf } from './checkout/inspect.js';
+import type { Layout } from './checkout/layout.js';
+import { rememberedItems } from './checkout/memory.js';
 import { type Failure, failureOf } from './failure.js';
 import { fetching } from './fetching.js';
-import { hasEdits, standingOf } from './inspect.js';
-import { Installer } from './installer.js';
-import type { Layout } from './layout.js';
-import { filesToInstall } from './locked-files.js';
-import { rememberedItems } from './memory.js';
 import { unusedPatches } from './patches/patch-file.js';
+import type { Draft } from './plan/draft.js';
+import { Installer } from './plan/installer.js';
+import { filesToInstall } from './versions/locked-files.js';
 
 export interface InstallOptions extends ChangeOptions {
   /** Clients to install for, from now on. */
@@ -64,7 +64,7 @@ export function install(options: InstallOptions = {}): Promise<InstallResult> {
 async function readMerging(layout: Layout): Promise<Lockfile> {
   const text = readTextIfExists(layout.scope.lockfilePath) ?? '';
   if (!hasConflictMarkers(text)) return lockfileOf(layout);
-  return (await import('./conflicted-lockfile.js')).mergeConflicted(layout, text);
+  return (await import('./checkout/conflicted-lockfile.js')).mergeConflicted(layout, text);
 }
 
 async function planInstall(
@@ -139,18 +139,20 @@ async function restore(
     if (requiresSignatures(checkout)) await locked();
     return put(undefined, { status: 'unchanged' });
   }
-  if (!copy || !hasEdits(standing) || options.force)
+  if (!copy || !hasEdits(standing) || options.force) {
     return put(await locked(), { status: copy ? 'replaced' : 'installed' });
+  }
 
   const name = typedName(item);
   const [{ isOnlyWornByGit, mergeOnto }, { settleAdvice }] = await Promise.all([
-    import('./mend-copy.js'),
+    import('./versions/mend-copy.js'),
     import('./patches/merge.js'),
   ]);
   if (state === 'diverged' && options.merge) {
     const { tree, conflicts } = await mergeOnto(await locked(), item, entry, checkout, fetcher);
-    if (conflicts.length > 0)
+    if (conflicts.length > 0) {
       return put(tree, { status: 'conflict', message: settleAdvice(item, conflicts) });
+    }
     return put(tree, { status: 'merged', message: `Keep your edits with "skillkeep patch ${name}".` });
   }
   const tree =

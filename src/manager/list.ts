@@ -5,7 +5,7 @@ import { derivedCache } from '../disk/derived-cache.js';
 import { type Stamped, whileUnchanged } from '../disk/stamped.js';
 import { findPlaces, type Places } from '../project/places.js';
 import { scopesInReach } from '../project/scope.js';
-import { type ScopeOptions, vantage } from './layout.js';
+import { type ScopeOptions, vantage } from './checkout/layout.js';
 import type { ListResult } from './listed.js';
 
 /** All that is in reach from here, with how each stands against its lockfile. With `global`, only the user's. */

@@ -1,8 +1,8 @@
 import { SkillkeepError } from '../core/errors.js';
 import { locate } from '../sources/locator.js';
 import type { Locator } from '../sources/source.js';
-import type { Layout } from './layout.js';
-import { configuredRegistries } from './registry-settings.js';
+import type { Layout } from './checkout/layout.js';
+import { configuredRegistries } from './registries/registry-settings.js';
 
 /** Reads a typed source, which may be `<registry>/<skill>` for a registry that the user has named. */
 export function locateSource(typed: string, layout: Layout): Locator {

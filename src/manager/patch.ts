@@ -1,16 +1,16 @@
 import { SkillkeepError } from '../core/errors.js';
 import type { Item } from '../project/lockfile.js';
 import { requireDefinition } from '../sources/definition.js';
-import { askGit } from './ask-git.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
-import { editableEntry, readEdits } from './edits.js';
-import { makeEntry } from './entry.js';
+import { askGit } from './checkout/ask-git.js';
+import { editableEntry, readEdits } from './checkout/edits.js';
+import { expectedOf, standingOf } from './checkout/inspect.js';
 import { fetching } from './fetching.js';
-import { expectedOf, standingOf } from './inspect.js';
-import { Installer } from './installer.js';
-import { baseFiles, cacheResult, upstreamFiles } from './locked-files.js';
 import { refuseMarkedConflicts } from './patches/merge.js';
 import { makePatch, writePatch } from './patches/record.js';
+import { makeEntry } from './plan/entry.js';
+import { Installer } from './plan/installer.js';
+import { baseFiles, cacheResult, upstreamFiles } from './versions/locked-files.js';
 
 export interface PatchResult extends Outcome {
   readonly results: readonly (Item & {

@@ -10,17 +10,24 @@ import { fetchOffer, type Offer } from '../sources/offers.js';
 import type { Snapshot } from '../sources/source.js';
 import type { AddOptions, AddResult } from './add.js';
 import { change } from './change.js';
-import { type Checkout, typedName } from './checkout.js';
+import { type Checkout, typedName } from './checkout/checkout.js';
+import { clientFolder } from './checkout/client-folder.js';
+import {
+  expectedOf,
+  hasEdits,
+  isAsExpected,
+  readCopy,
+  type Standing,
+  standingOf,
+} from './checkout/inspect.js';
 import { chooseOffers } from './choose.js';
-import { clientFolder } from './client-folder.js';
-import type { Draft } from './draft.js';
-import { makeEntry, shipsSameFiles } from './entry.js';
 import { AlreadyInstalledError, FORCE_HINT } from './errors.js';
-import { treeFootprint } from './footprint.js';
-import { expectedOf, hasEdits, isAsExpected, readCopy, type Standing, standingOf } from './inspect.js';
-import { Installer } from './installer.js';
-import { baseFiles, cacheFiles, cacheResult } from './locked-files.js';
+import type { Draft } from './plan/draft.js';
+import { makeEntry, shipsSameFiles } from './plan/entry.js';
+import { Installer } from './plan/installer.js';
 import { checkSignature } from './trust/admit.js';
+import { treeFootprint } from './versions/footprint.js';
+import { baseFiles, cacheFiles, cacheResult } from './versions/locked-files.js';
 
 export interface AddChoices {
   /** Install one skill under this name. */
@@ -72,8 +79,9 @@ export async function addFrom(snapshot: Snapshot, options: AddOptions, fetcher: 
     draft.chooseClients(fetched.length > 0 ? options.clients : undefined);
     const installer = new Installer(draft);
     const results: Added[] = [];
-    for (const one of fetched)
+    for (const one of fetched) {
       results.push(...(await orReported(planOne(one, options, draft, installer, fetcher))));
+    }
     draft.diagnostics.push(...fetcher.diagnostics, ...fetched.flatMap(({ offer }) => offer.diagnostics));
     warnOfUnservedClients(draft);
     return { results };
@@ -82,8 +90,9 @@ export async function addFrom(snapshot: Snapshot, options: AddOptions, fetcher: 
 
 function checkNames(offers: readonly Offer[], as: string | undefined): void {
   const fault = as === undefined ? undefined : nameFault(as);
-  if (fault)
+  if (fault) {
     throw new SkillkeepError('invalid-name', `The name "${as}" ${fault}.`, 'Give --as another name.');
+  }
   if (as !== undefined && offers.length > 1) {
     throw new SkillkeepError(
       'usage',
@@ -93,12 +102,13 @@ function checkNames(offers: readonly Offer[], as: string | undefined): void {
   }
   const seen = new Set<string>();
   for (const name of offers.map(typedName)) {
-    if (seen.has(name))
+    if (seen.has(name)) {
       throw new SkillkeepError(
         'ambiguous-name',
         `Two of those are named "${name}".`,
         'Add one of them with --as.',
       );
+    }
     seen.add(name);
   }
 }
@@ -193,8 +203,9 @@ function refuseToReplace(checkout: Checkout, item: Item, fresh: LockEntry, stand
   const isSame = previous !== undefined && isSameSource(previous, fresh);
   const isVacant =
     standing.state === 'absent' || (standing.state === 'stale' && standing.copy.tree.length === 0);
-  if (isVacant && (!previous || (isSame && !previous.patch_digest && shipsSameFiles(previous, fresh))))
+  if (isVacant && (!previous || (isSame && !previous.patch_digest && shipsSameFiles(previous, fresh)))) {
     return;
+  }
   const edits = hasEdits(standing) || previous?.patch_digest ? ', with your edits' : '';
   const how = previous ? `from ${previous.source}${edits}` : 'and is not in the lockfile';
   const ref = fresh.ref && fresh.ref !== previous?.ref ? ` --ref ${fresh.ref}` : '';

@@ -1,9 +1,9 @@
 import { SkillkeepError } from '../core/errors.js';
 import type { Item, LockEntry } from '../project/lockfile.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
-import { typedName } from './checkout.js';
-import { hasEdits, type Standing, standingOf } from './inspect.js';
-import { Installer } from './installer.js';
+import { typedName } from './checkout/checkout.js';
+import { hasEdits, type Standing, standingOf } from './checkout/inspect.js';
+import { Installer } from './plan/installer.js';
 
 export interface RemoveOptions extends ChangeOptions {
   /** Remove what is edited or hand-written too. `undo` brings it back. */
@@ -36,8 +36,9 @@ export function remove(names: readonly string[], options: RemoveOptions = {}): P
     const disabled = checkout.settings.disabled?.filter(
       (name) => !items.some((item) => typedName(item) === name),
     );
-    if (disabled?.length !== checkout.settings.disabled?.length)
+    if (disabled?.length !== checkout.settings.disabled?.length) {
       draft.setSetting(['disabled'], disabled?.length ? disabled : undefined);
+    }
     return {
       results: items.map((item) => ({ ...item, status: 'removed' as const, dir: checkout.pathOf(item) })),
     };

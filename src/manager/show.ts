@@ -9,10 +9,10 @@ import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import type { Footprint } from '../policy/footprint.js';
 import type { ItemKind } from '../project/lockfile.js';
 import { requireDefinition } from '../sources/definition.js';
-import { treeFootprint } from './footprint.js';
-import type { ScopeOptions } from './layout.js';
+import type { ScopeOptions } from './checkout/layout.js';
 import type { Listed } from './listed.js';
 import { survey } from './survey.js';
+import { treeFootprint } from './versions/footprint.js';
 
 export interface Shown extends Listed {
   readonly kind: ItemKind;
@@ -62,12 +62,13 @@ async function unknown(name: string, options: ScopeOptions): Promise<SkillkeepEr
   const fault = diagnostics.find(
     ({ severity, path }) => severity === 'error' && path.split(/[\\/]|\.md$/).includes(name),
   );
-  if (fault)
+  if (fault) {
     return new SkillkeepError(
       fault.code,
       `${fault.path} does not load. ${fault.message}`,
       fault.hint ?? 'Mend it.',
     );
+  }
   const hint = `${didYouMean(
     name,
     [...skills, ...subagents].map((known) => known.name),

@@ -9,9 +9,9 @@ import { ITEM_KINDS, type ItemKind, lockedItems } from '../project/lockfile.js';
 import { BUNDLED_DIR, findPlaces, type Places } from '../project/places.js';
 import { scopesInReach } from '../project/scope.js';
 import { listingTokens } from '../session/listing-cost.js';
-import { Checkout } from './checkout.js';
-import { standingOf } from './inspect.js';
-import { Layout, type ScopeOptions, vantage } from './layout.js';
+import { Checkout } from './checkout/checkout.js';
+import { standingOf } from './checkout/inspect.js';
+import { Layout, type ScopeOptions, vantage } from './checkout/layout.js';
 import type { Listed, ListedSkill, ListResult } from './listed.js';
 
 type Found = Pick<Listed, 'name' | 'description' | 'scope' | 'path'>;
@@ -80,8 +80,9 @@ async function describe(
     ({ layout }) => join(layout.scope.root, '.agents') === dirname(dirname(place)),
   );
   const lock = checkout?.entry(item);
-  if (!checkout || !lock)
+  if (!checkout || !lock) {
     return { name, description, scope, path, state: scope === 'bundled' ? 'bundled' : 'unlocked' };
+  }
   const standing = await standingOf(checkout, item).catch(() => undefined);
   const whenOk = lock.source_type === 'link' ? 'linked' : lock.patch_digest ? 'patched' : 'ok';
   const state = standing?.state === 'locked' ? whenOk : standing ? 'modified' : 'error';

@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import type { Item } from '../project/lockfile.js';
 import { BUNDLED_DIR } from '../project/places.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
-import { type Checkout, typedName } from './checkout.js';
-import { standingOf } from './inspect.js';
-import { Installer } from './installer.js';
+import { type Checkout, typedName } from './checkout/checkout.js';
+import { standingOf } from './checkout/inspect.js';
+import { Installer } from './plan/installer.js';
 
 export interface ToggleResult extends Outcome {
   readonly results: readonly (Item & { readonly status: 'enabled' | 'disabled' | 'unchanged' })[];
@@ -31,7 +31,7 @@ function toggle(
     const results: ToggleResult['results'][number][] = [];
     for (const item of itemsNamed(checkout, names)) {
       const standing = await standingOf(checkout, item);
-      if (standing.copy)
+      if (standing.copy) {
         await installer.install({
           item,
           entry: checkout.entry(item),
@@ -39,14 +39,16 @@ function toggle(
           whenTaken: 'leave',
           isDisabled,
         });
+      }
       const status =
         checkout.isDisabled(item) === isDisabled ? 'unchanged' : isDisabled ? 'disabled' : 'enabled';
       results.push({ ...item, status });
       if (isDisabled) disabled.add(typedName(item));
       else disabled.delete(typedName(item));
     }
-    if (results.some(({ status }) => status !== 'unchanged'))
+    if (results.some(({ status }) => status !== 'unchanged')) {
       draft.setSetting(['disabled'], disabled.size > 0 ? [...disabled].sort() : undefined);
+    }
     if (isDisabled && !options.global && results.some(({ status }) => status === 'disabled')) {
       const message =
         'This is recorded in skillkeep.json, so once you commit it, it affects your teammates too.';

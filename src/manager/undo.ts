@@ -7,7 +7,7 @@ import { displacedPath } from './apply/record.js';
 import { fingerprintAt, fingerprintOf, type Step } from './apply/steps.js';
 import { applySteps, unfinishedChanges } from './apply/transaction.js';
 import { type ChangeOptions, describeSteps, type Outcome, withScope } from './change.js';
-import type { Layout } from './layout.js';
+import type { Layout } from './checkout/layout.js';
 
 export interface UndoResult extends Outcome {
   /** The change that was reversed, such as `add pdf`, and when it had been made. */

@@ -4,14 +4,14 @@ import type { Item, LockEntry } from '../project/lockfile.js';
 import { originOf } from '../project/lockfile.js';
 import type { Fetcher } from '../sources/fetcher.js';
 import { type ChangeOptions, change, type Outcome } from './change.js';
-import { typedName } from './checkout.js';
-import type { Draft } from './draft.js';
+import { typedName } from './checkout/checkout.js';
+import { hasEdits, type Standing, standingOf } from './checkout/inspect.js';
 import { type Failure, failureOf } from './failure.js';
 import { fetchesStarted, fetching } from './fetching.js';
-import { hasEdits, type Standing, standingOf } from './inspect.js';
-import { Installer } from './installer.js';
-import { filesToInstall } from './locked-files.js';
-import type { Proposal } from './propose.js';
+import type { Draft } from './plan/draft.js';
+import { Installer } from './plan/installer.js';
+import { filesToInstall } from './versions/locked-files.js';
+import type { Proposal } from './versions/propose.js';
 
 export interface UpdateOptions extends ChangeOptions {
   /** Default: everything locked or installed. */
@@ -68,8 +68,9 @@ export function update(options: UpdateOptions = {}): Promise<UpdateResult> {
   return fetching(options, (fetcher) =>
     change(options, ['update', ...(options.names ?? [])].join(' '), async (draft) => {
       const { checkout } = draft;
-      if (options.ref && !options.names?.length)
+      if (options.ref && !options.names?.length) {
         throw new SkillkeepError('usage', '--ref needs names.', 'Say which skills are to follow it.');
+      }
       const accepted = new Set(options.accept?.length ? checkout.select(options.accept).map(typedName) : []);
       const failed = (item: Item, error: unknown): Updated => {
         const failure = failureOf(error, options.signal);
@@ -116,8 +117,9 @@ async function look(
   if (!entry) return { row: { ...item, status: 'skipped-no-lockfile', message: 'Not in the lockfile.' } };
   const known = { ...item, oldHash: entry.hash };
   const { ref } = options;
-  if (ref && !entry.commit && !entry.version)
+  if (ref && !entry.commit && !entry.version) {
     throw new SkillkeepError('usage', `${entry.source} has no refs.`, 'Leave out --ref.');
+  }
   const pin = ref ? undefined : pinOf(entry);
   // Asked first, so that the source answers while the disk is read.
   const asking = pin
@@ -133,7 +135,7 @@ async function look(
   }
   const newest = await asking;
   if (newest && (ref || !entry.commit || newest.commit !== entry.commit)) {
-    const { propose } = await import('./propose.js');
+    const { propose } = await import('./versions/propose.js');
     const proposal = await propose({ checkout, item, entry, standing, newest, options }, fetcher);
     if (proposal) return { row: { ...known, ...proposal.verdict }, standing, proposal };
   }

@@ -126,8 +126,9 @@ function hooksIn(value: unknown, label = ''): string[] {
   if (!isRecord(value)) return [`${label || 'hook'}: ${value}`];
   const { matcher, hooks, type: _type, timeout: _timeout, command, ...rest } = value;
   if (hooks !== undefined) return hooksIn(hooks, matcher ? `${label}(${matcher})` : label);
-  if (command === undefined)
+  if (command === undefined) {
     return Object.entries(rest).flatMap(([key, each]) => hooksIn(each, `${label} ${key}`.trim()));
+  }
   const details = Object.keys(rest).length > 0 ? ` ${JSON.stringify(rest)}` : '';
   return [`${label || 'hook'}: ${typeof command === 'string' ? command : JSON.stringify(command)}${details}`];
 }

@@ -118,8 +118,9 @@ function byHost(rules: readonly CompiledRule[], verdict: 'ask' | 'deny', subject
 }
 
 function caughtBy({ name, title }: CompiledRestriction, action: Action, { rule, doubt }: Catch): Finding {
-  if (doubt)
+  if (doubt) {
     return { ...mightApply(action, `fall under ${rule}, which ${title} denies`, doubt), rule, owner: name };
+  }
   const reason = `${quoted(action)} is denied by ${title} (${rule}). ${STOP}`;
   return { verdict: 'deny', basis: 'restriction', rule, owner: name, reason };
 }
@@ -212,8 +213,9 @@ function consent(law: Law, subject: Case, isExempt: boolean, declaration: Declar
   const { action } = subject;
   const shown = quoted(action);
   const rule = findCover(law.allow, subject)?.text;
-  if (rule)
+  if (rule) {
     return { verdict: 'allow', basis: 'rule', rule, reason: `${shown} is allowed by the rule ${rule}.` };
+  }
   if (declaration?.by.trusted && declaration.by.declared.length > 0) {
     const { by, rule } = declaration;
     const reason = `${shown} is declared by ${by.title} (${rule}), which the user trusts.`;

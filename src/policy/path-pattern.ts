@@ -36,8 +36,9 @@ export function allowedPaths(pattern: string, { root, home }: Anchors, locator: 
   const tests = globAlternatives(pattern).map((glob) => {
     if (isFromHome(glob)) return under(...split(home.real, namesOfGlob(`.${glob.slice(1)}`)));
     const inRoot = pathBelow(root.path, glob.replace(/^\/\//, '/')) ?? pathBelow(root.real, glob);
-    if (inRoot !== undefined && root.path !== '/')
+    if (inRoot !== undefined && root.path !== '/') {
       return under(...split(root.real, namesOfGlob(`./${inRoot}`)));
+    }
     if (!glob.startsWith('//')) return under(...split(root.real, namesOfGlob(glob)));
     const [folder, rest] = split('/', namesOfGlob(glob));
     return under(locator.place(folder).real, rest);

@@ -116,8 +116,9 @@ export function toolActions(tool: Tool, input: Input, folder: string, home: stri
     if (kind === 'read' || kind === 'search' || kind === 'list' || kind === 'write') {
       return { text, changes: kind === 'write', files: [using(known ?? ANY_TEXT)] };
     }
-    if (kind !== 'fetch')
+    if (kind !== 'fetch') {
       return { text, changes: kind !== 'inert' && kind !== 'skill', files: [], target: known };
+    }
     return { text, changes: true, files: localFileOf(known).map(using), target: hostOf(known) };
   });
 }

@@ -69,8 +69,9 @@ function loosened(before: Permissions, after: Permissions): string[] {
   return Object.entries(before).flatMap(([tool, lists]) =>
     (Object.keys(lists) as (keyof typeof lists)[]).flatMap((key) => {
       const [old = [], next = []] = [lists[key], after[tool]?.[key]];
-      if (key.startsWith('denied'))
+      if (key.startsWith('denied')) {
         return missingFrom(next, old).map((entry) => `${tool}.${key} loses ${entry}`);
+      }
       if (old.length === 0) return [];
       if (next.length === 0) return [`${tool}.${key} is dropped`];
       return missingFrom(old, next).map((entry) => `${tool}.${key} gains ${entry}`);

@@ -128,8 +128,9 @@ export class Intake {
     await this.inOrder(() => this.#holdForReading(name));
     const bytes = await catalog.readResource(name, path);
     const dir = catalog.find(name)?.dir;
-    if (dir)
+    if (dir) {
       await this.#parts.guard.requireHostConsent({ tool: 'Read', input: { file_path: resolve(dir, path) } });
+    }
     return bytes;
   }
 

@@ -28,16 +28,19 @@ export function askedPath({ origin }: Snapshot): string {
 export function findCandidates(snapshot: Snapshot, kind: ItemKind): Candidate[] {
   const asked = askedPath(snapshot);
   const files = listedAt(snapshot, asked);
-  if (snapshot.isSingleFile)
+  if (snapshot.isSingleFile) {
     return files.map((file) => ({ path: '', label: snapshot.rootName, file, isIncidental: false }));
+  }
   const skillFiles = new Map<string, ListedFile>();
   for (const file of files) {
-    if (isSkillFileName(posix.basename(file.path)) && !skillFiles.has(folderOf(file.path)))
+    if (isSkillFileName(posix.basename(file.path)) && !skillFiles.has(folderOf(file.path))) {
       skillFiles.set(folderOf(file.path), file);
+    }
   }
   const isIncidental = (path: string): boolean => {
-    for (let above = folderOf(path); above.length > asked.length; above = folderOf(above))
+    for (let above = folderOf(path); above.length > asked.length; above = folderOf(above)) {
       if (skillFiles.has(above)) return true;
+    }
     return INCIDENTAL_FOLDER.test(path.slice(asked.length));
   };
   if (kind === 'skill') {

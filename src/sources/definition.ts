@@ -34,8 +34,9 @@ export function readDefinition(
 ): ReadDefinition {
   try {
     const file = definitionFile(kind, tree);
-    if (!file)
+    if (!file) {
       throw new SkillkeepError('invalid-skill', `There is no ${SKILL_FILE} to read.`, 'Check the path.');
+    }
     if (kind === 'subagent') {
       const { subagent, diagnostics } = parseSubagent(definitionText(file), { path: `${defaultName}.md` });
       // Each client's conversion says what becomes of the fields that skillkeep itself does not honour.

@@ -23,12 +23,13 @@ export const source: Source = {
     const snapshot = await context.once(`local ${place}`, async () => {
       const stats = ifExists(() => statSync(place));
       if (!stats) throw noSuchPath(place);
-      if (stats.isDirectory())
+      if (stats.isDirectory()) {
         return openFolder(
           landingPath(place),
           locator,
           locator.source_type === 'bundled' ? undefined : context,
         );
+      }
       const { openFile } = await import('./unpack.js');
       return openFile(describeFile(place, basename(place), stats), locator, context);
     });

@@ -22,11 +22,13 @@ const FORMS =
 /** Reads what the user typed as a source. It looks at the disk, but not at the network. */
 export function locate(typed: string, places: Places, scope: Scope): Locator {
   const text = typed.trim();
-  if (/\p{Cc}|%00/u.test(text))
+  if (/\p{Cc}|%00/u.test(text)) {
     throw new SkillkeepError('invalid-source', 'The source holds a control character.', FORMS);
+  }
   const wholePath = localPath(text, places);
-  if (/^[.~/\\]|^[a-z]:[\\/]/i.test(text) && existsSync(wholePath))
+  if (/^[.~/\\]|^[a-z]:[\\/]/i.test(text) && existsSync(wholePath)) {
     return locateLocal(wholePath, undefined, scope);
+  }
   // A password with an unencoded "#" would be cut there, and its first half shown as a host and port.
   if (/^https?:\/\/[^/@]*:\D[^/@]*#.*@/i.test(text)) parseUrl(text);
   const [, address = '', fragment = ''] = /^([^#]*)#?(.*)$/s.exec(text) ?? [];
@@ -40,12 +42,15 @@ function locateAddress(address: string, ref: string | undefined, places: Places,
     /^(npm:|github:|gitlab:|git\+|git:(?!\/\/)|(?:official|bundled)(?:\/|$))(.*)$/s.exec(address) ?? [];
   if (prefix === 'npm:') return { ...locateNpm(rest), ...(ref && { skill: ref }) };
   if (prefix === 'github:') return locateShorthand(rest, ref);
-  if (prefix === 'gitlab:')
+  if (prefix === 'gitlab:') {
     return { source_type: 'git', source: `https://gitlab.com/${rest.replace(/(\.git)?$/, '.git')}`, ref };
-  if (prefix?.startsWith('official'))
+  }
+  if (prefix?.startsWith('official')) {
     return { source_type: 'official', source: 'official', ref, path: slugPath('skills/', rest) };
-  if (prefix?.startsWith('bundled'))
+  }
+  if (prefix?.startsWith('bundled')) {
     return { source_type: 'bundled', source: 'bundled', path: slugPath('', rest) };
+  }
   const plain = prefix ? rest : address;
   if (/^file:\/\//i.test(plain)) return locateFileUrl(plain, ref, scope);
   if (/^[a-z][a-z0-9+]*:\/\//i.test(plain)) return locateUrl(parseUrl(plain), ref, prefix !== undefined);
@@ -54,8 +59,9 @@ function locateAddress(address: string, ref: string | undefined, places: Places,
   if (plain !== '' && existsSync(path)) return locateLocal(path, ref, scope);
   if (/^[.~/\\]/.test(plain) || isAbsolute(plain)) throw noSuchPath(path);
   if (/^[\w-]+(\.[\w-]+)+\//.test(plain)) return locateUrl(parseUrl(`https://${plain}`), ref, false);
-  if (readdirSync(BUNDLED_DIR).includes(plain))
+  if (readdirSync(BUNDLED_DIR).includes(plain)) {
     return { source_type: 'bundled', source: 'bundled', path: plain };
+  }
   return locateShorthand(plain, ref);
 }
 
@@ -65,8 +71,9 @@ function localPath(text: string, { cwd, home }: Places): string {
 
 function locateShorthand(text: string, ref: string | undefined): Locator {
   const [, owner, repo, path, skill] = SHORTHAND.exec(text) ?? [];
-  if (owner && repo)
+  if (owner && repo) {
     return { source_type: 'github', source: `${owner}/${repo}`, ref, path: path || undefined, skill };
+  }
   const hint = didYouMean(text, readdirSync(BUNDLED_DIR)) + FORMS;
   throw new SkillkeepError('invalid-source', `"${text}" is not a source that skillkeep knows.`, hint);
 }

@@ -62,8 +62,9 @@ export async function fetchOffer(
   };
   const prefix = candidate.path && `${candidate.path}/`;
   for (const [path, reason] of snapshot.omitted ?? []) {
-    if (kind === 'skill' && path.startsWith(prefix))
+    if (kind === 'skill' && path.startsWith(prefix)) {
       warn('file-left-out', path.slice(prefix.length), `is left out, as ${reason}`);
+    }
   }
   for (const file of tree) {
     if (isUnwritableOnWindows(file.path)) warn('not-portable', file.path, 'cannot be installed on Windows');

@@ -69,8 +69,9 @@ export async function readPlugins(snapshot: Snapshot, context: SourceContext): P
     const path = posix.join(root, name);
     const file = listedAt(snapshot, path).find((listed) => listed.path === path);
     return reporting(path, async () => {
-      if (file)
+      if (file) {
         await use(parseJson(definitionText(await snapshot.read(file)), path, 'invalid-manifest', HINT), path);
+      }
     });
   };
 
@@ -137,15 +138,17 @@ function locateElsewhere(name: string, source: Elsewhere, { origin }: Snapshot):
   const address = source.source === 'github' ? source.repo : source.url;
   const isHere = (place: string): boolean =>
     /^(file:|\.\/|https?:\/\/(localhost|127\.|\[::1\]))/i.test(place);
-  if (isHere(address) && origin.source_type !== 'local' && !isHere(origin.source))
+  if (isHere(address) && origin.source_type !== 'local' && !isHere(origin.source)) {
     return refuse('points into this machine');
+  }
   const plain = address.includes('://') ? publicUrl(parseUrl(address)) : address;
-  if (source.source === 'archive')
+  if (source.source === 'archive') {
     return {
       source_type: 'url',
       source: plain,
       expectedDigest: source.sha256 && `sha256:${source.sha256.toLowerCase()}`,
     };
+  }
   const isShorthand = /^\w[\w.-]*\/[\w.-]+$/.test(plain);
   return {
     source_type: isShorthand ? 'github' : 'git',

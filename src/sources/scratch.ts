@@ -67,8 +67,9 @@ export class Scratch {
     let folders = { cache: this.#wantedCacheDir, own: join(shared, `${Date.now()}-${uniqueName()}`) };
     try {
       makeFolders(folders.own, 0o700);
-      for (const { name } of folderEntries(shared))
+      for (const { name } of folderEntries(shared)) {
         if (isAbandonedScratch(name)) removePath(join(shared, name));
+      }
     } catch (error) {
       if (!hasCode(error, 'EACCES', 'EROFS', 'EPERM', 'ENOTDIR')) throw error;
       const own = fs.mkdtempSync(join(tmpdir(), 'skillkeep-'));

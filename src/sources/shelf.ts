@@ -64,8 +64,9 @@ export class Shelf {
         offer.candidate.isIncidental ||
         isInternal(offer) ||
         (offer.kind === 'skill' && !plugins.counts(offer.candidate));
-      if (isAside)
+      if (isAside) {
         this.#note('passed-over', `"${offer.name}" at ${offer.candidate.path} is installed only when named.`);
+      }
       return !isAside;
     });
     const followed = await this.#followedUnasked();
@@ -95,8 +96,9 @@ export class Shelf {
   async #find(typed: string): Promise<Offer[]> {
     const slug = slugOf(typed);
     const path = plainPath(typed.replace(/\/SKILL\.md$/, ''));
-    if (typed.includes('/'))
+    if (typed.includes('/')) {
       return this.#read(this.#candidates.filter((candidate) => candidate.path === path));
+    }
     const labelled = await this.#read(this.#candidates.filter(({ label }) => slugOf(label) === slug));
     const isNamed = (offer: Offer): boolean => offer.name === slug && offer.definition !== undefined;
     // A folder and a frontmatter that agree settle it, without reading the rest.
@@ -117,8 +119,9 @@ export class Shelf {
 
     const pointers = await this.pointers();
     const pointer = pointers.find((listed) => listed.name === plugin);
-    if (pointer)
+    if (pointer) {
       return name ? (await this.#follow(pointer)).named(name) : (await this.#follow(pointer)).everything();
+    }
     const others = (await this.#followedUnasked()).filter(({ type }) => type === 'plugin');
     if (others.length > MOST_PLUGINS_SEARCHED) return [];
     const found = (
@@ -172,11 +175,12 @@ export class Shelf {
         `Choose by path, as in --${best.kind} ${best.candidate.path}.`,
       );
     }
-    if (others.length > 0)
+    if (others.length > 0) {
       this.#note(
         'same-name',
         `"${best.name}" is taken from ${pathsOf([best])}, not from ${pathsOf(others)}.`,
       );
+    }
     return best;
   }
 

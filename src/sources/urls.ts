@@ -15,8 +15,9 @@ export function publicUrl(url: URL): string {
   shown.password = '';
   shown.hash = '';
   if (shown.protocol.startsWith('http')) shown.username = '';
-  for (const name of [...shown.searchParams.keys()])
+  for (const name of [...shown.searchParams.keys()]) {
     if (SECRET_PARAMETER.test(name)) shown.searchParams.delete(name);
+  }
   return shown.href;
 }
 

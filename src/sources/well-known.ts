@@ -40,8 +40,9 @@ export const source: Source = {
   async open(locator: Locator, context: SourceContext): Promise<Snapshot> {
     const { path: name, url, digest } = locator;
     const site = parseUrl(locator.secretUrl ?? locator.source);
-    if (name !== undefined && url && digest)
+    if (name !== undefined && url && digest) {
       return openArtifact(locator, name, parseUrl(url), digest, context);
+    }
     const index = await context.once(`index ${locator.source}`, () => readIndex(site, context));
     if (name === undefined) {
       const pointers = index.entries.map(({ name, description }) => {
@@ -51,8 +52,9 @@ export const source: Source = {
     }
     const entry = index.entries.find((listed) => listed.name === name);
     if (!entry) return snapshotOf([], { origin: originOf(locator), rootName: '' });
-    if (!('files' in entry))
+    if (!('files' in entry)) {
       return openArtifact(locator, name, parseUrl(entry.url, index.url), entry.digest, context);
+    }
     const files = await downloadFiles(name, entry.files, index.url, context);
     return snapshotOf(files, { origin: originOf({ ...locator, digest: hashTree(files) }), rootName: name });
   },
@@ -110,8 +112,9 @@ async function readIndex(site: URL, context: SourceContext): Promise<Index> {
     });
     const text = found ? decodeText(bytesOf(found.file)) : '';
     // Many sites answer every path with their front page.
-    if (found && !text.trimStart().startsWith('<'))
+    if (found && !text.trimStart().startsWith('<')) {
       return { url: found.finalUrl, entries: readEntries(text, publicUrl(url), context) };
+    }
   }
   const hint = `Check the address; skills are looked for at ${INDEX_PATHS[0]}.`;
   throw new SkillkeepError('no-index', `Could not reach an index of skills at ${publicUrl(site)}.`, hint);

@@ -64,8 +64,9 @@ function readName(fields: Fields, { name: given, path = '' }: ParseSubagentOptio
   const isUnusable =
     slugOf(name) === '' || name.split(/[/\\]/).some((part) => part === '' || looksLikePath(part));
   const fault = nameFault(name);
-  if (fault)
+  if (fault) {
     fields.report(isUnusable ? 'error' : 'warning', 'invalid-name', 'name', `The name "${name}" ${fault}.`);
+  }
   return name;
 }
 

@@ -96,7 +96,8 @@ test('what a client reads in place of the locked bytes is drift', async () => {
 test('an executable lockfile does not turn off the comparing of bits', async () => {
   const project = makeProject();
   await project.ok('add', 'debugging');
-  for (const path of ['skillkeep.lock', '.agents/skills/debugging/SKILL.md'])
+  for (const path of ['skillkeep.lock', '.agents/skills/debugging/SKILL.md']) {
     fs.chmodSync(project.path(path), 0o755);
+  }
   expect(statuses(await project.json('check'))).toEqual({ debugging: 'modified' });
 });

@@ -18,8 +18,9 @@ test('hides a skill from every client, keeps it locked and ok, and brings it bac
   git(teammate.dir, 'pull', '-q');
   await teammate.run('install');
   for (const command of ['install', 'update', 'check']) await project.ok(command);
-  for (const { exists } of [project, teammate])
+  for (const { exists } of [project, teammate]) {
     expect([exists('.agents/skills/a'), exists('.claude/skills/a')]).toEqual([false, false]);
+  }
   expect((await project.ok('prompt')).stdout).not.toContain('<name>a</name>');
   expect((await project.json('list')).skills[0]).toMatchObject({ name: 'a', state: 'disabled' });
 

@@ -141,8 +141,9 @@ test('shared hooks hold no path, and warn and pass without skillkeep', async () 
   await project.ok('enforce', '--shared', ...ALL);
   expect(clientFiles(project.home)).toEqual({});
   const written = Object.values(clientFiles(project.dir)).join();
-  for (const local of [project.dir, project.home, CLI, process.execPath, 'npx'])
+  for (const local of [project.dir, project.home, CLI, process.execPath, 'npx']) {
     expect(written).not.toContain(local);
+  }
   const line = commandIn(project.path('.claude/settings.json'));
   const bin = tempDir();
   const env = { HOME: project.home, PATH: bin };

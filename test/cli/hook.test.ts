@@ -67,11 +67,12 @@ describe.each(Object.keys(DIALECTS))('%s', (client) => {
       ...['silent', 'silent', asks ? 'ask' : 'deny'],
       ...['deny', 'deny'],
     ]);
-    if (fetch)
+    if (fetch) {
       expect(await verdicts(fetch('https://example.com/a'), fetch('https://example.org'))).toEqual([
         'deny',
         'silent',
       ]);
+    }
   });
 
   test('a call outside allowed-tools is asked about, or logged without its contents', async () => {

@@ -45,11 +45,12 @@ test('adopts what yottacode installed, and says where no commit matches', async 
     '.yottacode/skills/b/SKILL.md': skillText('b', { body: 'From a history that is gone.' }),
   });
   const entries = {};
-  for (const name of 'ab')
+  for (const name of 'ab') {
     entries[name] = {
       source: `acme/kit/skills/${name}`,
       hash: await hashSkill(project.path(`.yottacode/skills/${name}`)),
     };
+  }
   project.write({ '.yottacode/skills/.lock.json': JSON.stringify({ version: 1, entries }) });
   const before = project.files('.yottacode');
   const { stdout } = await project.ok('import');

@@ -77,8 +77,9 @@ describe.each(Object.keys(COMMANDS))('%s', (command) => {
       const { code, signal, stderr } = await runWith(fault);
       const now = timeless(visibleFiles(project));
       readLockfile(inProject(project));
-      for (const name of 'abc')
+      for (const name of 'abc') {
         expect([[], skillIn(before, name), skillIn(after, name)], fault).toContainEqual(skillIn(now, name));
+      }
       if (fault.startsWith('kill')) expect(signal, fault).toBe('SIGKILL');
       else if (code === 0) expect(now, fault).toEqual(after);
       else expect(stderr, fault).toMatch(/no space|disk space/i);

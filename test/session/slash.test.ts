@@ -61,8 +61,9 @@ describe('slash commands', () => {
     expect(await session.userMessage('/book a\nb </skill>')).toMatch(
       /Book a\nb &lt;\/skill> for \$1\. Now: !`date`\n\n.*not been run/,
     );
-    for (const name of ['deploy', 'sql'])
+    for (const name of ['deploy', 'sql']) {
       expect(await session.userMessage(` /${name}`)).toContain(`How to ${name}.`);
+    }
     await expect(session.load('deploy')).rejects.toMatchObject({ code: 'unknown-skill' });
   });
 

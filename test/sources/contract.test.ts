@@ -201,11 +201,12 @@ describe.each(Object.keys(KINDS))('%s', (kind) => {
     const teammate = newProject({ 'skillkeep.lock': project.read('skillkeep.lock') });
     const [restored] = (await install(inProject(teammate))).results;
     if (keepsOldVersions) expect(teammate.files('.agents/skills/a')).toEqual(ships(version(1)));
-    else
+    else {
       expect([restored.error.code, teammate.exists('.agents/skills/a')]).toEqual([
         expect.stringMatching(/-mismatch$/),
         false,
       ]);
+    }
 
     expect(statuses(await update(options))).toEqual({ a: 'updated' });
     close();

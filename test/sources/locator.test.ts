@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SkillkeepError } from '../../src/core/errors.js';
-import { Layout } from '../../src/manager/layout.js';
+import { Layout } from '../../src/manager/checkout/layout.js';
 import { checkAllowed } from '../../src/sources/allowed.js';
 import { isGitOrigin, remoteUrl } from '../../src/sources/git/remote-url.js';
 import { locate } from '../../src/sources/locator.js';
@@ -110,10 +110,12 @@ test('any text gives a locator without secrets or options in it, or a clear erro
     fc.property(fc.array(scrap, { maxLength: 7 }), (parts) => {
       try {
         const locator = locate(parts.join(''), places, scope);
-        if (/^https:\/\/user:SECRET@/.test(parts.join('')))
+        if (/^https:\/\/user:SECRET@/.test(parts.join(''))) {
           expect(new URL(locator.source, 'https://x').password).toBe('');
-        if (isGitOrigin(locator))
+        }
+        if (isGitOrigin(locator)) {
           expect(remoteUrl(locator, scope.root)).toMatch(/^((https|ssh|file):\/\/[^-]|\w)/);
+        }
       } catch (error) {
         expect(error).toBeInstanceOf(SkillkeepError);
       }

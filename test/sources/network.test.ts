@@ -166,10 +166,11 @@ test('tokens go only to their own host, and plain HTTP is refused on the way too
   const { results } = await adding('https://me:pw@example.com/own.zip?token=s3cr3t');
   expect(results[0].lock.source).toBe('https://example.com/own.zip');
   expect(Object.values(sent)).toEqual(['Bearer ghp_x', undefined, basicAuth('me', 'pw'), undefined]);
-  for (const name of ['down', 'in'])
+  for (const name of ['down', 'in']) {
     await expect(adding(`https://example.com/${name}.zip`)).rejects.toMatchObject({
       code: 'insecure-source',
     });
+  }
 });
 
 test('an index is refused for a wrong digest or format, and an unknown entry is only skipped', async () => {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fileOf, hashTree } from '../../src/disk/tree.js';
 import { SIGNATURE_FILE } from '../../src/format/signature-file.js';
-import { Layout } from '../../src/manager/layout.js';
+import { Layout } from '../../src/manager/checkout/layout.js';
 import { checkSignature } from '../../src/manager/trust/admit.js';
 import { statementOf, verifySignature } from '../../src/manager/trust/signature.js';
 import { publicKeysIn, signerOf } from '../../src/manager/trust/ssh.js';

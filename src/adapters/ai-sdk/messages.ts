@@ -20,8 +20,9 @@ export function historyOf(messages: readonly ModelMessage[]): HistoryItem[] {
 export function wasApproved(messages: readonly ModelMessage[], toolCallId: string): boolean {
   const last = messages.at(-1);
   if (last?.role !== 'tool') return false;
-  if (last.content.some((part) => part.type === 'tool-result' && part.toolCallId === toolCallId))
+  if (last.content.some((part) => part.type === 'tool-result' && part.toolCallId === toolCallId)) {
     return false;
+  }
   const approvals = last.content.flatMap((part) =>
     part.type === 'tool-approval-response' && part.approved ? part.approvalId : [],
   );
@@ -48,8 +49,9 @@ export function withListing(
   if (!listing) return instructions;
   const content = listing.trimStart();
   if (!instructions) return content;
-  if (typeof instructions === 'string')
+  if (typeof instructions === 'string') {
     return instructions.includes(content) ? instructions : instructions + listing;
+  }
   const messages = [instructions].flat();
   const hasIt = messages.some((message) => message.content.includes(content));
   return hasIt ? instructions : [...messages, { role: 'system', content }];

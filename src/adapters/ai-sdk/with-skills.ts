@@ -99,8 +99,9 @@ async function hostStatus({ toolApproval, tools }: Call, request: Parameters<App
   const resolve = async (): Promise<ToolApprovalStatus> => {
     if (typeof toolApproval === 'function') return toolApproval(request);
     const given = toolApproval?.[toolName];
-    if (typeof given === 'function')
+    if (typeof given === 'function') {
       return given(input as never, { toolCallId, messages, runtimeContext, toolContext: context as never });
+    }
     if (given) return given;
     const needs = tools?.[toolName]?.needsApproval;
     const isNeeded =

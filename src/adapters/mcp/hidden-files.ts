@@ -25,8 +25,9 @@ export function keyNote(skill: LoadedSkill): string {
 export function keyedFileTool(store: SkillStore): SessionTool {
   return fileTool(async (typed, path) => {
     const [, name = ''] = KEYED_NAME.exec(typed) ?? [];
-    if (store.find(name)?.userInvocable && keyedName(await store.load(name)) === typed)
+    if (store.find(name)?.userInvocable && keyedName(await store.load(name)) === typed) {
       return store.readResource(name, path);
+    }
     const hint = 'If a prompt gave that name, the skill has changed: ask the user to use the prompt again.';
     throw new SkillkeepError('unknown-skill', `There is no skill named "${typed}".`, hint);
   });

@@ -49,8 +49,9 @@ export function createGuard(options: AccessOptions): (headers: IncomingHttpHeade
     if (checksHost && !hostCheck.ok) return { status: 403, message: hostCheck.message };
     const originCheck = validateOriginHeader(headers.origin, names);
     if (!originCheck.ok) return { status: 403, message: originCheck.message };
-    if (!token || isSame(token, /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? ''))
+    if (!token || isSame(token, /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '')) {
       return undefined;
+    }
     return { status: 401, message: 'A valid bearer token is required' };
   };
 }

@@ -71,8 +71,9 @@ function serveTools(server: Server, catalog: SkillStore): void {
     const tool = isKeyed
       ? keyedFileTool(catalog)
       : toolsFor(catalog).find(({ name }) => name === params.name);
-    if (!tool)
+    if (!tool) {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named "${params.name}".`);
+    }
     const { text, failed } = await tool.run(params.arguments);
     return { content: [{ type: 'text', text }], isError: failed };
   });

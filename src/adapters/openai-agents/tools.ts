@@ -40,8 +40,9 @@ export class ToolGuard {
   /** The tool with the session's checks, or undefined if the model is not to have it. */
   async guard(original: Tool): Promise<Tool | undefined> {
     const session = this.#session;
-    if (original.type === 'function')
+    if (original.type === 'function') {
       return session.hides(original.name) ? undefined : this.#function(original);
+    }
     if (original.type === 'shell' && original.shell) return this.#shell(original);
     if (original.type === 'apply_patch') return this.#patch(original);
     // Hosted tools and the computer cannot be checked call by call.

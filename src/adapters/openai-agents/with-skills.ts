@@ -163,8 +163,9 @@ async function runSubagent(
   try {
     let result = await skilled.run(input, { context, maxTurns, signal });
     while (result.interruptions.length > 0) {
-      for (const interruption of result.interruptions)
+      for (const interruption of result.interruptions) {
         result.state.reject(interruption, { message: CANNOT_ASK });
+      }
       result = await skilled.run(result.state, { maxTurns, signal });
     }
     return { text: result.finalOutput ?? '', history: result.history };

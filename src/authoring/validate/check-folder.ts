@@ -44,8 +44,13 @@ async function checkSignature(dir: string, name: string, tree: Tree): Promise<vo
 }
 
 async function checkFile(file: TreeFile, dir: string, target: Target): Promise<Sheet[]> {
-  if (file.kind === 'link' || file.size > limitOf('definitionBytes') || isSkillFileName(basename(file.path)))
+  if (
+    file.kind === 'link' ||
+    file.size > limitOf('definitionBytes') ||
+    isSkillFileName(basename(file.path))
+  ) {
     return [];
+  }
   const path = join(dir, file.path);
   const bytes = readFileSync(path);
   if (bytes.includes(0)) return [];

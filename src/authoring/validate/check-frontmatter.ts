@@ -46,8 +46,9 @@ function codeOf(
   if (code === 'not-utf8') return undefined;
   // Quoting for a hash can hide that the same value is not YAML at all.
   const isOnlyRepair = document?.repairs.every((repair) => repair.code === 'hash-in-text');
-  if (code === 'hash-in-text' && document && isOnlyRepair && readYaml(document.yaml).fault)
+  if (code === 'hash-in-text' && document && isOnlyRepair && readYaml(document.yaml).fault) {
     return 'yaml-repaired';
+  }
   // The reference validator reads no restrictions, but this one kept the YAML itself from being read.
   if (code === 'unreadable-restriction' && !document && target === 'spec') return 'invalid-yaml';
   if (isCode(code)) return code;

@@ -23,11 +23,12 @@ export function checkSkillKeys(sheet: Sheet, fields: Fields): void {
     if (honoured.includes(key) || misspelt.includes(key)) continue;
     const problem = { at: keySpan(fields, key), message: `${target} ignores "${key}".` };
     if (SKILL_KEYS.includes(key)) sheet.add('ignored-key', { ...problem, hint: remedyFor(key, target) });
-    else
+    else {
       sheet.add('unknown-key', {
         ...problem,
         hint: 'It does no harm; "metadata" is the place for such notes.',
       });
+    }
   }
 }
 
@@ -49,8 +50,9 @@ export function checkSpelling(sheet: Sheet, fields: Fields, known: readonly stri
     const isTaken = Object.hasOwn(fields.values, meant);
     if (isTaken && !isRestrictionKey(meant)) return false;
     const at = keySpan(fields, key);
-    if (sheet.findings.some(({ code, line }) => code === 'unreadable-restriction' && line === at.line))
+    if (sheet.findings.some(({ code, line }) => code === 'unreadable-restriction' && line === at.line)) {
       return true;
+    }
     const source = sheet.lineText(at.line);
     const isSafe = respelt && !isTaken && source.startsWith(`${key}:`);
     sheet.add('misspelt-key', {

@@ -21,8 +21,9 @@ export async function checkLinks(sheet: Sheet, dir: string, firstLine: number): 
     if (places.some((place) => isInside(dir, place) && existsSync(place))) return undefined;
     return isInside(dir, places[0] ?? '') && !path.startsWith('~/') ? 'missing-file' : 'link-outside-skill';
   };
-  if (![...markdown.matchAll(MAY_BE_LINK)].some(([, angled, plain]) => faultOf(angled ?? plain ?? '')))
+  if (![...markdown.matchAll(MAY_BE_LINK)].some(([, angled, plain]) => faultOf(angled ?? plain ?? ''))) {
     return;
+  }
   const { linksIn } = await import('./markdown.js');
   const reported = new Set<string>();
   for (const { offset, text } of linksIn(markdown)) {

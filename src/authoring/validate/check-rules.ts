@@ -100,17 +100,21 @@ function patternFault({ tool, specifier = '*' }: Rule): Fault | undefined {
   if (specifier === '*') return undefined;
   const kind = kindOf(tool);
   if (kind === 'shell') {
-    if (/&&|\|\||;(\s|$)|\s\|\s/.test(specifier.replace(/"[^"]*"|'[^']*'|\\./g, '')))
+    if (/&&|\|\||;(\s|$)|\s\|\s/.test(specifier.replace(/"[^"]*"|'[^']*'|\\./g, ''))) {
       return ['each command of a line is matched by itself', 'Write one rule for each command.'];
+    }
     if (/:\*\s+\S/.test(specifier)) return ['":*" counts only at the end', 'Write " *" there instead.'];
     if (/^\^/.test(specifier)) return ['it is not read as a regular expression', 'Use "*" as the wildcard.'];
   }
-  if (kind === 'fetch' && !/^domain:\s*[^\s/:]+$/.test(specifier))
+  if (kind === 'fetch' && !/^domain:\s*[^\s/:]+$/.test(specifier)) {
     return ['only a domain can be named', 'Write it as WebFetch(domain:example.com).'];
-  if (FILE_KINDS.includes(kind) && specifier.endsWith(':*'))
+  }
+  if (FILE_KINDS.includes(kind) && specifier.endsWith(':*')) {
     return ['":*" is for commands, and this is a path', 'End it with "/**" for all that is in a folder.'];
-  if (kind === 'inert' || tool.startsWith('mcp__'))
+  }
+  if (kind === 'inert' || tool.startsWith('mcp__')) {
     return [`${tool} takes no pattern`, 'Remove the parentheses.'];
+  }
   return undefined;
 }
 

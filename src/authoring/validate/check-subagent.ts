@@ -79,17 +79,20 @@ function checkAsItStands(sheet: Sheet, fields: Fields, client: Client): void {
   const model = fields.text('model') ?? '';
   if (client === 'codex') add(undefined, 'Codex reads subagents only from TOML files.');
   if (client === 'opencode') {
-    if (tools !== undefined && !isRecord(tools))
+    if (tools !== undefined && !isRecord(tools)) {
       add('tools', 'A list of tools stops opencode from starting.');
+    }
     if (isModelAlias(model)) add('model', `opencode cannot call "${model}"; it needs provider/model.`);
   }
   if (client !== 'gemini-cli') return;
-  for (const key of Object.keys(fields.values).filter((key) => !GEMINI_KEYS.includes(key)))
+  for (const key of Object.keys(fields.values).filter((key) => !GEMINI_KEYS.includes(key))) {
     add(key, `Gemini CLI rejects a file with the key "${key}".`);
+  }
   const isClaudes = (tool: unknown): boolean =>
     Object.values(TOOL_NAMES[client]).some((names) => names.includes(String(tool)));
-  if (tools !== undefined && (!Array.isArray(tools) || tools.some(isClaudes)))
+  if (tools !== undefined && (!Array.isArray(tools) || tools.some(isClaudes))) {
     add('tools', 'Gemini CLI rejects the file unless "tools" is a list of its own tools, such as read_file.');
+  }
 }
 
 async function checkConversion(sheet: Sheet, subagent: Subagent, client: Client): Promise<void> {

@@ -54,8 +54,9 @@ export function findSubjects(root: string, withSubagents: boolean, seen = new Se
           withSubagents &&
           /\.md$/i.test(path) &&
           isFoundSubagent(path, root, isInSkill || !!skillFile)
-        )
+        ) {
           found.push({ kind: 'subagent', ...fileAt(path, entry, realDir), isLink: false });
+        }
       } catch (error) {
         found.push({ kind: entry.isFile() ? 'subagent' : 'skill', path, error });
       }

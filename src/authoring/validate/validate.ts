@@ -48,8 +48,9 @@ export function validate(
     for (const root of new Set([paths].flat().map((path) => resolve(cwd, path)))) {
       const subjects = findSubjects(root, target !== 'spec', seen);
       // A folder may hold only what an earlier path has led to.
-      if (subjects.length === 0 && findSubjects(root, target !== 'spec').length === 0)
+      if (subjects.length === 0 && findSubjects(root, target !== 'spec').length === 0) {
         empty.push(...nothingFound(root, target));
+      }
       const bounds = [root, resolve(cwd)];
       for (const subject of subjects) checked.push(await examine(subject, target, bounds));
     }

@@ -1,7 +1,7 @@
 import { asSkillkeepError } from '../../core/errors.js';
 import { list } from '../../manager/list.js';
 import type { Listed } from '../../manager/listed.js';
-import { listRegistries } from '../../manager/registry-index.js';
+import { listRegistries } from '../../manager/registries/registry-index.js';
 import { remove } from '../../manager/remove.js';
 import { show } from '../../manager/show.js';
 import { disable, enable } from '../../manager/toggle.js';
@@ -35,8 +35,9 @@ export const define: DefineCommand = (command) => {
   withExamples(command, 'browse', 'browse -g')
     .option('-g, --global', 'install for yourself, not for the project')
     .action(async ({ global }: { global?: boolean }) => {
-      if (!canPrompt())
+      if (!canPrompt()) {
         throw usageError('"browse" needs a terminal.', 'Use "list", "registry list" or "search" instead.');
+      }
       for (;;) {
         const picked = await pickMany('Skills (Esc leaves)', await everySkill());
         if (!picked) return;

@@ -32,8 +32,9 @@ export const define: DefineCommand = (command) => {
     .action(async (flags: { all?: boolean; dryRun?: boolean; json?: boolean }) => {
       const pruned = await pruneCache(flags);
       if (flags.json) printJson(pruned);
-      else
+      else {
         print(`${flags.dryRun ? 'Would free' : 'Freed'} ${size(pruned.bytes)} in ${shortPath(pruned.dir)}`);
+      }
     });
 };
 

@@ -40,8 +40,9 @@ export const define: DefineCommand = (command) => {
 function convert(file: string, options: Options): void {
   const target = targetNamed(options.to);
   const source = ifExists(() => readDefinition(file));
-  if (source === undefined)
+  if (source === undefined) {
     throw new SkillkeepError('not-found', `There is no file ${file}.`, 'Check the path.');
+  }
   const parsed = parseSubagent(source, { path: file, name: options.name });
   const fault = parsed.diagnostics.find(({ severity }) => severity === 'error');
   if (!parsed.subagent) {

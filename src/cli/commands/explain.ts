@@ -103,12 +103,14 @@ function readCall(text: string, { tool, input }: Options): ToolCall {
   if (input !== undefined) {
     const hint = `Give an object, such as '{"command": "ls"}', or the call as an argument, not both.`;
     const parsed = parseJson(input, '--input', 'usage', hint);
-    if (text || !isRecord(parsed))
+    if (text || !isRecord(parsed)) {
       throw usageError('--input must be the only description of the call.', hint);
+    }
     return { tool: tool ?? 'Bash', input: parsed };
   }
-  if (!text && !tool)
+  if (!text && !tool) {
     throw usageError('There is no call to explain.', "Give one: skillkeep explain 'git status'");
+  }
   const [, named = tool ?? 'Bash', value = text] = (!tool && /^([\w-]+)\(([^)].*)\)$/s.exec(text)) || [];
   // Each kind of tool reads the one field that it knows.
   const fields = text ? ['command', 'file_path', 'url', 'subagent_type', 'skill'] : [];

@@ -13,11 +13,12 @@ export const define: DefineCommand = (command) => {
     .option('--strict', 'deny calls outside allowed-tools, where nobody can be asked')
     .action(async (name: string, options: HookOptions) => {
       const client = hookClientNamed(name);
-      if (isatty(0))
+      if (isatty(0)) {
         throw usageError(
           'A hook reads its event from stdin.',
           'Run "skillkeep enforce" to have your clients call it.',
         );
+      }
       await runHook(client, options);
     });
 };

@@ -17,11 +17,12 @@ export const define: DefineCommand = (command) => {
 
 async function restore(flags: AddFlags): Promise<void> {
   const stray = ONLY_WITH_SOURCE.find((flag) => flags[flag] !== undefined);
-  if (stray)
+  if (stray) {
     throw usageError(
       `--${stray.replace('L', '-l')} needs a source.`,
       'Run "skillkeep add <source>" with it.',
     );
+  }
   const { install } = await import('../../manager/install.js');
   const outcome = await withProgress((onProgress) => install({ ...flags, clients: flags.agent, onProgress }));
   const { results } = outcome;
@@ -29,10 +30,12 @@ async function restore(flags: AddFlags): Promise<void> {
   reportChange(outcome, flags, () => {
     const eventful = results.filter(({ status }) => status !== 'unchanged');
     printRows(eventful, ({ message = '' }) => message);
-    if (eventful.length === 0 && outcome.changes.length > 0 && !flags.dryRun)
+    if (eventful.length === 0 && outcome.changes.length > 0 && !flags.dryRun) {
       print(`Put right: ${outcome.changes.map(({ path }) => shortPath(path)).join(', ')}`);
-    if (eventful.length < results.length)
+    }
+    if (eventful.length < results.length) {
       print(`${countOf(results.length - eventful.length, 'skill')} already as locked.`);
+    }
     tellFailures(results);
   });
 }

@@ -1,4 +1,4 @@
-import { listRegistries } from '../../manager/registry-index.js';
+import { listRegistries } from '../../manager/registries/registry-index.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
 import { type ChangeFlags, type ScopeFlags, withChangeFlags, withScopeFlags } from '../flags.js';
 import { countOf, print, printJson, tellDiagnostics } from '../output.js';
@@ -7,8 +7,8 @@ import { reportChange, statusCell, tellFailures } from '../report.js';
 import { table } from '../table.js';
 import { oneLine, paint } from '../terminal.js';
 
-const registries = (): Promise<typeof import('../../manager/registries.js')> =>
-  import('../../manager/registries.js');
+const registries = (): Promise<typeof import('../../manager/registries/registries.js')> =>
+  import('../../manager/registries/registries.js');
 
 export const define: DefineCommand = (command) => {
   withExamples(

@@ -3,7 +3,7 @@ import { loadCatalog } from '../../catalog/catalog.js';
 import { searchSummaries } from '../../catalog/search/summaries.js';
 import type { SearchHit, SearchMatch } from '../../catalog/types.js';
 import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
-import { listRegistries, type RegistrySkill } from '../../manager/registry-index.js';
+import { listRegistries, type RegistrySkill } from '../../manager/registries/registry-index.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
 import { print, printJson, tell, tellDiagnostics } from '../output.js';
 import { cutTo } from '../table.js';

@@ -39,8 +39,9 @@ export const define: DefineCommand = (command) => {
     .action(async (folders: string[], flags: Flags) => {
       const catalog = await loadCatalog(folders.length > 0 ? { roots: folders } : {});
       const missing = catalog.diagnostics.find(({ code }) => code === 'missing-root');
-      if (missing)
+      if (missing) {
         throw usageError(`There is no folder ${missing.path}.`, 'Give a folder that holds skills.');
+      }
       // Warnings about thousands of skills would fill a pipe that some clients never read.
       tellDiagnostics(catalog.diagnostics.filter(({ severity }) => severity === 'error'));
       const options: McpOptions = {
@@ -55,8 +56,9 @@ export const define: DefineCommand = (command) => {
 async function overStdio(options: McpOptions): Promise<void> {
   const { serveStdio } = await import('../../adapters/mcp/stdio.js');
   closeOnSignal(serveStdio(options));
-  if (process.stdin.isTTY)
+  if (process.stdin.isTTY) {
     tell('Waiting for an MCP client on standard input. Ctrl-C stops; --http serves a URL.');
+  }
 }
 
 async function overHttp(options: McpOptions, { host, port = DEFAULT_PORT, allowHost }: Flags): Promise<void> {

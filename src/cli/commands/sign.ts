@@ -13,10 +13,11 @@ export const define: DefineCommand = (command) => {
       print(signed.results.map((result) => shortPath(result.path)));
       tellDiagnostics(signed.diagnostics);
       const [first] = signed.results;
-      if (first)
+      if (first) {
         tell([
           `Signed by ${first.signer}. Your users run:`,
           `  skillkeep trust add <you> "${first.publicKey}"`,
         ]);
+      }
     });
 };

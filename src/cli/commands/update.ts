@@ -50,8 +50,9 @@ function printResults(results: readonly Updated[], { dryRun }: UpdateFlags): voi
     ({ message = '' }) => message,
     ({ widened = [] }) => (dryRun ? [] : widenedLines(widened)),
   );
-  if (eventful.length < results.length)
+  if (eventful.length < results.length) {
     print(`${countOf(results.length - eventful.length, 'skill')} up to date.`);
+  }
   if (results.length === 0) print('Nothing is installed.');
   tellFailures(results);
 }

@@ -4,7 +4,7 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { entryAt, folderEntries, removeIfEmpty, removePath } from '../../disk/files.js';
 import { withMutex } from '../../disk/mutex.js';
 import type { NetworkOptions } from '../../sources/source.js';
-import type { Layout } from '../layout.js';
+import type { Layout } from '../checkout/layout.js';
 import { History } from './history.js';
 import { recover, type Site } from './transaction.js';
 
@@ -27,8 +27,9 @@ export async function atSite<Result>(
       if (!entryAt(ignoreFile)?.size) writeFileSync(ignoreFile, '*\n');
       return await work(site);
     } finally {
-      if (folderEntries(workDir).every(({ name }) => name === IGNORE_FILE || name.startsWith(LOCK)))
+      if (folderEntries(workDir).every(({ name }) => name === IGNORE_FILE || name.startsWith(LOCK))) {
         removePath(ignoreFile);
+      }
     }
   };
   try {

@@ -167,11 +167,11 @@ export function recover(site: Site): void {
     }
     const record = sealedRecord(dir, name);
     const last = record?.steps.at(-1);
-    if (!record || !last)
+    if (!record || !last) {
       setAside(site, dir, 'An unfinished change from another copy of this project was ignored.');
-    else if (name === CHANGE || fingerprintAt(resolve(site.root, last.path)) === last.after)
+    } else if (name === CHANGE || fingerprintAt(resolve(site.root, last.path)) === last.after) {
       finish(site, dir, record);
-    else {
+    } else {
       rollBack(site, dir, record);
       const message = `"${record.label}" was interrupted, and has been rolled back.`;
       site.diagnostics.push({ code: 'recovered', severity: 'info', message, path: '' });

@@ -13,7 +13,7 @@ import {
 } from '../../project/enforcement.js';
 import { findPlaces } from '../../project/places.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
-import type { Draft } from '../draft.js';
+import type { Draft } from '../plan/draft.js';
 import { readForEditing } from './client-settings.js';
 import {
   CLI_PATH,

@@ -1,6 +1,6 @@
 import type { ClientId } from '../../format/client-names.js';
 import { EVERYWHERE, modeAt, readEnforcement } from '../../project/enforcement.js';
-import type { Layout } from '../layout.js';
+import type { Layout } from '../checkout/layout.js';
 
 /** Whether the user's hook will hold a subagent of this scope to its rules. Codex can skip a hook in silence. */
 export function hookHoldsSubagents({ places, scope }: Layout, client: ClientId): boolean {

@@ -12,16 +12,16 @@ import { installName, requireDefinition } from '../../sources/definition.js';
 import type { Fetcher } from '../../sources/fetcher.js';
 import { fingerprintAt } from '../apply/steps.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
-import type { Draft } from '../draft.js';
-import { makeEntry } from '../entry.js';
 import { AlreadyInstalledError } from '../errors.js';
 import { type Failure, failureOf } from '../failure.js';
 import { fetching } from '../fetching.js';
-import { Installer } from '../installer.js';
-import { cacheFiles } from '../locked-files.js';
 import { makePatch, writePatch } from '../patches/record.js';
 import { hasSameBytes } from '../patches/text-file.js';
+import type { Draft } from '../plan/draft.js';
+import { makeEntry } from '../plan/entry.js';
+import { Installer } from '../plan/installer.js';
 import { checkSignature } from '../trust/admit.js';
+import { cacheFiles } from '../versions/locked-files.js';
 import type { Foreign } from './foreign.js';
 import { findOriginal, type Match } from './match.js';
 import { findForeign } from './records.js';
@@ -73,8 +73,9 @@ async function adopt(
   const { checkout } = draft;
   const item = { kind: 'skill', name: installName(foreign.name) } as const;
   const row = { ...item, from: foreign.tool };
-  if (checkout.entry(item))
+  if (checkout.entry(item)) {
     return { ...row, status: 'unchanged', lock: checkout.entry(item), message: 'Locked already.' };
+  }
   const home = checkout.pathOf(item);
   const dir = foreign.dir && landingPath(foreign.dir);
   if (entryAt(home) && (!dir || fingerprintAt(landingPath(home)) !== fingerprintAt(dir))) {

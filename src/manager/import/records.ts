@@ -14,8 +14,8 @@ import { checkShape } from '../../format/shape.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import { locate } from '../../sources/locator.js';
 import type { Locator } from '../../sources/source.js';
-import { clientFolder } from '../client-folder.js';
-import type { Layout } from '../layout.js';
+import { clientFolder } from '../checkout/client-folder.js';
+import type { Layout } from '../checkout/layout.js';
 import type { Foreign } from './foreign.js';
 
 const text = v.optional(v.string());
@@ -121,8 +121,9 @@ function installedBySkills(layout: Layout, folders: readonly string[]): Foreign[
 function skillsHash(tree: Tree): string {
   const digest = createHash('sha256');
   const counted = tree.filter(({ path, kind }) => kind !== 'link' && !/(^|\/)node_modules\//.test(path));
-  for (const file of counted.sort((a, b) => a.path.localeCompare(b.path)))
+  for (const file of counted.sort((a, b) => a.path.localeCompare(b.path))) {
     digest.update(file.path).update(bytesOf(file));
+  }
   return digest.digest('hex');
 }
 

@@ -22,8 +22,9 @@ export function diffTrees(before: Tree, after: Tree, { withBinary = false } = {}
 }
 
 function modeLines(old: TreeFile | undefined, now: TreeFile | undefined): string {
-  if (old && now)
+  if (old && now) {
     return old.kind === now.kind ? '' : `old mode ${MODES[old.kind]}\nnew mode ${MODES[now.kind]}\n`;
+  }
   return now ? `new file mode ${MODES[now.kind]}\n` : `deleted file mode ${MODES[old?.kind ?? 'file']}\n`;
 }
 

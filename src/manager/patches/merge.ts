@@ -2,7 +2,7 @@ import { diff3Merge } from 'node-diff3';
 import { SkillkeepError } from '../../core/errors.js';
 import { fileOf, type Tree, type TreeFile } from '../../disk/tree.js';
 import type { Item } from '../../project/lockfile.js';
-import { typedName } from '../checkout.js';
+import { typedName } from '../checkout/checkout.js';
 import { alignTrees, exactText, hasSameBytes, isSameFile, linesOf } from './text-file.js';
 
 export interface Merge {
@@ -32,14 +32,16 @@ function mergeFile(
 ): { file?: TreeFile; isConflict?: boolean } {
   if (isSameFile(old, mine)) return { file: yours };
   if (isSameFile(old, yours) || isSameFile(mine, yours)) return { file: mine };
-  if (!mine || !yours || [old, mine, yours].some((file) => file?.kind === 'link'))
+  if (!mine || !yours || [old, mine, yours].some((file) => file?.kind === 'link')) {
     return { file: mine, isConflict: true };
+  }
   const kind = mine.kind === old?.kind ? yours.kind : mine.kind;
   if (hasSameBytes(old, mine)) return { file: { ...yours, kind } };
   if (hasSameBytes(old, yours) || hasSameBytes(mine, yours)) return { file: { ...mine, kind } };
   const [oldText, myText, yourText] = [old, mine, yours].map(exactText);
-  if (oldText === undefined || myText === undefined || yourText === undefined)
+  if (oldText === undefined || myText === undefined || yourText === undefined) {
     return { file: mine, isConflict: true };
+  }
   const regions = diff3Merge(linesOf(myText), linesOf(oldText), linesOf(yourText));
   const whole = (lines: readonly string[]): string => lines.join('').replace(/[^\n]$/, '$&\n');
   const parts = regions.map(({ ok = [], conflict }) =>

@@ -3,8 +3,8 @@ import { SkillkeepError } from '../../core/errors.js';
 import { entryAt, readTextIfExists } from '../../disk/files.js';
 import { sha256 } from '../../disk/tree.js';
 import { entryIn, type Item, type LockEntry, lockedItems } from '../../project/lockfile.js';
-import { type Checkout, typedName } from '../checkout.js';
-import type { Layout } from '../layout.js';
+import { type Checkout, typedName } from '../checkout/checkout.js';
+import type { Layout } from '../checkout/layout.js';
 
 export function patchDigest(patch: string): string {
   return `sha256:${sha256(patch)}`;

@@ -3,7 +3,7 @@ import { SkillkeepError } from '../../core/errors.js';
 import { checkTree } from '../../disk/safe-tree.js';
 import { hashTree, type Tree } from '../../disk/tree.js';
 import type { Item } from '../../project/lockfile.js';
-import type { Draft } from '../draft.js';
+import type { Draft } from '../plan/draft.js';
 import { diffTrees, patchTree } from './format.js';
 import { patchDigest } from './patch-file.js';
 import { alignTrees, hasSameBytes } from './text-file.js';
@@ -31,8 +31,9 @@ export function makePatch({ name }: Item, base: Tree, result: Tree): Patch | und
   }
   const text = diffTrees(base, result, { withBinary: true });
   if (text === '') return undefined;
-  if (hashTree(patchTree(base, text, `The patch of ${name}`)) === hashTree(result))
+  if (hashTree(patchTree(base, text, `The patch of ${name}`)) === hashTree(result)) {
     return { text, digest: patchDigest(text) };
+  }
   throw new SkillkeepError(
     'invalid-patch',
     `The edits to ${name} changed while they were recorded.`,

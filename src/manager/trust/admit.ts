@@ -3,7 +3,7 @@ import { hashTree, type Tree } from '../../disk/tree.js';
 import type { Item, LockEntry } from '../../project/lockfile.js';
 import { userScope } from '../../project/scope.js';
 import { readSettings, type Settings } from '../../project/settings.js';
-import type { Layout } from '../layout.js';
+import type { Layout } from '../checkout/layout.js';
 import { publisherWith } from './publishers.js';
 import { verifySignature } from './signature.js';
 import type { PublicKey } from './ssh.js';

@@ -52,8 +52,9 @@ export function trustStanding(
   const approved = Object.hasOwn(user.approved ?? {}, name) ? user.approved?.[name] : undefined;
   try {
     const { tree, bytecode } = filesToTrust(dir);
-    if (approved && approved === hashTree(tree))
+    if (approved && approved === hashTree(tree)) {
       return { trusted: true, reason: 'You approved these files.', bytecode };
+    }
     const key = verifySignature(name, tree);
     const publisher = key && publisherWith(key, user);
     if (publisher !== undefined) return { trusted: true, reason: `It is signed by ${publisher}.`, bytecode };

@@ -51,12 +51,13 @@ export function addPublisher(
 ): Promise<Outcome & { readonly name: string; readonly fingerprint: string }> {
   return change({ ...options, global: !options.project }, `trust add ${name}`, (draft) => {
     const { settings, layout } = draft.checkout;
-    if (!/^[\p{L}\p{N}]\P{C}*$/u.test(name) || ['constructor', 'prototype'].includes(name))
+    if (!/^[\p{L}\p{N}]\P{C}*$/u.test(name) || ['constructor', 'prototype'].includes(name)) {
       throw new SkillkeepError(
         'invalid-name',
         `"${name}" cannot name a publisher.`,
         'Use a word or an email address.',
       );
+    }
     const { text, fingerprint } = readKey(key, layout.places.cwd);
     const known = publishersIn(settings).find((publisher) => publisher.name === name)?.key;
     if (known && known.text !== text && !options.force) {

@@ -24,8 +24,9 @@ function declaring(args: readonly Word[], mayBeArray: boolean): Effects {
   const { operands, hasUnlisted, open } = declarationArguments(args);
   // Given to a variable that is an array already, a quoted `(…)` is expanded again.
   const isList = ({ text }: Word): boolean => text.includes('=(') || text.includes(`=${ANY_TEXT}`);
-  if (hasUnlisted || open.length > 0 || operands.some(maySplit) || (mayBeArray && operands.some(isList)))
+  if (hasUnlisted || open.length > 0 || operands.some(maySplit) || (mayBeArray && operands.some(isList))) {
     return EVALUATES;
+  }
   return { assigns: operands.map(({ text }) => text.split(/\+?=/, 1)[0] ?? '') };
 }
 

@@ -23,8 +23,9 @@ function transfer(sourceAccess: readonly Access[]): FilesOf {
     const target = folder ?? operands.at(-1);
     if (!target) return [];
     const landings = sources.map((word): FileArgument => {
-      if (isKnown(target) && !options.has('--parents'))
+      if (isKnown(target) && !options.has('--parents')) {
         return { word, into: target.text, access: 'write', below: 'all' };
+      }
       return { word: UNKNOWN_WORD, access: 'write' };
     });
     // A link is another name for its target, by which later commands can write it.
@@ -61,8 +62,9 @@ function jq(args: readonly Word[]): Effects {
   for (let at = 0; at < args.length; at++) {
     const word = args[at] as Word;
     // After these, `--arg` may be a value itself.
-    if (/^(?:--|-L|--(?:raw|slurp)file)$/.test(word.text) || !isKnown(word))
+    if (/^(?:--|-L|--(?:raw|slurp)file)$/.test(word.text) || !isKnown(word)) {
       return jqFiles([...rest, ...args.slice(at)]);
+    }
     if (/^--arg(?:json)?$/.test(word.text) && !args.slice(at + 1, at + 3).some(maySplit)) at += 2;
     else rest.push(word);
   }

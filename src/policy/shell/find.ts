@@ -31,8 +31,9 @@ export function find(args: readonly Word[]): Effects {
     }
   }
   const unknown = args.filter(({ text }) => hasGap(text));
-  if (unknown.some(maySplit) || (open.length > 0 && (unknown.length > 1 || has(/^[;+]$/))))
+  if (unknown.some(maySplit) || (open.length > 0 && (unknown.length > 1 || has(/^[;+]$/)))) {
     return UNKNOWN_OPTIONS;
+  }
   const starts = startsOf(args);
   const deletes = has(/^-delete$/) ? [...starts, UNKNOWN_WORD] : [];
   const written = open.some(({ text }) => hasGap(text)) ? [UNKNOWN_WORD] : deletes;

@@ -107,8 +107,9 @@ function startsProgram(name: string, operands: readonly Word[], onlyLists: boole
 
 /** An operand may as well be a revision or a remote. `HEAD:path` names a file too. */
 function operandFiles(name: string, { operands, options }: Arguments, args: readonly Word[]): FileArgument[] {
-  if (options.has('--no-index'))
+  if (options.has('--no-index')) {
     return guessing(name === 'grep' && operands.length < 2 ? HERE : operands, 'read', 'all');
+  }
   if (name === 'restore' && !options.has('-S')) return using(operands, 'write');
   const dashes = name === 'checkout' ? args.findIndex(({ text }) => text === '--') : -1;
   if (dashes >= 0) return using(args.slice(dashes + 1), 'write');

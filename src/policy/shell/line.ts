@@ -106,10 +106,11 @@ export class Line {
   assigns(text: string, name: string, isExported = false): void {
     if (isExported && isHarmlessSetting(text, name)) return;
     const doubt = doubtOnSetting(name, isExported);
-    if (!doubt && isLibraryPath(name))
+    if (!doubt && isLibraryPath(name)) {
       this.actions.push({ text, changes: true, files: [], words: [{ text }] });
-    else if (doubt || isExported)
+    } else if (doubt || isExported) {
       this.actions.push({ text, changes: true, files: [], implied: !doubt, doubt });
+    }
   }
 
   redirects(text: string, word: Word, access: Access): void {
@@ -196,8 +197,9 @@ export class Line {
 
 function effectsOf(program: Word, name: string, args: readonly Word[]): Effects {
   // In zsh, `=rm` is the path of rm.
-  if (!isKnown(program) || program.text[0] === '=')
+  if (!isKnown(program) || program.text[0] === '=') {
     return doubting('blind', 'which program it runs is not known beforehand');
+  }
   const reading = READINGS.get(name.startsWith('python') ? 'python' : name);
   return reading ? reading(args) : { files: guessing(args) };
 }

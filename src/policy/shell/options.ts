@@ -75,8 +75,9 @@ function readArguments(
     values.push(value);
     if (!attached) heed(value);
     if (maySplit(value) && (inOrder || mayBeOption(value))) read.open.push(value);
-    if (mark === '<' || mark === '>')
+    if (mark === '<' || mark === '>') {
       read.files.push({ word: value, access: mark === '<' ? 'read' : 'write' });
+    }
   };
   for (let word = args[0]; word; word = args[++at]) {
     const { text } = word;

@@ -34,8 +34,9 @@ function skippedByGrep(given: Arguments): FileUse['skips'] {
 
 function grep(given: Arguments): FileArgument[] {
   const [, names] = programAndFiles(given);
-  if (!given.options.has('-r') && !given.options.has('-d'))
+  if (!given.options.has('-r') && !given.options.has('-d')) {
     return names.map((word) => ({ word, access: 'read' }));
+  }
   const skips = skippedByGrep(given);
   return (names.length > 0 ? names : HERE).map((word) => ({ word, access: 'read', below: 'all', skips }));
 }

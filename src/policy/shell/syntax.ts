@@ -106,8 +106,9 @@ class Reader {
 
   /** A script in backticks has a source of its own, without the escapes. */
   #script(node: Bash.ParsedScript): void {
-    if (node.errors?.some(({ message }) => message.includes('nesting depth')))
+    if (node.errors?.some(({ message }) => message.includes('nesting depth'))) {
       throw new RangeError('Too deep.');
+    }
     const outer = this.#source;
     this.#source = node.source ?? outer;
     if (node.errors?.length) this.#line.doubt(this.#text(node), UNPARSED);
@@ -210,8 +211,9 @@ class Reader {
     const command = statement?.command;
     if (another || script?.errors?.length || script?.source || command?.type !== 'Command') return undefined;
     const [document, more] = command.suffix;
-    if (command.name?.text !== 'cat' || command.prefix.length > 0 || more || statement?.background)
+    if (command.name?.text !== 'cat' || command.prefix.length > 0 || more || statement?.background) {
       return undefined;
+    }
     if (document?.type !== 'HereDoc' || document.descriptor || document.operator !== '<<') return undefined;
     if (!document.delimiter?.quoted && /[$`\\]/.test(document.body.text)) return undefined;
     this.visit(document);

@@ -58,7 +58,8 @@ export function awk(args: readonly Word[]): Effects {
   const given = awkArguments(args);
   const [programs, names] = programAndFiles(given);
   const files = [...given.files, ...using(names, 'read')];
-  if (given.hasUnlisted || given.open.length > 0 || !programs.every(isPlainAwk))
+  if (given.hasUnlisted || given.open.length > 0 || !programs.every(isPlainAwk)) {
     return { ...STARTS_OTHERS, files };
+  }
   return given.options.has('-f') ? { ...FROM_FILE, files } : { readOnly: true, files };
 }

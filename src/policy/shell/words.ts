@@ -33,8 +33,9 @@ export function joinPieces(pieces: readonly Piece[]): string {
 
 /** Expands `~`, and braces into at most `most` words, and notes wildcards. */
 export function expandPieces(pieces: readonly Piece[], home: string, most: number): Word[] {
-  if (!pieces.some(({ text, quoted }) => !quoted && /[*?[{~]/.test(text)))
+  if (!pieces.some(({ text, quoted }) => !quoted && /[*?[{~]/.test(text))) {
     return [{ text: joinPieces(pieces) }];
+  }
   const pattern = pieces.map(({ text, quoted }) => (quoted ? escaped(text) : joinedLines(text))).join('');
   if (pattern.length > LONGEST_PATTERN) return [UNKNOWN_WORDS];
   // A sequence is left unknown, and so is `{a},b}`, which bash pairs in a way of its own.

@@ -55,8 +55,9 @@ export async function resolveRef(locator: Locator, refs: RemoteRefs, remote: str
   if (branch) return { ...plain, ref, ref_type: 'branch', commit: branch };
   const tag = ref_type === 'branch' ? undefined : refs.tags.get(ref);
   if (tag) return { ...plain, ref, ref_type: 'tag', commit: tag };
-  if (ref_type === undefined && COMMIT_ID.test(ref))
+  if (ref_type === undefined && COMMIT_ID.test(ref)) {
     return { ...plain, ref: ref.toLowerCase(), ref_type: 'commit' };
+  }
   const newest = VERSION_RANGE.test(ref) ? await newestTag(ref, refs) : undefined;
   if (newest) return { ...plain, ref, ref_type: 'range', version: newest, commit: refs.tags.get(newest) };
   const near = didYouMean(ref, [...refs.branches.keys(), ...refs.tags.keys()]);

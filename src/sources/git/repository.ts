@@ -106,8 +106,12 @@ export class Repository {
   async fetchOne(name: string): Promise<boolean> {
     const refspec = `+${name}:refs/fetched/${sha256(name).slice(0, 16)}`;
     const result = await this.#locked(() => this.#shallowly((depth) => this.#fetchArgs(depth, [refspec])));
-    if (result.ok || /couldn't find remote ref|not our ref|unadvertised|invalid refspec/.test(result.stderr))
+    if (
+      result.ok ||
+      /couldn't find remote ref|not our ref|unadvertised|invalid refspec/.test(result.stderr)
+    ) {
       return result.ok;
+    }
     throw unreachable(this.url, result);
   }
 

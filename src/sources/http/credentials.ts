@@ -19,8 +19,9 @@ export class Credentials {
     this.#context = context;
     const token = (context.places.env.GITHUB_TOKEN || context.places.env.GH_TOKEN)?.trim();
     // A header that `fetch` rejects would be quoted in its error.
-    if (token && /^[!-~]+$/.test(token))
+    if (token && /^[!-~]+$/.test(token)) {
       for (const origin of GITHUB_ORIGINS) this.#byOrigin.set(origin, `Bearer ${token}`);
+    }
   }
 
   for(url: URL): string | undefined {

@@ -35,16 +35,17 @@ export async function request(start: URL, signal: AbortSignal, context: SourceCo
     const { status } = response;
     const location = response.headers.get('location');
     const waitSeconds = Number(response.headers.get('retry-after') ?? 0.5 * 2 ** retries);
-    if (status >= 300 && status < 400 && location && ++redirects <= MOST_REDIRECTS)
+    if (status >= 300 && status < 400 && location && ++redirects <= MOST_REDIRECTS) {
       url = parseUrl(location, url);
-    else if (
+    } else if (
       [429, 502, 503].includes(status) &&
       waitSeconds <= LONGEST_WAIT_SECONDS &&
       ++retries <= MOST_RETRIES
     ) {
       await pause(waitSeconds * 1000, undefined, { signal });
-    } else if (status !== 401 || authorization || !(await credentials.askGit(url)))
+    } else if (status !== 401 || authorization || !(await credentials.askGit(url))) {
       throw refused(url, status);
+    }
   }
 }
 
@@ -88,11 +89,13 @@ export function unreachable(url: URL, error: unknown): SkillkeepError {
 
 function refused(url: URL, status: number): SkillkeepError {
   const message = `Could not reach ${publicUrl(url)}: the server answered ${status}.`;
-  if (status === 404 || status === 410)
+  if (status === 404 || status === 410) {
     return new SkillkeepError('source-not-found', message, 'Check the address.');
+  }
   if (status === 429) return new SkillkeepError('rate-limited', message, 'Wait a while, then try again.');
-  if (status !== 401 && status !== 403)
+  if (status !== 401 && status !== 403) {
     return new SkillkeepError('source-unreachable', message, 'Try again later.');
+  }
   const hint = "Put credentials in the URL, or store them for that host with git's credential helper.";
   return new SkillkeepError('unauthorized', message, hint);
 }

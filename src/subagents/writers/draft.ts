@@ -59,9 +59,9 @@ export class Draft {
       const value = frontmatter[key];
       const isReadOnly =
         (key === 'permissionMode' && value === 'plan') || (key === 'readonly' && value === true);
-      if (isReadOnly && mayUse(this.subagent, [...EDITING_TOOLS, 'Bash']).length > 0)
+      if (isReadOnly && mayUse(this.subagent, [...EDITING_TOOLS, 'Bash']).length > 0) {
         this.lost.push(`${key}: ${value}`);
-      else this.tell('dropped', key);
+      } else this.tell('dropped', key);
     }
   }
 

@@ -83,8 +83,9 @@ export function serveModel(port, scripts, requests) {
       Object.keys(scripts).find((phrase) => phrase !== 'main' && text.includes(phrase)) ?? 'main';
     // A request that offers no tools is the client's own, such as for a title.
     const isTurn = tools.length > 0 || script !== 'main';
-    if (isTurn)
+    if (isTurn) {
       requests.push({ script, tools, text, model: body.model ?? /models\/(.+):/.exec(request.url)[1] });
+    }
     const step = (isTurn && scripts[script].shift()) || { text: 'Done.' };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const reply = api.reply(step, `${process.pid}_${requests.length}`);

@@ -38,8 +38,9 @@ export function makeWorkspace(client, files = {}, { withNotes = false } = {}) {
     async say(prompt, steps, { subagents, resume, allowed, args, ...options } = {}) {
       const scripts = { main: steps, ...subagents };
       const result = await start(args ?? client.args(prompt, { resume, allowed }), { scripts, ...options });
-      if (result.code !== 0)
+      if (result.code !== 0) {
         throw new Error(`${client.id} exited ${result.code}.\n${result.stdout}${result.stderr}`);
+      }
       const main = result.requests.filter(({ script }) => script === 'main');
       return { ...result, main, heard: main.at(-1)?.text };
     },

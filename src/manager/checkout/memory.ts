@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { readTextIfExists } from '../disk/files.js';
-import { nameFault } from '../format/names.js';
-import type { Item } from '../project/lockfile.js';
+import { readTextIfExists } from '../../disk/files.js';
+import { nameFault } from '../../format/names.js';
+import type { Item } from '../../project/lockfile.js';
 import type { Layout } from './layout.js';
 
 /** What an unedited copy looks like. */

@@ -1,13 +1,13 @@
-import { SkillkeepError } from '../core/errors.js';
-import { type Item, type LockEntry, originOf } from '../project/lockfile.js';
-import { findCandidates } from '../sources/candidates.js';
-import { doesNotLoad } from '../sources/definition.js';
-import type { Fetcher } from '../sources/fetcher.js';
-import { listedAt, plainPath } from '../sources/files-of.js';
-import { type Offer, readOffer } from '../sources/offers.js';
-import { Shelf } from '../sources/shelf.js';
-import type { Snapshot } from '../sources/source.js';
-import { typedName } from './checkout.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { type Item, type LockEntry, originOf } from '../../project/lockfile.js';
+import { findCandidates } from '../../sources/candidates.js';
+import { doesNotLoad } from '../../sources/definition.js';
+import type { Fetcher } from '../../sources/fetcher.js';
+import { listedAt, plainPath } from '../../sources/files-of.js';
+import { type Offer, readOffer } from '../../sources/offers.js';
+import { Shelf } from '../../sources/shelf.js';
+import type { Snapshot } from '../../sources/source.js';
+import { typedName } from '../checkout/checkout.js';
 
 /** Finds a locked item in a newer snapshot: where it was, or where it has moved to under the same name. */
 export async function findAgain(

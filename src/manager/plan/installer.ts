@@ -1,14 +1,14 @@
 import { dirname } from 'node:path';
-import { diagnosticFromError } from '../core/diagnostic.js';
-import type { Tree } from '../disk/tree.js';
-import type { Item } from '../project/lockfile.js';
-import { fingerprintAt, fingerprintOf, fingerprintOfFile } from './apply/steps.js';
+import { diagnosticFromError } from '../../core/diagnostic.js';
+import type { Tree } from '../../disk/tree.js';
+import type { Item } from '../../project/lockfile.js';
+import { fingerprintAt, fingerprintOf, fingerprintOfFile } from '../apply/steps.js';
+import { type Copy, expectedOf, hasEdits, type Standing } from '../checkout/inspect.js';
+import type { Remembered } from '../checkout/memory.js';
+import { inTheWay } from '../errors.js';
 import { contentAt } from './content.js';
 import type { Draft } from './draft.js';
-import { inTheWay } from './errors.js';
-import { type Copy, expectedOf, hasEdits, type Standing } from './inspect.js';
 import type { Installation } from './installation.js';
-import type { Remembered } from './memory.js';
 import { type Placement, withPrivateFiles } from './placement.js';
 import { Placer } from './placer.js';
 
@@ -79,8 +79,9 @@ export class Installer {
     const files = [...copy.tree, ...copy.privateFiles];
     const [only] = files;
     const isOneFile = only?.content === copy.path;
-    if (!copy.isLink)
+    if (!copy.isLink) {
       this.#draft.relyOn(copy.path, isOneFile ? fingerprintOfFile(only) : fingerprintOf({ tree: files }));
+    }
     this.#draft.put(copy.path, undefined);
   }
 
@@ -126,13 +127,14 @@ export class Installer {
       const wasGiven =
         checkout.entry(item)?.copy || checkout.remembered(item)?.placed?.[client] !== undefined;
       const copied = wasGiven || item.kind === 'subagent' ? pristineTree(standing) : undefined;
-      if ((force && wasGiven) || (await this.#placer.isOurs(item, { client, path }, copied)))
+      if ((force && wasGiven) || (await this.#placer.isOurs(item, { client, path }, copied))) {
         this.#draft.put(path, undefined);
-      else
+      } else {
         this.#noteLeft(
           path,
           `It is not an unedited copy of ${item.name}, so it stays, and ${client} still sees it.`,
         );
+      }
     }
   }
 
@@ -145,8 +147,9 @@ export class Installer {
     if (await this.#placer.isFree(item, placement, pristineTree(standing))) return true;
     if (whenTaken === 'refuse') throw inTheWay(item, path);
     if (whenTaken === 'replace') this.#draft.noteReplaced(path);
-    else
+    else {
       this.#noteLeft(path, `It is yours or edited, so ${client} sees it instead of the locked ${item.name}.`);
+    }
     return whenTaken === 'replace';
   }
 

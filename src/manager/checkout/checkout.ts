@@ -1,7 +1,7 @@
-import { SkillkeepError } from '../core/errors.js';
-import { didYouMean } from '../core/suggest.js';
-import { entryAt, folderEntries, readTextIfExists } from '../disk/files.js';
-import { isSkillFileName } from '../format/skill.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { didYouMean } from '../../core/suggest.js';
+import { entryAt, folderEntries, readTextIfExists } from '../../disk/files.js';
+import { isSkillFileName } from '../../format/skill.js';
 import {
   EMPTY_LOCKFILE,
   entryIn,
@@ -10,9 +10,9 @@ import {
   type LockEntry,
   type Lockfile,
   lockedItems,
-} from '../project/lockfile.js';
-import { parseLockfile } from '../project/parse-lockfile.js';
-import { readSettings, type Settings } from '../project/settings.js';
+} from '../../project/lockfile.js';
+import { parseLockfile } from '../../project/parse-lockfile.js';
+import { readSettings, type Settings } from '../../project/settings.js';
 import { Layout, type ScopeOptions } from './layout.js';
 import { type Memory, memoryKey, type Remembered, readMemory, rememberedItems } from './memory.js';
 
@@ -78,8 +78,9 @@ export class Checkout {
         for (const entry of folderEntries(folder)) {
           if (entry.name.startsWith('.') || names.has(entry.name)) continue;
           if (kind === 'subagent' && entry.name.endsWith('.md')) names.add(entry.name.slice(0, -3));
-          if (kind === 'skill' && !entry.isFile() && holdsSkill(`${folder}/${entry.name}`))
+          if (kind === 'skill' && !entry.isFile() && holdsSkill(`${folder}/${entry.name}`)) {
             names.add(entry.name);
+          }
         }
       }
       return [...names].sort().map((name) => ({ kind, name }));

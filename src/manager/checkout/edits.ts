@@ -1,12 +1,12 @@
-import { SkillkeepError } from '../core/errors.js';
-import { isLitter } from '../disk/litter.js';
-import { landingPath } from '../disk/paths.js';
-import { isSecret, privateFilesIn } from '../disk/private-files.js';
-import { executablesOf, type Tree } from '../disk/tree.js';
-import type { Item, LockEntry } from '../project/lockfile.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { isLitter } from '../../disk/litter.js';
+import { landingPath } from '../../disk/paths.js';
+import { isSecret, privateFilesIn } from '../../disk/private-files.js';
+import { executablesOf, type Tree } from '../../disk/tree.js';
+import type { Item, LockEntry } from '../../project/lockfile.js';
+import { hasSameBytes } from '../patches/text-file.js';
 import { type Checkout, typedName } from './checkout.js';
 import { readCopy, type Standing } from './inspect.js';
-import { hasSameBytes } from './patches/text-file.js';
 
 /** The installed files, divided by comparing them with what the source ships. */
 export interface Edits {

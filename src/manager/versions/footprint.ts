@@ -1,8 +1,8 @@
-import { decodeText } from '../core/text.js';
-import { bytesOf, type Tree, type TreeFile } from '../disk/tree.js';
-import { type Footprint, footprintOf } from '../policy/footprint.js';
-import type { ItemKind } from '../project/lockfile.js';
-import type { Definition } from '../sources/definition.js';
+import { decodeText } from '../../core/text.js';
+import { bytesOf, type Tree, type TreeFile } from '../../disk/tree.js';
+import { type Footprint, footprintOf } from '../../policy/footprint.js';
+import type { ItemKind } from '../../project/lockfile.js';
+import type { Definition } from '../../sources/definition.js';
 
 const ALWAYS_TEXT = /\.(md|txt|sh|bash|py|[cm]?[jt]s|rb|pl|ps1)$/i;
 const LARGEST_TEXT_BYTES = 16 * 1024 * 1024;

@@ -1,6 +1,6 @@
-import type { Tree } from '../disk/tree.js';
-import type { Item, LockEntry } from '../project/lockfile.js';
-import type { Standing } from './inspect.js';
+import type { Tree } from '../../disk/tree.js';
+import type { Item, LockEntry } from '../../project/lockfile.js';
+import type { Standing } from '../checkout/inspect.js';
 
 /** How one skill or subagent is to be. */
 export interface Installation {

@@ -1,14 +1,14 @@
-import type { Diagnostic } from '../core/diagnostic.js';
-import { SkillkeepError } from '../core/errors.js';
-import { nameFault } from '../format/names.js';
-import type { Fetcher } from '../sources/fetcher.js';
-import { locate } from '../sources/locator.js';
-import { Shelf } from '../sources/shelf.js';
-import type { NetworkOptions } from '../sources/source.js';
-import { type ChangeOptions, change, type Outcome } from './change.js';
-import { type Failure, failureOf } from './failure.js';
-import { fetching } from './fetching.js';
-import { type Layout, nearestScope } from './layout.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { nameFault } from '../../format/names.js';
+import type { Fetcher } from '../../sources/fetcher.js';
+import { locate } from '../../sources/locator.js';
+import { Shelf } from '../../sources/shelf.js';
+import type { NetworkOptions } from '../../sources/source.js';
+import { type ChangeOptions, change, type Outcome } from '../change.js';
+import { type Layout, nearestScope } from '../checkout/layout.js';
+import { type Failure, failureOf } from '../failure.js';
+import { fetching } from '../fetching.js';
 import { type KnownRegistry, knownRegistries, type RegistryOptions, saveIndex } from './registry-index.js';
 import { BUILT_IN_NAMES } from './registry-settings.js';
 
@@ -48,15 +48,19 @@ async function refresh(registry: KnownRegistry, layout: Layout, fetcher: Fetcher
   const shelf = new Shelf(snapshot, 'skill', fetcher);
   const skills = new Map<string, string>();
   for (const { name, definition, diagnostics, candidate } of await shelf.offers()) {
-    if (definition && !candidate.isIncidental && !skills.has(name))
+    if (definition && !candidate.isIncidental && !skills.has(name)) {
       skills.set(name, definition.description.trim());
-    if (!definition)
+    }
+    if (!definition) {
       fetcher.diagnostics.push(...diagnostics.map((found) => ({ ...found, severity: 'warning' as const })));
+    }
   }
-  for (const { name, description } of await shelf.pointers())
+  for (const { name, description } of await shelf.pointers()) {
     if (!skills.has(name)) skills.set(name, description);
-  if (skills.size === 0)
+  }
+  if (skills.size === 0) {
     throw new SkillkeepError('no-skills', `${registry.source} has no skills.`, 'Check the source.');
+  }
   saveIndex(
     layout,
     registry,

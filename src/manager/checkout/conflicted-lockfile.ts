@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
-import type { Lockfile } from '../project/lockfile.js';
-import { type ConflictSides, mergeLockfiles, sidesFromMarkers } from '../project/merge-lockfile.js';
-import { LOCKFILE_NAME } from '../project/places.js';
+import type { Lockfile } from '../../project/lockfile.js';
+import { type ConflictSides, mergeLockfiles, sidesFromMarkers } from '../../project/merge-lockfile.js';
+import { LOCKFILE_NAME } from '../../project/places.js';
 import { askGit } from './ask-git.js';
 import type { Layout } from './layout.js';
 

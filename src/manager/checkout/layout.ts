@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path';
-import { SkillkeepError } from '../core/errors.js';
-import { isGitFolder } from '../disk/litter.js';
-import { isInside, landingPath, portableRelative } from '../disk/paths.js';
-import type { Item, ItemKind } from '../project/lockfile.js';
-import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
-import { chooseScope, type Scope } from '../project/scope.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { isGitFolder } from '../../disk/litter.js';
+import { isInside, landingPath, portableRelative } from '../../disk/paths.js';
+import type { Item, ItemKind } from '../../project/lockfile.js';
+import { findPlaces, type PlaceOptions, type Places } from '../../project/places.js';
+import { chooseScope, type Scope } from '../../project/scope.js';
 
 export interface ScopeOptions extends PlaceOptions {
   /** Work on the user's skills instead of the project's. */

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { entryAt, ifExists } from '../disk/files.js';
-import { isLitter, looksSecret } from '../disk/litter.js';
-import { landingPath } from '../disk/paths.js';
-import { describeFile, readTree } from '../disk/read-tree.js';
-import { executablesOf, hashTree, type Tree, type TreeFile, withExecutables } from '../disk/tree.js';
-import type { Item, LockEntry } from '../project/lockfile.js';
-import { SUBAGENT_FILE } from '../sources/files-of.js';
+import { entryAt, ifExists } from '../../disk/files.js';
+import { isLitter, looksSecret } from '../../disk/litter.js';
+import { landingPath } from '../../disk/paths.js';
+import { describeFile, readTree } from '../../disk/read-tree.js';
+import { executablesOf, hashTree, type Tree, type TreeFile, withExecutables } from '../../disk/tree.js';
+import type { Item, LockEntry } from '../../project/lockfile.js';
+import { SUBAGENT_FILE } from '../../sources/files-of.js';
 import type { Checkout } from './checkout.js';
 import type { Layout } from './layout.js';
 import type { Expected } from './memory.js';
@@ -108,7 +108,7 @@ export async function readCopy(
   // Names alone settle the usual case, without reading ignore rules, which a shipped file may also match.
   const byName = without((file) => looksSecret(file.path));
   if (!stats.isDirectory() || (expected && isAsExpected(byName.tree, expected))) return byName;
-  const { privateFilesIn } = await import('../disk/private-files.js');
+  const { privateFilesIn } = await import('../../disk/private-files.js');
   return without(privateFilesIn(landingPath(path), checkout.layout.places.env));
 }
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { hasSubagents } from '../clients/subagent-folders.js';
-import type { Diagnostic } from '../core/diagnostic.js';
-import type { Tree } from '../disk/tree.js';
-import type { ClientId } from '../format/client-names.js';
-import { readDefinition } from '../sources/definition.js';
-import { convertSubagent, refuseLoss } from '../subagents/convert.js';
+import { hasSubagents } from '../../clients/subagent-folders.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import type { Tree } from '../../disk/tree.js';
+import type { ClientId } from '../../format/client-names.js';
+import { readDefinition } from '../../sources/definition.js';
+import { convertSubagent, refuseLoss } from '../../subagents/convert.js';
 import type { Placement } from './placement.js';
 
 /** An installed subagent as one client reads it; undefined if it does not load. */

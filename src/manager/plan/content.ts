@@ -1,13 +1,13 @@
 import { dirname, isAbsolute, resolve, sep } from 'node:path';
-import { entryAt } from '../disk/files.js';
-import { isLitter } from '../disk/litter.js';
-import { portableRelative } from '../disk/paths.js';
-import { readTree } from '../disk/read-tree.js';
-import { bytesOf, digestOf, type Tree, type TreeFile } from '../disk/tree.js';
-import { isSkillFileName } from '../format/skill.js';
-import type { Content } from './apply/steps.js';
+import { entryAt } from '../../disk/files.js';
+import { isLitter } from '../../disk/litter.js';
+import { portableRelative } from '../../disk/paths.js';
+import { readTree } from '../../disk/read-tree.js';
+import { bytesOf, digestOf, type Tree, type TreeFile } from '../../disk/tree.js';
+import { isSkillFileName } from '../../format/skill.js';
+import type { Content } from '../apply/steps.js';
+import { inTheWay } from '../errors.js';
 import type { Draft } from './draft.js';
-import { inTheWay } from './errors.js';
 import type { Installation } from './installation.js';
 
 /** What is to be at `path`; undefined if the copy there stays. The user's private files come along. */

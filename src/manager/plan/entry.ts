@@ -1,6 +1,6 @@
-import { executablesOf, hashTree } from '../disk/tree.js';
-import { formatEntry, type LockEntry, type Origin, originOf } from '../project/lockfile.js';
-import { type LockedFiles, needsIncluding } from './locked-files.js';
+import { executablesOf, hashTree } from '../../disk/tree.js';
+import { formatEntry, type LockEntry, type Origin, originOf } from '../../project/lockfile.js';
+import { type LockedFiles, needsIncluding } from '../versions/locked-files.js';
 
 export type EntryChoices = Pick<
   LockEntry,

@@ -1,18 +1,18 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasCode, SkillkeepError } from '../core/errors.js';
-import { removePath } from '../disk/files.js';
-import { isLitter, looksSecret } from '../disk/litter.js';
-import { readTree } from '../disk/read-tree.js';
-import { hashTree, type Tree, withExecutables } from '../disk/tree.js';
-import { writeTree } from '../disk/write-tree.js';
-import { type Item, type LockEntry, originOf } from '../project/lockfile.js';
-import type { Fetcher } from '../sources/fetcher.js';
-import { filesOf, plainPath } from '../sources/files-of.js';
-import { typedName } from './checkout.js';
-import type { Layout } from './layout.js';
-import { readPatch } from './patches/patch-file.js';
-import { checkSignature } from './trust/admit.js';
+import { hasCode, SkillkeepError } from '../../core/errors.js';
+import { removePath } from '../../disk/files.js';
+import { isLitter, looksSecret } from '../../disk/litter.js';
+import { readTree } from '../../disk/read-tree.js';
+import { hashTree, type Tree, withExecutables } from '../../disk/tree.js';
+import { writeTree } from '../../disk/write-tree.js';
+import { type Item, type LockEntry, originOf } from '../../project/lockfile.js';
+import type { Fetcher } from '../../sources/fetcher.js';
+import { filesOf, plainPath } from '../../sources/files-of.js';
+import { typedName } from '../checkout/checkout.js';
+import type { Layout } from '../checkout/layout.js';
+import { readPatch } from '../patches/patch-file.js';
+import { checkSignature } from '../trust/admit.js';
 
 /** The three stages of what an entry locks. Without `--as` or a patch they are one tree. */
 export interface LockedFiles {
@@ -112,7 +112,7 @@ export async function lockedFiles(
   const base = await baseFiles(item, entry, upstream);
   const patch = entry.patch_digest && readPatch(layout, item, entry);
   const patched = patch
-    ? (await import('./patches/format.js')).patchTree(base, patch, `The patch of ${item.name}`)
+    ? (await import('../patches/format.js')).patchTree(base, patch, `The patch of ${item.name}`)
     : base;
   if (hashTree(patched) === (entry.result_hash ?? entry.hash)) {
     return {
@@ -139,6 +139,6 @@ export async function filesToInstall(
     return files.result;
   }
   const tree = await filesOf(await fetcher.open(originOf(entry)), item.kind, plainPath(entry.path));
-  (await import('../sources/definition.js')).requireDefinition(item.kind, tree, item.name);
+  (await import('../../sources/definition.js')).requireDefinition(item.kind, tree, item.name);
   return tree;
 }

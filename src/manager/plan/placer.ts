@@ -1,17 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { entryAt, removePath, uniqueName } from '../disk/files.js';
-import { landingPath, linkTarget, portableRelative } from '../disk/paths.js';
-import { digestOf, type Tree } from '../disk/tree.js';
-import { tryToLink } from '../disk/write-tree.js';
-import { CLIENT_IDS, type ClientId } from '../format/client-names.js';
-import type { Item, ItemKind, LockEntry } from '../project/lockfile.js';
-import { ABSENT, fingerprintAt, fingerprintOf } from './apply/steps.js';
+import { entryAt, removePath, uniqueName } from '../../disk/files.js';
+import { landingPath, linkTarget, portableRelative } from '../../disk/paths.js';
+import { digestOf, type Tree } from '../../disk/tree.js';
+import { tryToLink } from '../../disk/write-tree.js';
+import { CLIENT_IDS, type ClientId } from '../../format/client-names.js';
+import type { Item, ItemKind, LockEntry } from '../../project/lockfile.js';
+import { ABSENT, fingerprintAt, fingerprintOf } from '../apply/steps.js';
+import { clientFolder } from '../checkout/client-folder.js';
+import type { Layout } from '../checkout/layout.js';
+import { hookHoldsSubagents } from '../enforce/holds.js';
 import { readClientCopy } from './client-copy.js';
-import { clientFolder } from './client-folder.js';
 import type { Draft } from './draft.js';
-import { hookHoldsSubagents } from './enforce/holds.js';
-import type { Layout } from './layout.js';
 import { type Placement, withPrivateFiles } from './placement.js';
 
 const SUBAGENT_ENDINGS = ['.md', '.agent.md', '.toml'];
@@ -33,13 +33,14 @@ export class Placer {
     if (tree.length === 0) return [];
     const earlier = CLIENT_IDS.filter((id) => this.#draft.checkout.remembered(item)?.placed?.[id]);
     const folders = this.#foldersOf(item.kind, [...this.#draft.clients, ...earlier]);
-    if (item.kind === 'subagent')
+    if (item.kind === 'subagent') {
       return nativeFiles(
         item,
         tree,
         folders,
         (client) => !!entry?.accept_loss || hookHoldsSubagents(this.#layout, client),
       );
+    }
     const home = this.#layout.itemPath(item, false);
     const placements = [...folders].map(async ([folder, client]): Promise<Placement> => {
       const path = join(folder, item.name);

@@ -1,23 +1,23 @@
 import { join } from 'node:path';
-import { clientsNamed, detectClients } from '../clients/detect.js';
-import type { Diagnostic } from '../core/diagnostic.js';
-import { SkillkeepError } from '../core/errors.js';
-import { entryAt, readTextIfExists } from '../disk/files.js';
-import { landingPath } from '../disk/paths.js';
-import { type ClientId, clientNamed } from '../format/client-names.js';
-import { editJson } from '../format/edit-json.js';
+import { clientsNamed, detectClients } from '../../clients/detect.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { entryAt, readTextIfExists } from '../../disk/files.js';
+import { landingPath } from '../../disk/paths.js';
+import { type ClientId, clientNamed } from '../../format/client-names.js';
+import { editJson } from '../../format/edit-json.js';
 import {
   formatLockfile,
   type Item,
   LOCKFILE_VERSION,
   type LockEntry,
   SECTIONS,
-} from '../project/lockfile.js';
-import { newerLockfile } from '../project/parse-lockfile.js';
-import type { Settings } from '../project/settings.js';
-import { type Content, fingerprintAt, type Step } from './apply/steps.js';
-import type { Checkout } from './checkout.js';
-import { formatMemory, memoryKey, memoryPath, type Remembered } from './memory.js';
+} from '../../project/lockfile.js';
+import { newerLockfile } from '../../project/parse-lockfile.js';
+import type { Settings } from '../../project/settings.js';
+import { type Content, fingerprintAt, type Step } from '../apply/steps.js';
+import type { Checkout } from '../checkout/checkout.js';
+import { formatMemory, memoryKey, memoryPath, type Remembered } from '../checkout/memory.js';
 
 const KEEP_BYTES = ['# skillkeep locks these exact bytes.', '* -text -filter -ident -working-tree-encoding'];
 
@@ -164,8 +164,12 @@ export class Draft {
     }
     const steps: Step[] = [...this.#steps].map(([path, content]) => ({ path, content }));
     const bytes = formatMemory({ clients: this.#detected, items: this.#remembered });
-    if (bytes === formatMemory(memory) || Object.keys({ ...this.#remembered, ...memory.items }).length === 0)
+    if (
+      bytes === formatMemory(memory) ||
+      Object.keys({ ...this.#remembered, ...memory.items }).length === 0
+    ) {
       return steps;
+    }
     return [{ path: memoryPath(layout), content: { bytes }, isBookkeeping: true }, ...steps];
   }
 }

@@ -1,17 +1,17 @@
 // What `install` does for a copy that is not the locked one and not plainly stale either.
-import { SkillkeepError } from '../core/errors.js';
-import { ignoredBelow } from '../disk/ignored.js';
-import { hashTree, type Tree, withExecutables } from '../disk/tree.js';
-import { type Item, type LockEntry, originOf } from '../project/lockfile.js';
-import type { Fetcher } from '../sources/fetcher.js';
-import { filesOf, plainPath } from '../sources/files-of.js';
-import type { Checkout } from './checkout.js';
-import { readEdits } from './edits.js';
-import type { Copy } from './inspect.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { ignoredBelow } from '../../disk/ignored.js';
+import { hashTree, type Tree, withExecutables } from '../../disk/tree.js';
+import { type Item, type LockEntry, originOf } from '../../project/lockfile.js';
+import type { Fetcher } from '../../sources/fetcher.js';
+import { filesOf, plainPath } from '../../sources/files-of.js';
+import type { Checkout } from '../checkout/checkout.js';
+import { readEdits } from '../checkout/edits.js';
+import type { Copy } from '../checkout/inspect.js';
+import { type Merge, mergeTrees } from '../patches/merge.js';
+import { alignTrees, hasSameBytes, isSameFile } from '../patches/text-file.js';
 import { withOtherLineEnds } from './line-ends.js';
 import { cachedFiles } from './locked-files.js';
-import { type Merge, mergeTrees } from './patches/merge.js';
-import { alignTrees, hasSameBytes, isSameFile } from './patches/text-file.js';
 
 /**
  * Whether a copy differs from the locked files only by what a trip through git does. Git does not carry ignored

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { userPath } from '../clients/folders.js';
-import { SKILL_FOLDERS } from '../clients/skill-folders.js';
-import { hasSubagents, SUBAGENT_FOLDERS } from '../clients/subagent-folders.js';
-import type { ClientId } from '../format/client-names.js';
-import type { ItemKind } from '../project/lockfile.js';
+import { userPath } from '../../clients/folders.js';
+import { SKILL_FOLDERS } from '../../clients/skill-folders.js';
+import { hasSubagents, SUBAGENT_FOLDERS } from '../../clients/subagent-folders.js';
+import type { ClientId } from '../../format/client-names.js';
+import type { ItemKind } from '../../project/lockfile.js';
 import type { Layout } from './layout.js';
 
 /** Where a client looks for this kind in the layout's scope, if it looks anywhere. */

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { hasCode } from '../core/errors.js';
-import { runGit } from '../sources/git/run.js';
+import { hasCode } from '../../core/errors.js';
+import { runGit } from '../../sources/git/run.js';
 import type { Layout } from './layout.js';
 
 /** What git says in the user's own checkout; undefined if there is no git, no repository, or no answer. */

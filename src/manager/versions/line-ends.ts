@@ -1,5 +1,5 @@
-import { fileOf, type Tree } from '../disk/tree.js';
-import { exactText } from './patches/text-file.js';
+import { fileOf, type Tree } from '../../disk/tree.js';
+import { exactText } from '../patches/text-file.js';
 
 /** The tree as git's `autocrlf` would leave it in either direction: all LF, and all CRLF. */
 export function withOtherLineEnds(tree: Tree): Tree[] {

@@ -1,17 +1,22 @@
-import { hasCode } from '../core/errors.js';
-import type { Tree } from '../disk/tree.js';
-import { type Widening, widenings } from '../policy/widening.js';
-import type { Item, LockEntry } from '../project/lockfile.js';
-import { readDefinition, requireDefinition } from '../sources/definition.js';
-import type { Fetcher } from '../sources/fetcher.js';
-import { fetchOffer } from '../sources/offers.js';
-import type { Locator } from '../sources/source.js';
-import type { Checkout } from './checkout.js';
-import type { Draft } from './draft.js';
-import { makeEntry, shipsSameFiles } from './entry.js';
+import { hasCode } from '../../core/errors.js';
+import type { Tree } from '../../disk/tree.js';
+import { type Widening, widenings } from '../../policy/widening.js';
+import type { Item, LockEntry } from '../../project/lockfile.js';
+import { readDefinition, requireDefinition } from '../../sources/definition.js';
+import type { Fetcher } from '../../sources/fetcher.js';
+import { fetchOffer } from '../../sources/offers.js';
+import type { Locator } from '../../sources/source.js';
+import type { Checkout } from '../checkout/checkout.js';
+import type { Standing } from '../checkout/inspect.js';
+import { diffTrees } from '../patches/format.js';
+import { mergeTrees, settleAdvice } from '../patches/merge.js';
+import { makePatch, writePatch } from '../patches/record.js';
+import type { Draft } from '../plan/draft.js';
+import { makeEntry, shipsSameFiles } from '../plan/entry.js';
+import { checkSignature } from '../trust/admit.js';
+import type { Updated, UpdateOptions } from '../update.js';
 import { findAgain } from './find-again.js';
 import { treeFootprint } from './footprint.js';
-import type { Standing } from './inspect.js';
 import {
   asLocked,
   baseFiles,
@@ -20,11 +25,6 @@ import {
   type LockedFiles,
   lockedFiles,
 } from './locked-files.js';
-import { diffTrees } from './patches/format.js';
-import { mergeTrees, settleAdvice } from './patches/merge.js';
-import { makePatch, writePatch } from './patches/record.js';
-import { checkSignature } from './trust/admit.js';
-import type { Updated, UpdateOptions } from './update.js';
 
 interface Question {
   readonly checkout: Checkout;
@@ -121,16 +121,18 @@ async function oldFiles(
   { checkout, item, entry, standing }: Question,
   fetcher: Fetcher,
 ): Promise<Omit<LockedFiles, 'upstream'>> {
-  if (standing.state === 'locked' && !entry.patch_digest)
+  if (standing.state === 'locked' && !entry.patch_digest) {
     return { base: standing.copy.tree, result: standing.copy.tree };
+  }
   try {
     return await lockedFiles(checkout.layout, item, entry, fetcher);
   } catch (error) {
     if (
       entry.patch_digest ||
       !hasCode(error, 'hash-mismatch', 'digest-mismatch', 'unknown-commit', 'source-not-found')
-    )
+    ) {
       throw error;
+    }
     return { base: [], result: [] };
   }
 }

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { askGit } from './ask-git.js';
+import { askGit } from '../checkout/ask-git.js';
 import type { Draft } from './draft.js';
 import type { Installation } from './installation.js';
 

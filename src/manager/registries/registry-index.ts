@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { Diagnostic } from '../core/diagnostic.js';
-import { SkillkeepError, withTypedErrors } from '../core/errors.js';
-import { didYouMean } from '../core/suggest.js';
-import { cachePath } from '../disk/derived-cache.js';
-import { readTextIfExists, writeAtomically } from '../disk/files.js';
-import { Layout, nearestScope, type ScopeOptions } from './layout.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
+import { didYouMean } from '../../core/suggest.js';
+import { cachePath } from '../../disk/derived-cache.js';
+import { readTextIfExists, writeAtomically } from '../../disk/files.js';
+import { Layout, nearestScope, type ScopeOptions } from '../checkout/layout.js';
 import { OFFICIAL_SKILLS } from './official.js';
 import { configuredRegistries, type RegistrySetting } from './registry-settings.js';
 
