@@ -1,4 +1,4 @@
-import { patch } from '../../manager/patch.js';
+import { type PatchResult, patch } from '../../manager/patch.js';
 import { type DefineCommand, withExamples } from '../command.js';
 import { type ChangeFlags, withChangeFlags } from '../flags.js';
 import { shortPath } from '../output.js';
@@ -10,18 +10,12 @@ export const define: DefineCommand = (command) => {
     .argument('<name>', 'a skill or subagent that you have edited')
     .action(async (name: string, flags: ChangeFlags) => {
       const outcome = await withProgress((onProgress) => patch(name, { ...flags, onProgress }));
-      const remarks = {
-        removed: 'No edits are left, so neither is the patch.',
-        unchanged: 'There are no new edits.',
-      };
-      reportChange(outcome, flags, () =>
-        printRows(outcome.results, ({ status, path }) =>
-          status === 'recorded'
-            ? flags.global
-              ? `In ${shortPath(path)}`
-              : `Commit ${shortPath(path)} and the lockfile.`
-            : remarks[status],
-        ),
-      );
+      const remark = ({ status, path }: PatchResult['results'][number]): string =>
+        ({
+          recorded: flags.global ? `In ${shortPath(path)}` : `Commit ${shortPath(path)} and the lockfile.`,
+          removed: 'No edits are left, so neither is the patch.',
+          unchanged: 'There are no new edits.',
+        })[status];
+      reportChange(outcome, flags, () => printRows(outcome.results, remark));
     });
 };
