@@ -57,7 +57,7 @@ export function makeRepo(bench: Bench, shape: { skills: number; files: number; p
     });
   git('init', '-q', '-b', 'main');
   git('add', '-A');
-  git('commit', '-q', '-m', 'Skills');
+  git('-c', 'gc.auto=0', 'commit', '-q', '-m', 'Skills');
   git('gc', '-q');
   return { dir, url: pathToFileURL(dir).href, names };
 }

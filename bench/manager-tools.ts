@@ -12,6 +12,7 @@ export interface Tool {
   readonly addAll: (url: string) => string[];
   readonly restore?: string[];
   readonly update?: string[];
+  readonly list?: string[];
   readonly prepare?: (project: string, home: string) => void;
 }
 
@@ -31,6 +32,15 @@ export const TOOLS = {
     addAll: (url) => ['add', url, '-s', '*', ...CLIENTS],
     restore: ['install'],
     update: ['update'],
+    list: ['list'],
+  },
+  floor: {
+    program: () => join(import.meta.dirname, 'least-manager.cjs'),
+    skillsDir: '.agents/skills',
+    addOne: (url, name) => ['add', url, name],
+    addAll: (url) => ['add', url],
+    restore: ['restore'],
+    update: ['update'],
   },
   skills: {
     program: peer('skills/bin/cli.mjs'),
@@ -39,11 +49,13 @@ export const TOOLS = {
     addAll: (url) => ['add', url, '-s', '*', ...CLIENTS],
     restore: ['experimental_install'],
     update: ['update', '-p', '-y'],
+    list: ['list'],
   },
   openskills: {
     program: peer('openskills/dist/cli.js'),
     skillsDir: '.claude/skills',
     addAll: (url) => ['install', url.replace(/(\.git)?$/, '.git'), '-y'],
+    list: ['list'],
   },
   dotagents: {
     program: peer('@sentry/dotagents/dist/cli/index.js'),
@@ -51,6 +63,7 @@ export const TOOLS = {
     addOne: (url, name) => ['add', asDotagentsSource(url), name],
     addAll: (url) => ['add', asDotagentsSource(url), '--all'],
     restore: ['install'],
+    list: ['list'],
     prepare(project, home) {
       writeFileSync(join(project, 'agents.toml'), 'version = 1\nagents = ["claude", "codex"]\n');
       writeFileSync(join(home, '.gitconfig'), '[url "http://127.0.0.1"]\ninsteadOf = https://127.0.0.1\n');

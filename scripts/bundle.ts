@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { build, type RolldownOptions } from 'rolldown';
 import { buildConstants } from './build-id.js';
 import { bundledLicences } from './bundled-licences.js';
+import { commonChunks } from './common-chunks.js';
 import { LAZY_PACKAGES, lazyModules } from './lazy-modules.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -30,6 +31,7 @@ await build([
     // CommonJS starts about 5 ms sooner than ES modules.
     input: { main: 'src/cli/main.ts', ...Object.fromEntries(LAZY_PACKAGES.map((name) => [name, name])) },
     plugins: [bundledLicences(), lazyModules()],
+    preserveEntrySignatures: 'allow-extension',
     output: {
       dir: 'dist/cli',
       format: 'cjs',
@@ -37,9 +39,13 @@ await build([
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
       dynamicImportInCjs: false,
+      codeSplitting: {
+        groups: [{ name: commonChunks(), debugName: 'common' }],
+        includeDependenciesRecursively: false,
+      },
       comments: false,
-      // Less to scan at each start. Names stay, so that a stack trace can still be read.
-      minify: { compress: true, mangle: false },
+      // Less to scan at each start. Function names stay, so that a stack trace can still be read.
+      minify: { compress: true, mangle: { keepNames: true } },
     },
   },
 ]);

@@ -58,7 +58,10 @@ export const run: Suite = async (bench) => {
       }
       execFileSync(
         'sh',
-        ['-c', 'git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm More'],
+        [
+          '-c',
+          'git add -A && git -c gc.auto=0 -c user.name=bench -c user.email=bench@example.invalid commit -qm More',
+        ],
         { cwd: repo.dir },
       );
       await time('update --dry-run, all changed');

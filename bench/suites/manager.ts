@@ -68,7 +68,7 @@ export const run: Suite = async (bench) => {
   await compare(
     bench,
     'List large',
-    repeated(large, () => ['list']),
+    repeated(large, (tool) => tool.list),
     3,
   );
 
@@ -110,9 +110,9 @@ async function compare(bench: Bench, work: string, job: Job, target: number): Pr
     const contender = await job(tool, name);
     if (contender) contenders[name] = contender;
   }
-  const { node = 0, skillkeep = 0, ...peers } = await race(bench.runs, contenders);
+  const { node = 0, skillkeep = 0, floor, ...peers } = await race(bench.runs, contenders);
   const ratio = Math.min(...Object.values(peers)) / skillkeep;
-  const beside = Object.entries({ ...peers, 'Node alone': node }).map(
+  const beside = Object.entries({ ...peers, ...(floor && { floor }), 'Node alone': node }).map(
     ([name, ms]) => `${name} ${milliseconds(ms)}`,
   );
   bench.report({
