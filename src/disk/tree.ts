@@ -19,7 +19,9 @@ export interface TreeFile {
 /** The files of one skill. Folders are implied by the paths. */
 export type Tree = readonly TreeFile[];
 
-const CHUNK_BYTES = 1024 * 1024;
+/** A larger file stays on disk while it is fetched, hashed and copied. */
+export const LARGE_FILE_BYTES = 512 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 const digests = new WeakMap<TreeFile, string>();
 
 export function fileOf(path: string, content: Buffer | string, kind: FileKind = 'file'): TreeFile {
@@ -45,7 +47,7 @@ export function sha256(content: string | Uint8Array): string {
 export function digestOf(file: TreeFile): string {
   let digest = digests.get(file);
   if (digest === undefined) {
-    const isLarge = typeof file.content === 'string' && file.size > CHUNK_BYTES;
+    const isLarge = typeof file.content === 'string' && file.size > LARGE_FILE_BYTES;
     digest = isLarge ? digestInChunks(String(file.content)) : sha256(bytesOf(file));
     digests.set(file, digest);
   }

@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { removePath } from './files.js';
-import { bytesOf, type Tree, type TreeFile } from './tree.js';
+import { bytesOf, LARGE_FILE_BYTES, type Tree, type TreeFile } from './tree.js';
 
-const LARGE_FILE_BYTES = 1024 * 1024;
 const NO_LINKS = ['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS'];
 
 /** Writes a tree that `checkTree` has passed into a folder that does not exist yet. */
@@ -26,7 +25,7 @@ function writeFile(place: string, file: TreeFile): void {
   const isExecutable = file.kind === 'executable';
   if (typeof file.content === 'string' && file.size > LARGE_FILE_BYTES) {
     fs.copyFileSync(file.content, place, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
-    fs.chmodSync(place, isExecutable ? 0o755 : 0o644);
+    fs.chmodSync(place, file.mode ?? (isExecutable ? 0o755 : 0o644));
   } else {
     fs.writeFileSync(place, bytesOf(file), { flag: 'wx', mode: file.mode ?? (isExecutable ? 0o777 : 0o666) });
   }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { folderEntries, makeFolders, removePath, uniqueName } from '../disk/files.js';
+import { LARGE_FILE_BYTES } from '../disk/tree.js';
 
 const MEMORY_BYTES = 12 * 1024 * 1024;
 const ABANDONED_AFTER_MS = 24 * 60 * 60_000;
@@ -48,7 +49,7 @@ export class Scratch {
 
   /** Whether this many more bytes may be held in memory. */
   claimMemory(size: number): boolean {
-    if (size > this.#memoryLeft) return false;
+    if (size > LARGE_FILE_BYTES || size > this.#memoryLeft) return false;
     this.#memoryLeft -= size;
     return true;
   }

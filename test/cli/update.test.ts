@@ -162,6 +162,14 @@ describe('with a patch', () => {
     return setting;
   }
 
+  test('a large private file keeps its permissions too', async () => {
+    const { repo, project, updating } = await patched();
+    project.write({ '.agents/skills/a/.env': `KEY=${'1'.repeat(2 ** 21)}` });
+    commit(repo.dir, upstream({ body: `zero\n${LINES}` }));
+    expect(statuses(await updating())).toEqual({ a: 'merged' });
+    expect(fs.statSync(project.path('.agents/skills/a/.env')).mode & 0o777).toBe(0o600);
+  });
+
   test('edits are carried over, and so is a .env file', async () => {
     const { repo, project, updating } = await patched();
     commit(repo.dir, upstream({ body: `zero\n${LINES.replace('eight', 'EIGHT')}` }));
