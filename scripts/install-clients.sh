@@ -7,6 +7,7 @@ manifest='{
   "private": true,
   "dependencies": {
     "@anthropic-ai/claude-code": "2.1.358",
+    "@github/copilot": "1.0.102",
     "@google/gemini-cli": "0.72.0",
     "@openai/codex": "0.177.4",
     "opencode-ai": "1.19.5",

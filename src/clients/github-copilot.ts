@@ -12,7 +12,7 @@ export const GITHUB_COPILOT = {
   furtherSkillFolders: ['.github/skills'],
   skillFormat: {
     keys: ['allowed-tools', 'argument-hint', 'user-invocable', 'disable-model-invocation'],
-    tolerates: [],
+    tolerates: ['linked-file', 'not-utf8', 'byte-order-mark', 'dashes-in-frontmatter', 'missing-name'],
   },
   subagents: {
     folders: ['.github/agents', `${FOLDER}/agents`],

@@ -51,7 +51,7 @@ async function enforced(client, { files, flags = [], withNotes } = {}) {
   return { ...workspace, source, made: (...paths) => paths.filter(workspace.exists) };
 }
 
-describe.each(Object.values(CLIENTS))('$id', (client) => {
+describe.each([claude, codex, gemini, opencode])('$id', (client) => {
   const { load, read, write, shell } = client;
 
   test('a loaded skill restricts, a laxer one frees nothing, and the next message ends it', async () => {

@@ -157,4 +157,38 @@ const opencode = {
   ],
 };
 
-export const CLIENTS = { claude, codex, gemini, opencode };
+const copilot = {
+  id: 'github-copilot',
+  program: [installed(`@github/copilot-linux-${process.arch}/copilot`)],
+  env: {
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+    COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
+    COPILOT_PROVIDER_API_KEY: 'dummy',
+    COPILOT_MODEL: 'm',
+    // It unpacks itself on its first start, which would otherwise be repeated in every scratch home.
+    COPILOT_PKG_CACHE_HOME: join(folder, 'copilot-unpacked'),
+  },
+  /** With these it edits through `apply_patch`, as it does for OpenAI's models. */
+  patchingEnv: { COPILOT_MODEL: 'gpt-5.4', COPILOT_PROVIDER_WIRE_API: 'responses' },
+  saveNote: (path) => ({ tool: 'notes-save', input: { path } }),
+  // Offline, it offers no fetch tool.
+  fetchModel: () => [],
+  homeFiles: (dir, notes) => ({
+    '.copilot/config.json': JSON.stringify({ trustedFolders: [dir] }),
+    '.copilot/mcp-config.json': JSON.stringify({
+      mcpServers: { notes: notes && { type: 'local', ...notes, tools: ['*'] } },
+    }),
+  }),
+  args: (prompt, { resume }) => ['-p', prompt, '--allow-all', ...(resume ? ['--continue'] : [])],
+  load: (skill) => ({ tool: 'skill', input: { skill } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
+  read: (path) => ({ tool: 'view', input: { path } }),
+  write: (path) => ({ tool: 'create', input: { path, file_text: 'text' } }),
+  finish: () => [],
+  delegate: (agent_type) => [
+    { tool: 'task', input: { agent_type, name: 'work', description: 'Work', prompt: 'Go.', mode: 'sync' } },
+  ],
+};
+
+export const CLIENTS = { claude, codex, gemini, opencode, copilot };

@@ -43,7 +43,7 @@ const APIS = [
       return events(
         { type: 'response.created', response: { id } },
         { type: 'response.output_item.done', item },
-        { type: 'response.completed', response: { id } },
+        { type: 'response.completed', response: { id, output: [item] } },
       );
     },
   },
@@ -59,7 +59,8 @@ const APIS = [
     path: /^\/v1\/chat\/completions/,
     toolsOf: (body) => body.tools?.map((tool) => tool.function.name),
     reply({ tool, input, text }, id) {
-      const call = { index: 0, id: `call_${id}`, function: { name: tool, arguments: JSON.stringify(input) } };
+      const called = { name: tool, arguments: JSON.stringify(input) };
+      const call = { index: 0, id: `call_${id}`, type: 'function', function: called };
       const delta = { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) };
       const choice = { index: 0, delta, finish_reason: tool ? 'tool_calls' : 'stop' };
       return `${chunks({ id, choices: [choice] })}data: [DONE]\n\n`;
