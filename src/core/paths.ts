@@ -5,3 +5,8 @@ export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
+
+/** Whether a path within a tree, with `/`, is `folder` or lies below it. The root is `''`. */
+export function isWithin(folder: string, path: string): boolean {
+  return folder === '' || `${path}/`.startsWith(`${folder}/`);
+}

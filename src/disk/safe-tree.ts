@@ -1,6 +1,7 @@
 import { SkillkeepError } from '../core/errors.js';
 import { checkLimit } from '../core/limits.js';
-import { bytesOf, type Tree } from './tree.js';
+import { isWithin } from '../core/paths.js';
+import { bytesOf, type Tree, type TreeFile } from './tree.js';
 
 const MOST_LINK_HOPS = 40;
 const MOST_LINK_BYTES = 4096;
@@ -78,6 +79,19 @@ export function linkTargets(tree: Tree): Map<string, string> {
       return target === undefined ? [] : [[path, target] as const];
     }),
   );
+}
+
+/** The ordinary files, under their own paths and under each link that leads to them. */
+export function withLinksFollowed(tree: Tree): Tree {
+  const files = tree.filter(({ kind }) => kind !== 'link');
+  const linked: TreeFile[] = [];
+  for (const [link, target] of files.length < tree.length ? linkTargets(tree) : []) {
+    // A link to a folder around itself adds no file that is not there already.
+    for (const file of isWithin(target, link) ? [] : files.filter(({ path }) => isWithin(target, path))) {
+      checkLimit('skillFiles', linked.push({ ...file, path: link + file.path.slice(target.length) }), link);
+    }
+  }
+  return [...files, ...linked];
 }
 
 function linksOf(tree: Tree): Map<string, string> {

@@ -1,3 +1,4 @@
+import { isWithin } from '../core/paths.js';
 import { isSkillFileName } from '../format/skill.js';
 import { type FoundItem, fileLabel, findItems, reasonToPassOver } from '../items/finder.js';
 import type { ItemKind } from '../items/kinds.js';
@@ -5,7 +6,6 @@ import { isFolderKind } from '../items/kinds.js';
 import { fileListing, splitPath } from '../items/listing.js';
 import { listedAt, plainPath } from './item-files.js';
 import { followLinks } from './links.js';
-import { isWithin } from './listed-files.js';
 import type { ListedFile, Snapshot } from './source.js';
 
 /** A place in a snapshot that, by its path alone, holds an item. */

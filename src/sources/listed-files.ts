@@ -21,11 +21,6 @@ export function listedAt({ files }: Snapshot, path: string): readonly ListedFile
   return index.get(path) ?? [];
 }
 
-/** Whether a path of a snapshot is `folder`, or lies below it. */
-export function isWithin(folder: string, path: string): boolean {
-  return folder === '' || `${path}/`.startsWith(`${folder}/`);
-}
-
 /** Makes the files ready to read, and throws if they are past the allowance. */
 export async function fetchWithin(
   snapshot: Snapshot,

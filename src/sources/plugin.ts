@@ -1,12 +1,13 @@
 // What one plugin holds, by the rules that `claude plugin details` shows.
 import { posix } from 'node:path';
+import { isWithin } from '../core/paths.js';
 import { shellWord } from '../core/shell-word.js';
 import type { ItemKind } from '../items/kinds.js';
 import { splitPath } from '../items/listing.js';
 import type { Candidate } from './candidates.js';
 import { plainPath } from './item-files.js';
 import { followLinks } from './links.js';
-import { isWithin, listedAt } from './listed-files.js';
+import { listedAt } from './listed-files.js';
 import type { Snapshot } from './source.js';
 
 /** A plugin's own manifest, or its entry in a marketplace. */

@@ -3,6 +3,7 @@ import type { ClientId } from '../clients/names.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, messageOf, SkillkeepError } from '../core/errors.js';
 import { byName } from '../core/order.js';
+import { isWithin } from '../core/paths.js';
 import { didYouMean } from '../core/suggest.js';
 import { slugOf } from '../format/names.js';
 import { reasonToPassOver } from '../items/finder.js';
@@ -18,7 +19,6 @@ import {
 import type { Fetcher } from './fetcher.js';
 import { fetchAhead, plainPath } from './item-files.js';
 import { followLinks } from './links.js';
-import { isWithin } from './listed-files.js';
 import { isTranslation, pickNamesake } from './namesakes.js';
 import { describeLeftOut, holds, type Plugin } from './plugin.js';
 import { listedManifests, type Plugins, readPlugins } from './plugins.js';

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
+import { isWithin } from '../core/paths.js';
 import { definitionText } from '../disk/tree.js';
 import { askedPath, findCandidates } from './candidates.js';
-import { isWithin, listedAt, readSmallFile } from './listed-files.js';
+import { listedAt, readSmallFile } from './listed-files.js';
 import type { ListedFile, Snapshot } from './source.js';
 import { publicUrl } from './urls.js';
 

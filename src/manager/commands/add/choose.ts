@@ -1,6 +1,7 @@
 import { clientsNamed } from '../../../clients/detect.js';
 import type { ClientId } from '../../../clients/names.js';
 import { SkillkeepError } from '../../../core/errors.js';
+import { isWithin } from '../../../core/paths.js';
 import { isSkillFileName } from '../../../format/skill.js';
 import { doesNotLoad } from '../../../items/definition.js';
 import type { ItemKind } from '../../../items/kinds.js';
@@ -9,7 +10,6 @@ import { splitPath } from '../../../items/listing.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { plainPath } from '../../../sources/item-files.js';
 import { followLinks } from '../../../sources/links.js';
-import { isWithin } from '../../../sources/listed-files.js';
 import type { Snapshot } from '../../../sources/source.js';
 import { SourceIndex } from '../../../sources/source-index.js';
 import type { SourceItem } from '../../../sources/source-item.js';
