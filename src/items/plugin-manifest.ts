@@ -98,8 +98,9 @@ export function placeParts(
   const withUsual = (key: string, files: readonly string[]): (string | Declaration)[] => [
     ...new Set([
       ...files,
-      ...valuesOf(key).flatMap((value) => (isRecord(value) ? [value] : declaredPaths(key, value))),
+      ...valuesOf(key).flatMap((value) => (isRecord(value) ? [] : declaredPaths(key, value))),
     ]),
+    ...valuesOf(key).filter(isRecord),
   ];
   const skills = [
     ...new Set([...(entry.onlyListedSkills ? [] : usual('skills', true)), ...pathsOf('skills')]),
