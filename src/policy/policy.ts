@@ -6,7 +6,7 @@ import { FileLocator, joined, type Location, tidy } from './file-locator.js';
 import { judge, judgeLine, type RulesInForce, readsThroughShell, stricter } from './judge.js';
 import type { PathPattern } from './path-pattern.js';
 import type { ClientPaths } from './protection.js';
-import { protectedPaths } from './protection.js';
+import { insideAny, protectedPaths } from './protection.js';
 import {
   type CompiledRestriction,
   compileRestriction,
@@ -18,6 +18,7 @@ import {
   compileRules,
   type JudgedAction,
   type RuleContext,
+  reaches,
   ruleHead,
 } from './rule-list.js';
 import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
@@ -161,12 +162,36 @@ export function buildPolicy(options: Options): Policy {
     }
   }
 
+  async function changes(call: ToolCall, paths: readonly string[]): Promise<boolean> {
+    const tool = toolNamed(call.tool);
+    if (paths.length === 0) return false;
+    if (tool.kind === 'shell') shell ??= await import('./shell/analyse.js');
+    try {
+      const writes = actionsOf(tool, call).flatMap(({ files }) =>
+        files.filter(({ access }) => access === 'write'),
+      );
+      return (
+        writes.length > 0 && reaches(writes, insideAny(paths.map(place)), new FileLocator(resolver)) === true
+      );
+    } catch (error) {
+      if (hasCode(error, 'limit-exceeded')) return false;
+      throw error;
+    }
+  }
+
+  const skillDenials = deny.filter((rule) => rule.names(toolNamed('Skill')));
+  const deniesSkill = (name: string): boolean =>
+    skillDenials.some((rule) => rule.isBare || rule.target?.(name));
+
   return {
     cwd: tidy(cwd),
     decide,
     hides,
     missingTools,
     filesOf,
+    changes,
+    kindOf: (name) => toolNamed(name).kind,
+    deniesSkill: skillDenials.length > 0 ? deniesSkill : undefined,
     with: ({ tools, protect = [] }) =>
       buildPolicy({
         ...options,

@@ -114,6 +114,12 @@ export interface Policy {
   missingTools(rules: readonly string[], hostTools: readonly string[]): string[];
   /** The files that a call is known to read or write: absolute, with links as they are. */
   filesOf(call: ToolCall): Promise<string[]>;
+  /** Whether the call is known to change something in one of the files or folders. */
+  changes(call: ToolCall, paths: readonly string[]): Promise<boolean>;
+  /** What the tool does; undefined if it has no mapping. */
+  kindOf(tool: string): ToolKind | undefined;
+  /** Whether a deny rule covers the skill of this name. Absent if none is about skills. */
+  readonly deniesSkill?: (name: string) => boolean;
   /** The same policy, with further tools and protected paths. Its own mappings win. */
   with(more: Pick<PolicyOptions, 'tools' | 'protect'>): Policy;
 }
