@@ -1,3 +1,4 @@
+import { ANY, checkOptions, TEXT } from '../core/options.js';
 import { readPermissions } from '../format/permissions.js';
 import { parseRule, readRules } from '../format/rules.js';
 import { compileStars } from './globs.js';
@@ -20,7 +21,9 @@ export class SkillState implements Restriction {
   readonly permissions: Readonly<Record<string, PermissionLists>>;
 
   /** Throws on a rule or a key that cannot be read, which would otherwise restrict nothing. */
-  constructor({ filePath, tools, permissions }: SkillStateOptions) {
+  constructor(options: SkillStateOptions) {
+    checkOptions('SkillState', options, { filePath: TEXT, tools: ANY, permissions: ANY });
+    const { filePath, tools, permissions } = options;
     readPermissions(permissions ?? {});
     this.filePath = filePath;
     this.tools = tools ? Object.freeze(readRules(tools)) : null;

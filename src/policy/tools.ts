@@ -2,12 +2,13 @@ import { fileURLToPath } from 'node:url';
 import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { type Action, ANY_TEXT, type FileUse } from './action.js';
+import { type BuiltInMapping, LIBRARY_TOOLS } from './library-tools.js';
 import { skipOtherExtensions } from './search-filter.js';
 import type { ToolKind, ToolMapping } from './types.js';
 
 type Input = Readonly<Record<string, unknown>>;
 
-export interface Tool extends Partial<ToolMapping> {
+export interface Tool extends Partial<BuiltInMapping> {
   readonly name: string;
   /** All that rules may call it, in lower case. */
   readonly names: readonly string[];
@@ -72,7 +73,7 @@ export type ToolLookup = (name: string) => Tool;
 /** Case is ignored, since skills say `bash` and `Bash` alike. */
 export function toolLookup(own: Readonly<Record<string, ToolMapping>> = {}): ToolLookup {
   const tools = new Map<string, Tool>();
-  for (const [name, mapping] of Object.entries({ ...CLAUDE_CODE_TOOLS, ...own })) {
+  for (const [name, mapping] of Object.entries({ ...LIBRARY_TOOLS, ...CLAUDE_CODE_TOOLS, ...own })) {
     if (!Object.hasOwn(KINDS, mapping.kind)) {
       const hint = `Give one of ${Object.keys(KINDS).join(', ')}.`;
       throw new SkillkeepError('invalid-option', `The tool "${name}" has no known kind.`, hint);
@@ -103,7 +104,7 @@ export function toolActions(tool: Tool, input: Input, folder: string, home: stri
     word: { text: path.replace(/^~(?=\/|$)/, () => home) },
     access: kind === 'write' ? 'write' : 'read',
     folders: [folder],
-    below: kind === 'search' ? 'all' : undefined,
+    below: kind === 'search' || tool.removes ? 'all' : undefined,
     skips: typeof glob === 'string' ? skipOtherExtensions([glob]) : undefined,
   });
   if (!kind) {
@@ -114,7 +115,9 @@ export function toolActions(tool: Tool, input: Input, folder: string, home: stri
     const known = typeof value === 'string' ? value : undefined;
     const text = known === undefined ? name : `${name}(${known})`;
     if (kind === 'read' || kind === 'search' || kind === 'list' || kind === 'write') {
-      return { text, changes: kind === 'write', files: [using(known ?? ANY_TEXT)] };
+      const rooted =
+        tool.mayBeRooted && known?.startsWith('/') ? [{ ...using(`.${known}`), guessed: true }] : [];
+      return { text, changes: kind === 'write', files: [using(known ?? ANY_TEXT), ...rooted] };
     }
     if (kind !== 'fetch') {
       return { text, changes: kind !== 'inert' && kind !== 'skill', files: [], target: known };
