@@ -1,1 +1,1 @@
-export { type SkillsOptions, withSkills } from './adapters/ai-sdk/with-skills.js';
+export { type SkillsOptions, type SkillTools, withSkills } from './adapters/ai-sdk/with-skills.js';

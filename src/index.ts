@@ -39,12 +39,14 @@ export { renderCatalog, renderPromotion, renderSkill } from './session/prompt/re
 export type { Completion } from './session/slash.js';
 export type {
   HistoryItem,
+  PausedSubagent,
   Session,
   SessionEvent,
   SessionOptions,
   SessionSnapshot,
   SessionTool,
   SubagentAnswer,
+  SubagentQuestion,
   SubagentRun,
   ToolResult,
 } from './session/types.js';

@@ -1,6 +1,7 @@
 import type { SubagentRun } from '../session/types.js';
 
-export const CANNOT_ASK = "This needs the user's approval, which a subagent cannot ask for.";
+/** For a call that the host's own settings ask about, which give no reason. */
+export const NEEDS_APPROVAL = "This call needs the user's approval.";
 
 export interface SubagentModelOption<Model> {
   /** Gives the framework's model for the id that a subagent asks for, such as `claude-haiku-5-5`. */

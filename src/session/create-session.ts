@@ -1,13 +1,15 @@
 import { withSearch } from '../catalog/store-search.js';
-import { SkillkeepError } from '../core/errors.js';
+import { checkOptions, checkValue } from '../core/options.js';
 import { removeCachedBytecode } from '../items/bytecode.js';
 import type { ToolMapping } from '../policy/types.js';
 import { createPolicy } from '../project/policy.js';
 import { byToolName } from './conversation/delegation.js';
+import { SESSION_OPTIONS } from './options.js';
 import { SkillSession } from './session.js';
 import { sessionPolicy } from './session-policy.js';
 import { FILE_TOOL, SEARCH_TOOL, SKILL_TOOL } from './tools/skill-tools.js';
 import type { Session, SessionOptions } from './types.js';
+import { visibleSkills } from './visible-skills.js';
 
 /**
  * Starts one conversation, or continues it from `snapshot`. Sessions may share a catalog and a policy.
@@ -19,6 +21,7 @@ import type { Session, SessionOptions } from './types.js';
  * const { verdict } = await session.decide({ tool: 'Bash', input: { command: 'git diff' } });
  */
 export function createSession(options: SessionOptions): Session {
+  checkSessionOptions(options);
   const { trust } = options;
   const grant: SessionOptions['trust'] =
     trust &&
@@ -28,29 +31,21 @@ export function createSession(options: SessionOptions): Session {
 
 /** A session whose calls are only judged and never run, so that a trust grant need not delete cached bytecode. */
 export function createDrySession(options: SessionOptions): Session {
-  checkOptions(options);
   const { catalog, policy = createPolicy({ uncovered: 'allow' }), subagents } = options;
   const tools: Record<string, ToolMapping> = {};
   for (const name of [SKILL_TOOL, FILE_TOOL, SEARCH_TOOL]) tools[name] = { kind: 'skill', field: 'name' };
   for (const [tool, { name }] of byToolName(subagents)) tools[tool] = { kind: 'agent', field: () => name };
   const files = [...(subagents ?? []), ...(options.commands ?? [])];
   const protect = files.flatMap((file) => ('path' in file && file.path ? String(file.path) : []));
+  const mapped = policy.with({ tools, protect });
   return new SkillSession({
     ...options,
-    catalog: withSearch(catalog),
-    policy: sessionPolicy(policy.with({ tools, protect }), catalog),
+    catalog: visibleSkills(withSearch(catalog), options.filter, mapped),
+    policy: sessionPolicy(mapped, catalog, protect),
   });
 }
 
-/** A forgotten `await` would otherwise fail far from its cause. */
-function checkOptions({ catalog, policy, commands = [], subagents = [] }: SessionOptions): void {
-  const expectType = (isRight: boolean, key: string, source: string): void => {
-    if (!isRight) {
-      throw new SkillkeepError('invalid-option', `"${key}" is not of the right type.`, `Pass ${source}.`);
-    }
-  };
-  expectType(typeof catalog?.load === 'function', 'catalog', 'await loadCatalog()');
-  expectType(policy === undefined || typeof policy.decide === 'function', 'policy', 'createPolicy({ … })');
-  expectType(Array.isArray(commands), 'commands', '(await loadCommands()).commands');
-  expectType(Array.isArray(subagents), 'subagents', '(await loadSubagents()).subagents');
+function checkSessionOptions(options: SessionOptions): void {
+  checkOptions('createSession', options, SESSION_OPTIONS);
+  checkValue('catalog', options.catalog, SESSION_OPTIONS.catalog);
 }

@@ -6,16 +6,26 @@ import type { Decision, Policy, Restriction, ToolCall } from '../policy/types.js
 import { acceptedNames, findFileOwner, findSkill } from './skill-names.js';
 import { FILE_TOOL, SKILL_TOOL } from './tools/skill-tools.js';
 
-export type SessionPolicy = Pick<Policy, 'cwd' | 'decide' | 'hides' | 'missingTools' | 'filesOf'>;
+export type SessionPolicy = Pick<
+  Policy,
+  'cwd' | 'decide' | 'hides' | 'missingTools' | 'filesOf' | 'kindOf'
+> & {
+  /** Whether the call is known to change a skill, a subagent or a command. */
+  changesShared(call: ToolCall): Promise<boolean>;
+};
 
 /** Sessions share a store, and each would otherwise make a pass over all of its skills. */
 const folderCache = new WeakMap<readonly CatalogSkill[], { key: string; folders: string[] }>();
 
 /**
  * The host's policy, applied to a store: the store's folders are write-protected, also after its skills change,
- * and a `Skill(…)` rule covers a skill under each of its names.
+ * and a `Skill(…)` rule covers a skill under each of its names. `definitions` are the files of subagents and commands.
  */
-export function sessionPolicy(base: Policy, store: SkillStore): SessionPolicy {
+export function sessionPolicy(
+  base: Policy,
+  store: SkillStore,
+  definitions: readonly string[],
+): SessionPolicy {
   let latest: { skills: readonly CatalogSkill[]; policy: Policy } | undefined;
   const current = (): Policy => {
     const { skills } = store;
@@ -32,6 +42,14 @@ export function sessionPolicy(base: Policy, store: SkillStore): SessionPolicy {
     hides: (tool, active) => base.hides(tool, active),
     missingTools: (rules, hostTools) => base.missingTools(rules, hostTools),
     filesOf: (call) => base.filesOf(call),
+    kindOf: (tool) => base.kindOf(tool),
+    async changesShared(call): Promise<boolean> {
+      const kind = base.kindOf(call.tool);
+      if (kind !== 'write' && kind !== 'shell') return false;
+      // A root that holds the working folder holds the model's own files too.
+      const roots = (store.roots ?? []).filter((root) => !isInside(resolve(base.cwd, root), base.cwd));
+      return base.changes(call, [...roots, ...store.skills.flatMap(({ dir }) => dir ?? []), ...definitions]);
+    },
     decide(call, active = []): Promise<Decision> {
       const named = underEachName(call, store);
       return named ? decideSkillCall(current(), named, active) : current().decide(call, active);

@@ -1,10 +1,12 @@
 import { messageOf, SkillkeepError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import type { SlashCommand } from '../items/parse-command.js';
 import type { Decision, ToolCall } from '../policy/types.js';
 import { CallChecker } from './conversation/call-checker.js';
 import { Delegation, type RunnableSubagent, refusalToStart } from './conversation/delegation.js';
 import { Disclosure } from './conversation/disclosure.js';
 import { Guard } from './conversation/guard.js';
-import { LoadedSkills } from './conversation/loaded-skills.js';
+import { LoadedSkills, renderCommand } from './conversation/loaded-skills.js';
 import { type ConversationParts, SkillLoader } from './conversation/skill-loader.js';
 import {
   type ConversationContext,
@@ -13,15 +15,18 @@ import {
   restoreState,
   toSnapshot,
 } from './conversation/state.js';
+import { LOAD_OPTIONS, SESSION_OPTIONS } from './options.js';
 import { escapeBody } from './prompt/markup.js';
 import { restrictionOf } from './restrictions.js';
 import { findSkill } from './skill-names.js';
 import { type Completion, findCompletions, parseSlash } from './slash.js';
 import { openSnapshot, sealSnapshot } from './snapshot.js';
+import { toToolResult } from './tools/define-tool.js';
 import { SKILL_TOOL } from './tools/skill-tools.js';
 import type {
   HistoryItem,
   LoadOptions,
+  PausedSubagent,
   Session,
   SessionOptions,
   SessionSnapshot,
@@ -41,6 +46,8 @@ export class SkillSession implements Session {
   readonly #options: ConversationContext['options'];
   readonly #lineage: Lineage;
   #conversation: Conversation;
+  /** Whether the host passes messages through `userMessage`, and so wants slash commands. */
+  #takesSlash = false;
 
   constructor(
     { snapshot, ...options }: ConversationContext['options'],
@@ -72,7 +79,9 @@ export class SkillSession implements Session {
     return this.#conversation.guard.hides(tool);
   }
 
-  load(name: string, { by = 'model', arguments: given }: LoadOptions = {}): Promise<string> {
+  async load(name: string, options: LoadOptions = {}): Promise<string> {
+    checkOptions('session.load', options, LOAD_OPTIONS);
+    const { by = 'model', arguments: given } = options;
     const { loader } = this.#conversation;
     return loader.inOrder(async () =>
       loader.activate(await loader.fetch(name, by), { by, arguments: given, early: true }),
@@ -85,11 +94,14 @@ export class SkillSession implements Session {
 
   userMessage(text: string): Promise<string> {
     const { loader, loadedSkills, disclosure } = this.#conversation;
-    const { catalog, commands, hints = true } = this.#options;
+    const { catalog, hints = true } = this.#options;
+    this.#takesSlash = true;
     const { name = '', given = '' } = parseSlash(text) ?? {};
     return loader.inOrder(async () => {
-      const command = commands?.find((each) => each.name === name && each.userInvocable);
-      const skill = !command && findSkill(catalog, name) && (await loader.fetch(name, 'user'));
+      const command = this.#findCommand(name);
+      // A denied skill is refused with its rule. One that the filter leaves out is not known to exist.
+      const isSkill = findSkill(catalog, name) !== undefined || catalog.withheldBy(name) === 'policy';
+      const skill = !command && isSkill && (await loader.fetch(name, 'user'));
       loadedSkills.endTurn();
       if (command) return loadedSkills.runCommand(command, given);
       if (!skill) return hints && !this.hides(SKILL_TOOL) ? text + (await disclosure.hints(text)) : text;
@@ -97,6 +109,25 @@ export class SkillSession implements Session {
         return loader.activate(skill, { by: 'user', arguments: given, early: true });
       loadedSkills.request(skill.name);
       return `Call the \`skill\` tool with ${escapeBody(JSON.stringify({ name: skill.name, arguments: given }))}.`;
+    });
+  }
+
+  async recall(text: string): Promise<string> {
+    const { loader, loadedSkills } = this.#conversation;
+    const { name, given = '' } = parseSlash(text) ?? {};
+    if (name === undefined || this.#lineage.running.length > 0) return text;
+    const command = this.#findCommand(name);
+    const known = command ? `/${name}` : findSkill(this.#options.catalog, name)?.name;
+    if (known === undefined || !(this.#takesSlash || loadedSkills.wasCalled(known))) return text;
+    if (command) return renderCommand(command, given);
+    return loader.inOrder(async () => {
+      try {
+        const skill = await this.#options.catalog.load(known);
+        return skill.context === 'fork' || !skill.userInvocable ? text : loadedSkills.recall(skill, given);
+      } catch (error) {
+        if (!(error instanceof SkillkeepError)) throw error;
+        return escapeBody(`The user called ${text.trim()}, which cannot be shown. ${error.message}`);
+      }
     });
   }
 
@@ -150,6 +181,8 @@ export class SkillSession implements Session {
   }
 
   connect(host: Pick<SessionOptions, 'hostTools' | 'runSubagent'>): void {
+    const { hostTools, runSubagent } = SESSION_OPTIONS;
+    checkOptions('session.connect', host, { hostTools, runSubagent });
     Object.assign(this.#options, host);
     const clash = this.tools().find(({ name }) => host.hostTools?.includes(name));
     if (!clash) return;
@@ -177,6 +210,22 @@ export class SkillSession implements Session {
     return this.#conversation.checker.admit(call, approved);
   }
 
+  paused(): PausedSubagent[] {
+    return this.#conversation.delegation.paused();
+  }
+
+  grant(questionId: string): void {
+    this.#conversation.delegation.grant(questionId);
+  }
+
+  resume(id: string, signal?: AbortSignal): Promise<ToolResult> {
+    return toToolResult(() => this.#conversation.delegation.resume(id, signal));
+  }
+
+  #findCommand(name: string): SlashCommand | undefined {
+    return this.#options.commands?.find((each) => each.name === name && each.userInvocable);
+  }
+
   #startConversation(snapshot: SessionSnapshot | undefined): Conversation {
     const options = this.#options;
     const subagent = this.#lineage.running.at(-1);
@@ -184,28 +233,29 @@ export class SkillSession implements Session {
       options,
       lineage: this.#lineage,
       state: restoreState(snapshot, options, this.#lineage),
-      emit: (event) => options.onEvent?.(subagent === undefined ? event : { ...event, subagent }),
+      emit: (event) => options.onEvent?.(subagent === undefined ? event : { subagent, ...event }),
     };
     const guard = new Guard(context);
     const parts: ConversationParts = {
       guard,
       disclosure: new Disclosure(context),
       loadedSkills: new LoadedSkills(context),
-      delegation: new Delegation(context, (subagent, saved) => this.#spawn(guard, subagent, saved)),
+      delegation: new Delegation(context, (...spawned) => this.#spawn(guard, ...spawned)),
     };
     const loader = new SkillLoader(context, parts);
     return { ...parts, state: context.state, loader, checker: new CallChecker(context, guard, loader) };
   }
 
-  #spawn(parent: Guard, subagent: RunnableSubagent, snapshot: SessionSnapshot | undefined): Session {
+  #spawn(parent: Guard, subagent: RunnableSubagent, snapshot?: SessionSnapshot, isResumed = false): Session {
     const { running } = this.#lineage;
     const refusal = refusalToStart(subagent.name, running);
     if (refusal) throw new SkillkeepError('delegation-refused', refusal, 'No subagent was started.');
     const own = restrictionOf(subagent, 'subagent');
     const lineage = { running: [...running, subagent.name], inherited: () => [...parent.active(), own] };
-    const child = new SkillSession({ ...this.#options, snapshot }, lineage);
+    // The parent's signature covers its subagents' snapshots.
+    const child = new SkillSession({ ...this.#options, snapshot, secret: undefined }, lineage);
     // The parent's message counts as a user message, so it ends the subagent's previous turn.
-    child.#conversation.loadedSkills.endTurn();
+    if (!isResumed) child.#conversation.loadedSkills.endTurn();
     return child;
   }
 }

@@ -26,6 +26,25 @@ const LOAD = v.strictObject({
   by: v.optional(v.picklist(['model', 'user', 'host'])),
   early: v.optional(v.boolean()),
   released: v.optional(v.boolean()),
+  called: v.optional(v.boolean()),
+});
+
+const CONVERSATION = { snapshot: v.lazy(() => SNAPSHOT), history: v.array(v.unknown()) };
+
+const QUESTION = v.strictObject({
+  id: v.string(),
+  idInRun: v.string(),
+  call: v.strictObject({ tool: v.string(), input: v.optional(v.unknown()) }),
+  reason: v.string(),
+  granted: v.optional(v.boolean()),
+});
+
+const PAUSED = v.strictObject({
+  ...CONVERSATION,
+  id: v.string(),
+  subagent: v.string(),
+  fork: v.optional(v.strictObject({ name: v.string(), agent: v.optional(v.string()) })),
+  questions: v.array(QUESTION),
 });
 
 const SNAPSHOT: v.GenericSchema<unknown, SessionSnapshot> = v.strictObject({
@@ -36,12 +55,8 @@ const SNAPSHOT: v.GenericSchema<unknown, SessionSnapshot> = v.strictObject({
   promoted: TEXTS,
   hinted: TEXTS,
   requested: TEXTS,
-  delegates: v.array(
-    v.tuple([
-      v.string(),
-      v.strictObject({ snapshot: v.lazy(() => SNAPSHOT), history: v.array(v.unknown()) }),
-    ]),
-  ),
+  delegates: v.array(v.tuple([v.string(), v.strictObject(CONVERSATION)])),
+  paused: v.optional(v.array(PAUSED)),
   signature: v.optional(v.string()),
 });
 
@@ -75,7 +90,8 @@ export function mergeSnapshots(
   ];
   const loads = [...new Map(joined((snapshot) => snapshot.loads))];
   const delegates = [...new Map(joined((snapshot) => snapshot.delegates))];
-  return sealSnapshot({ ...start, loads, delegates, held: joined(({ held }) => held) }, secret);
+  const paused = joined((snapshot) => snapshot.paused ?? []);
+  return sealSnapshot({ ...start, loads, delegates, paused, held: joined(({ held }) => held) }, secret);
 }
 
 /** Keys are sorted, because databases reorder them. */

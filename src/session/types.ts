@@ -51,6 +51,8 @@ interface HostApi {
 interface AdapterApi {
   /** Tells the session which tools the framework has, and how it runs a subagent. */
   connect(host: Pick<SessionOptions, 'hostTools' | 'runSubagent'>): void;
+  /** An earlier message of the user's with its slash command expanded again, for a history that holds it as typed. */
+  recall(text: string): Promise<string>;
   /** Call before each request. It notices a new user message, and loads that the session missed. */
   follow(history: readonly HistoryItem[]): void;
   /** If the call will load a skill, applies its restrictions now, so that they cover the step's other calls. */
@@ -61,10 +63,20 @@ interface AdapterApi {
   question(call: ToolCall): Promise<string | undefined>;
   /** Call just before a tool runs. It returns the reason if the call must not run. */
   admit(call: ToolCall, approved?: boolean): Promise<string | undefined>;
+  /** The subagents that wait for approvals. A new message from the user ends them. */
+  paused(): PausedSubagent[];
+  /** Records that a person approved a paused subagent's question. */
+  grant(questionId: string): void;
+  /** Continues a paused subagent, refusing what was not granted. The result replaces that of the call that started it. */
+  resume(id: string, signal?: AbortSignal): Promise<ToolResult>;
 }
 
 export interface SessionOptions extends ListingOptions {
   readonly catalog: SkillStore;
+  /** Only the skills for which this returns true exist in the session. */
+  readonly filter?: (skill: CatalogSkill) => boolean;
+  /** Lets the model change skills, subagents and commands, which other conversations read too. Default: false. */
+  readonly writableSkills?: boolean;
   /** The host's own rules. Without it, only skills restrict. */
   readonly policy?: Policy | undefined;
   /** Continues the conversation that `session.snapshot()` saved. */
@@ -103,8 +115,35 @@ export type SessionEvent = {
   | { readonly type: 'load'; readonly skill: LoadedSkill; readonly by: Invoker }
   | { readonly type: 'promotion'; readonly skills: readonly CatalogSkill[]; readonly path: string }
   | { readonly type: 'denial'; readonly call: ToolCall; readonly decision: Decision }
+  | { readonly type: 'subagent-start'; readonly subagent: string; readonly resumed: boolean }
+  | {
+      readonly type: 'subagent-end';
+      readonly subagent: string;
+      readonly outcome: SubagentOutcome;
+      readonly usage: TokenUsage;
+    }
   | { readonly type: 'warning'; readonly code: string; readonly message: string }
 );
+
+export type SubagentOutcome = 'done' | 'paused' | 'out-of-turns' | 'failed';
+
+export interface TokenUsage {
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+/** A subagent's call that needs a person's approval. */
+export interface SubagentQuestion {
+  readonly id: string;
+  readonly call: ToolCall;
+  readonly reason: string;
+}
+
+export interface PausedSubagent {
+  readonly id: string;
+  readonly subagent: string;
+  readonly questions: readonly SubagentQuestion[];
+}
 
 /** One message to a subagent. `session` has its own rules and its parent's together. */
 export interface SubagentRun {
@@ -118,7 +157,11 @@ export interface SubagentRun {
   /** The `history` that this subagent's previous run returned. */
   readonly history: readonly unknown[];
   readonly message: string;
+  /** Set when a paused run continues, with no new message: the ids of its `questions` that were approved. */
+  readonly approved?: readonly string[];
   readonly signal?: AbortSignal;
+  /** Adds to the tokens that the `subagent-end` event reports. */
+  count(usage: Partial<TokenUsage>): void;
   /** Emits a `warning` event, for a setting that the run cannot honour. */
   warn(code: string, message: string): void;
 }
@@ -126,7 +169,9 @@ export interface SubagentRun {
 export interface SubagentAnswer {
   /** Absent when the subagent used up its turns. */
   readonly text?: string;
-  /** All of the subagent's messages so far, as JSON. */
+  /** Pauses the run until a person has answered these. */
+  readonly questions?: readonly SubagentQuestion[];
+  /** All of the subagent's messages so far, or whatever a paused run needs to continue, as JSON. */
   readonly history: readonly unknown[];
 }
 
@@ -172,6 +217,8 @@ export interface LoadRecord {
   /** Loaded for a user message that is yet to be sent. That message must not end the skill's turn. */
   readonly early?: boolean;
   readonly released?: boolean;
+  /** The user has called it as a slash command. */
+  readonly called?: boolean;
 }
 
 /** A subagent's conversation, kept for the next time that it is called. */
@@ -179,6 +226,17 @@ export interface SubagentConversation {
   readonly snapshot: SessionSnapshot;
   /** The framework's own messages, as JSON. */
   readonly history: readonly unknown[];
+}
+
+/** A subagent's run that waits for approvals. */
+export interface PausedRun extends PausedSubagent, SubagentConversation {
+  /** The skill with `context: fork` that it carries out. */
+  readonly fork?: Pick<LoadedSkill, 'name' | 'agent'>;
+  /** `idInRun` is the id that the run gave. A model's ids can repeat, so each question has another of its own. */
+  readonly questions: readonly (SubagentQuestion & {
+    readonly idInRun: string;
+    readonly granted?: boolean;
+  })[];
 }
 
 /** All of a session's state, as JSON. Store it as it is: only `version` is promised. */
@@ -191,5 +249,6 @@ export interface SessionSnapshot {
   readonly hinted: readonly string[];
   readonly requested: readonly string[];
   readonly delegates: readonly (readonly [name: string, SubagentConversation])[];
+  readonly paused?: readonly PausedRun[];
   readonly signature?: string;
 }

@@ -40,15 +40,63 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     ]);
   });
 
-  test('an ask inside a subagent is a denial', async () => {
-    const rules = { uncovered: 'allow', ask: ['Write'] };
-    const { chat, ran, model } = await start({}, [[ask('Scribe')], [write('a')]], {
+  const rules = { uncovered: 'allow', ask: ['Write'] };
+
+  test("a subagent's questions reach the user, each in a new process, and the parent sees only the report", async () => {
+    const models = { own: script([read('a'), write('a')], [write('b')], [write('c')], 'Wrote two.') };
+    const subagents = [subagent('scribe', 'model: own')];
+    const { chat, build, ran, model, events } = await start({}, [[ask('Scribe')]], {
       rules,
-      subagents: [subagent('scribe')],
+      subagents,
+      models,
+      secret: 'sesame',
     });
-    expect(await chat.say('hi')).toEqual([]);
-    expect(model.requests[2].results[0]).toContain('not approved');
-    expect(ran).toEqual([]);
+    expect(await chat.say('hi')).toEqual(['Write']);
+    let current = chat;
+    const waiting = [];
+    for (const approved of [true, false, true]) {
+      current = build()(current.save());
+      waiting.push(await current.answer(approved));
+    }
+    expect(waiting).toEqual([['Write'], ['Write'], []]);
+    expect(ran).toEqual(['Read a', 'Write a', 'Write c']);
+    expect(models.own.requests).toHaveLength(4);
+    expect(model.requests.map(({ results }) => results)).toEqual([[], ['Wrote two.']]);
+    expect(model.last.tools).toEqual(['Read', 'Write', 'Bash', 'WorkWithScribe']);
+    const ends = events.filter(({ type }) => type === 'subagent-end');
+    expect(ends.map(({ outcome }) => outcome)).toEqual(['paused', 'paused', 'paused', 'done']);
+    expect(ends.map(({ usage }) => usage)).toEqual(Array(4).fill({ inputTokens: 1, outputTokens: 1 }));
+    expect(events[0]).toEqual({ type: 'subagent-start', subagent: 'scribe', resumed: false });
+  });
+
+  test('questions come from two levels down and from a fork, whose rules hold after the pause', async () => {
+    const models = {
+      a: script([load('survey')], [write('a')], [bash('ls')], 'Surveyed.', 'A is done.'),
+      b: script([write('b')], 'B is done.'),
+    };
+    const subagents = [subagent('a', 'model: a'), subagent('b', 'model: b')];
+    const skills = { survey: 'context: fork\ntools: Write' };
+    const { chat, build, ran, model } = await start(skills, [[ask('A'), ask('B')]], {
+      rules,
+      subagents,
+      models,
+    });
+    expect(await chat.say('hi')).toEqual(['Write', 'Write']);
+    expect(await build()(chat.save()).answer(true)).toEqual([]);
+    expect(ran.sort()).toEqual(['Write a', 'Write b']);
+    expect(models.a.last.results).toEqual(['Surveyed.']);
+    expect(model.last.results.sort()).toEqual(['A is done.', 'B is done.']);
+  });
+
+  test('a pause gives a subagent no further turns', async () => {
+    const models = { busy: script([write('a')], [write('b')], [write('c')]) };
+    const subagents = [subagent('busy', 'model: busy\nmaxTurns: 2')];
+    const { chat, model } = await start({}, [[ask('Busy')]], { rules, subagents, models });
+    await chat.say('hi');
+    await chat.answer(true);
+    expect(await chat.answer(true)).toEqual([]);
+    expect(models.busy.requests).toHaveLength(2);
+    expect(model.last.results[0]).toContain('used its 2 turns');
   });
 
   test('a rule can deny one subagent', async () => {
@@ -104,7 +152,7 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     });
     await chat.say('hi');
     expect(model.requests[1].system).toContain('You are scout.');
-    expect(events).toMatchObject([{ type: 'warning', code: 'no-subagent-model' }]);
+    expect(events.filter(({ type }) => type === 'warning')).toMatchObject([{ code: 'no-subagent-model' }]);
   });
 
   test("a subagent's message cannot call a slash command", async () => {

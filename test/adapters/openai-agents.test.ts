@@ -100,10 +100,39 @@ test("a subagent cannot escape a tool's own needsApproval", async () => {
   const ran = [];
   const model = script([{ tool: 'WorkWithScribe', input: { message: 'Go.' } }], [write('a')], 'No.');
   const { open } = await setUp({}, { subagents: [subagent('scribe')] });
-  await withSkills(open(), agentWith(model, { tools: functionTools(ran, { needsApproval: true }) })).run(
-    'hi',
+  const skilled = withSkills(
+    open(),
+    agentWith(model, { tools: functionTools(ran, { needsApproval: true }) }),
   );
+  const { interruptions, state } = await skilled.run('hi', { context: { key: 'hunter2' } });
+  expect([ran, interruptions.map(({ name }) => name)]).toEqual([[], ['Write']]);
+  state.reject(interruptions[0]);
+  await skilled.run(state);
   expect([ran, model.last.results]).toEqual([[], ['No.']]);
+});
+
+test("subagents' questions can be answered one at a time, and the host's context stays out of the snapshot", async () => {
+  const ran = [];
+  const models = { a: script([write('a'), write('b')], 'A.'), c: script([write('c')], 'C.') };
+  const model = script(['A', 'C'].map((name) => ({ tool: `WorkWith${name}`, input: { message: 'Go.' } })));
+  const { open } = await setUp({}, { subagents: [subagent('a', 'model: a'), subagent('c', 'model: c')] });
+  const agent = agentWith(model, { tools: functionTools(ran, { needsApproval: true }) });
+  const options = { subagentModel: (id) => openAiModel(models[id]) };
+  let session = open();
+  let result = await withSkills(session, agent, options).run('hi', { context: { key: 'hunter2' } });
+  expect(JSON.stringify(session.snapshot())).not.toContain('hunter2');
+  for (const left of [3, 2, 1]) {
+    expect(result.interruptions).toHaveLength(left);
+    session = open({ snapshot: session.snapshot() });
+    const skilled = withSkills(session, agent, options);
+    const state = await RunState.fromString(skilled.agent, result.state.toString());
+    state.approve(state.getInterruptions()[0]);
+    result = await skilled.run(state);
+  }
+  expect([ran.sort(), model.last.results.sort()]).toEqual([
+    ['Write a', 'Write b', 'Write c'],
+    ['A.', 'C.'],
+  ]);
 });
 
 test("restrictions come back from the SDK's own memory, with the host's runner", async () => {

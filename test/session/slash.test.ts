@@ -86,7 +86,7 @@ describe('slash commands', () => {
       '.claude/commands/db/seed.md': '# Seed the tables\n\nUse $0.',
     };
     const { dir, open } = await setUp(SKILLS, { files });
-    const session = open(await loadCommands({ cwd: dir }));
+    const session = open({ commands: (await loadCommands({ cwd: dir })).commands });
     expect(await session.userMessage('/deploy "the moon" noon')).toContain('Ship to the moon by noon.');
     expect(await verdictOn(session, write('a'))).toBe('ask');
     expect(await session.userMessage('/db:seed rows')).toContain('Use rows.');

@@ -101,7 +101,7 @@ describe('a skill with a declared and an installed name', () => {
     await expect(denying.load(typed)).rejects.toMatchObject({ code: 'denied' });
     const read = { tool: 'read_skill_file', input: { name: typed, path: 'notes.md' } };
     expect(await verdictOn(denying, read)).toBe('deny');
-    expect(await runTool(denying, read.tool, read.input)).toMatchObject({ failed: true });
+    expect(await denying.runStep([read], () => '')).toMatchObject([{ failed: true }]);
     const asking = (await withTwoNames('', { rules: { ask: [`Skill(${ruled})`] } })).open();
     expect(await verdictOn(asking, load(typed))).toBe('ask');
   });

@@ -1,7 +1,7 @@
 import type { Instructions, ModelMessage } from 'ai';
 import { SKILL_TOOL } from '../../session/tools/skill-tools.js';
-import type { HistoryItem } from '../../session/types.js';
-import { contentText } from '../content.js';
+import type { HistoryItem, Session } from '../../session/types.js';
+import { contentText, recalledContent } from '../content.js';
 
 export function toHistory(messages: readonly ModelMessage[]): HistoryItem[] {
   return messages.flatMap((message): HistoryItem[] => {
@@ -14,6 +14,17 @@ export function toHistory(messages: readonly ModelMessage[]): HistoryItem[] {
         : { role: 'other', text: '' },
     );
   });
+}
+
+/** The messages with the slash commands that a client has kept as typed expanded again. */
+export function withRecalled(session: Session, messages: readonly ModelMessage[]): Promise<ModelMessage[]> {
+  return Promise.all(
+    messages.map(async (message) =>
+      message.role === 'user'
+        ? { ...message, content: await recalledContent(session, message.content) }
+        : message,
+    ),
+  );
 }
 
 /** Whether the messages end with a person's approval of this call, which has yet to run. */

@@ -4,15 +4,36 @@ import {
   isStepCount,
   type LanguageModel,
   type ModelMessage,
+  type Tool,
   type ToolApprovalStatus,
   type ToolSet,
 } from 'ai';
-import type { Session, SubagentAnswer, SubagentRun } from '../../session/types.js';
-import { CANNOT_ASK, modelFor, type SubagentModelOption } from '../subagent-run.js';
-import { toHistory, wasApproved, withListing } from './messages.js';
+import { CALLBACK, checkOptions, checkValue } from '../../core/options.js';
+import { SESSION } from '../../session/options.js';
+import type { SessionToolInputs } from '../../session/tools/skill-tools.js';
+import type { Session, SubagentAnswer, SubagentQuestion, SubagentRun } from '../../session/types.js';
+import { modelFor, NEEDS_APPROVAL, type SubagentModelOption } from '../subagent-run.js';
+import { toHistory, wasApproved, withListing, withRecalled } from './messages.js';
+import {
+  APPROVAL_TOOL,
+  isRelayTool,
+  type RelayTools,
+  relayedQuestion,
+  relayStep,
+  relayTools,
+  standIn,
+  withoutRelays,
+} from './relay.js';
 import { fromSessionTool, guarded } from './tools.js';
 
 export type SkillsOptions = SubagentModelOption<LanguageModel>;
+
+/** The tools that `withSkills` adds, for the types of results and of UI messages. */
+export type SkillTools = {
+  [Name in keyof SessionToolInputs]: Tool<SessionToolInputs[Name], string>;
+} & RelayTools;
+
+type HostTools<Settings> = Settings extends { readonly tools?: infer Tools } ? NonNullable<Tools> : unknown;
 
 type CallSettings = Parameters<typeof generateText<ToolSet>>[0];
 type Approve = Extract<CallSettings['toolApproval'], (...args: never) => unknown>;
@@ -21,7 +42,7 @@ type ApprovalStatus = Exclude<ToolApprovalStatus, string | undefined>;
 /** The SDK's own default is one step, which would end the call as soon as a skill had loaded. */
 const DEFAULT_STEPS = 20;
 
-/** What a subagent takes from its parent's call: the tools, and the settings that control where data is sent. */
+/** What a subagent takes from its parent's call: the tools, the limits, and the settings that control where data is sent. */
 const INHERITED = [
   'tools',
   'activeTools',
@@ -29,9 +50,22 @@ const INHERITED = [
   'runtimeContext',
   'experimental_sandbox',
   'timeout',
+  'maxOutputTokens',
+  'maxRetries',
   'headers',
   'providerOptions',
   'telemetry',
+] as const;
+
+/** What a subagent takes too if it has its parent's model. Another model may refuse these. */
+const SAMPLING = [
+  'temperature',
+  'topP',
+  'topK',
+  'presencePenalty',
+  'frequencyPenalty',
+  'seed',
+  'reasoning',
 ] as const;
 
 /**
@@ -46,11 +80,14 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
   session: Session,
   settings: Settings,
   options: SkillsOptions = {},
-): Settings {
+): Settings & { tools: HostTools<Settings> & SkillTools } {
+  checkValue('session', session, SESSION);
+  checkOptions('withSkills', options, { subagentModel: CALLBACK });
   const { system, ...host } = settings as unknown as CallSettings;
+  let { maxOutputTokens } = host;
   session.connect({
     hostTools: Object.keys(host.tools ?? {}),
-    runSubagent: (run) => runSubagent(run, host, options),
+    runSubagent: (run) => runSubagent(run, { ...host, maxOutputTokens }, options),
   });
   const own = Object.fromEntries(session.tools().map((tool) => [tool.name, fromSessionTool(tool)]));
   const all = Object.entries({ ...host.tools, ...own });
@@ -59,8 +96,11 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
     withListing(instructions, session.systemPrompt());
 
   const prepareStep: CallSettings['prepareStep'] = async (step) => {
-    const prepared = await host.prepareStep?.(step);
-    session.follow(toHistory(step.messages));
+    const messages = await withRecalled(session, withoutRelays(step.messages));
+    const prepared = await host.prepareStep?.({ ...step, messages });
+    maxOutputTokens = prepared?.maxOutputTokens ?? host.maxOutputTokens;
+    session.follow(toHistory(messages));
+    if (session.paused().length > 0) return relayStep(session.paused(), step.messages);
     const chosen = prepared?.activeTools ?? host.activeTools;
     const activeTools: string[] = [];
     for (const [name, tool] of all) {
@@ -71,15 +111,24 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
       if (isChosen && !isUnchecked && !session.hides(name)) activeTools.push(name);
     }
     const instructions = prepared?.instructions ?? prepared?.system;
-    return { ...prepared, activeTools, instructions: instructions && listed(instructions) };
+    return {
+      ...prepared,
+      messages: prepared?.messages ?? messages,
+      activeTools,
+      instructions: instructions && listed(instructions),
+    };
   };
 
   const toolApproval: Approve = async (request) => {
     const { toolName, toolCallId, input } = request.toolCall;
     const call = { tool: toolName, input };
     const approved = wasApproved(request.messages, toolCallId);
+    if (isRelayTool(toolName)) {
+      const reason = toolName === APPROVAL_TOOL && !approved && relayedQuestion(session, request.toolCall);
+      return reason ? { type: 'user-approval', reason } : undefined;
+    }
     // Approved calls run before the first `prepareStep`.
-    if (approved) session.follow(toHistory(request.messages));
+    if (approved) session.follow(toHistory(await withRecalled(session, request.messages)));
     const status = await hostStatus(host, request);
     if (status.type === 'denied' || (status.type === 'user-approval' && !approved)) return status;
     const question = approved ? undefined : await session.question(call);
@@ -89,9 +138,25 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
     return refusal === undefined ? status : { type: 'denied', reason: refusal };
   };
 
-  const { instructions = system, stopWhen = isStepCount(DEFAULT_STEPS) } = host;
-  const added = { instructions: listed(instructions), stopWhen, prepareStep, toolApproval };
-  return { ...host, ...added, ...(all.length > 0 && { tools }) } as unknown as Settings;
+  // A relay is no step of the model's, and stopping before one would lose the subagent's question.
+  const stopWhen: CallSettings['stopWhen'] = async (run) => {
+    if (session.paused().length > 0) return false;
+    const steps = run.steps.filter(
+      ({ toolCalls }) => !toolCalls.some(({ toolName }) => isRelayTool(toolName)),
+    );
+    const conditions = [host.stopWhen ?? isStepCount(DEFAULT_STEPS)].flat();
+    return (
+      steps.length > 0 &&
+      (await Promise.all(conditions.map((isMet) => isMet({ ...run, steps })))).includes(true)
+    );
+  };
+
+  const added = { instructions: listed(host.instructions ?? system), stopWhen, prepareStep, toolApproval };
+  return {
+    ...host,
+    ...added,
+    ...(all.length > 0 && { tools: { ...tools, ...relayTools(session) } }),
+  } as never;
 }
 
 /** A `toolApproval` function takes the place of the SDK's other ways to ask, so they are applied here. */
@@ -123,22 +188,54 @@ async function runSubagent(
   host: CallSettings,
   options: SkillsOptions,
 ): Promise<SubagentAnswer> {
-  const messages = [...(run.history as ModelMessage[]), { role: 'user', content: run.message } as const];
-  const toolApproval: Approve = async (request) => {
-    const status = await hostStatus(host, request);
-    if (status.type !== 'user-approval') return status;
-    return { type: 'denied', reason: CANNOT_ASK };
-  };
+  const history = run.history as ModelMessage[];
+  const messages = [...history, nextMessage(run, history)];
+  const model = modelFor(run, host.model, options);
+  const inherited = [...INHERITED, ...(model === host.model ? SAMPLING : []), 'toolApproval' as const];
+  const seen = withoutRelays(messages);
+  const turns = seen
+    .slice(seen.findLastIndex(({ role }) => role === 'user'))
+    .filter(({ role }) => role === 'assistant');
+  // The SDK follows the calls that it resumes with a step, even if no turn is left for one.
+  const hasTurns = turns.length < run.maxTurns;
   const settings = {
-    ...Object.fromEntries(INHERITED.map((key) => [key, host[key]])),
-    model: modelFor(run, host.model, options),
+    ...Object.fromEntries(inherited.map((key) => [key, host[key]])),
+    model,
     instructions: run.instructions,
     messages,
-    toolApproval,
-    stopWhen: isStepCount(run.maxTurns),
+    stopWhen: ({ steps }) => turns.length + steps.length >= run.maxTurns,
+    prepareStep: () => (hasTurns ? undefined : { model: standIn([]) }),
     abortSignal: run.signal,
+    onStepEnd: ({ usage }) => run.count(usage),
   } as CallSettings;
-  const result = await generateText(withSkills(run.session, settings, options));
-  const isCutShort = result.finalStep.toolCalls.some((call) => !call.providerExecuted);
-  return { text: isCutShort ? undefined : result.text, history: [...messages, ...result.responseMessages] };
+  const result = await generateText(withSkills(run.session, settings, options) as CallSettings);
+  const questions = result.finalStep.content.flatMap((part): SubagentQuestion | [] => {
+    if (part.type !== 'tool-approval-request' || part.isAutomatic) return [];
+    const { toolName, input } = part.toolCall;
+    // A question from a subagent further down is passed on as the call that it is about.
+    const call = toolName === APPROVAL_TOOL ? input : { tool: toolName, input };
+    return { id: part.approvalId, call, reason: part.reason ?? NEEDS_APPROVAL };
+  });
+  const isCutShort = !hasTurns || result.finalStep.toolCalls.some((call) => !call.providerExecuted);
+  return {
+    text: isCutShort ? undefined : result.text,
+    questions,
+    history: [...messages, ...result.responseMessages],
+  };
+}
+
+/** The parent's message, or the user's answers to the questions that the history ends with. */
+function nextMessage({ message, approved }: SubagentRun, history: readonly ModelMessage[]): ModelMessage {
+  if (!approved) return { role: 'user', content: message };
+  const { content = '' } = history.findLast(({ role }) => role === 'assistant') ?? {};
+  const answers = (typeof content === 'string' ? [] : content).flatMap((part) =>
+    part.type === 'tool-approval-request' && !part.isAutomatic
+      ? {
+          type: 'tool-approval-response' as const,
+          approvalId: part.approvalId,
+          approved: approved.includes(part.approvalId),
+        }
+      : [],
+  );
+  return { role: 'tool', content: answers };
 }

@@ -9,6 +9,7 @@ import { SkillkeepError } from '../../core/errors.js';
 import { escapeBody } from '../../session/prompt/markup.js';
 import { SKILL_TOOL } from '../../session/tools/skill-tools.js';
 import type { HistoryItem, Session } from '../../session/types.js';
+import { recalledContent } from '../content.js';
 
 export function toHistory(messages: readonly BaseMessage[]): HistoryItem[] {
   return messages.flatMap((message): HistoryItem | [] => {
@@ -52,9 +53,17 @@ export async function promotedResults(
 
 export function resultWith(
   result: ToolMessage,
-  change: Partial<Pick<ToolMessage, 'content' | 'artifact'>>,
+  change: Partial<Pick<ToolMessage, 'content' | 'artifact' | 'status'>>,
 ): ToolMessage {
   return new ToolMessage({ ...result.toDict().data, tool_call_id: result.tool_call_id, ...change });
+}
+
+/** An earlier message with the slash command that a client has kept as typed expanded again. */
+export async function recalledMessage(session: Session, message: BaseMessage): Promise<BaseMessage> {
+  if (message.type !== 'human') return message;
+  const content = await recalledContent(session, message.content);
+  const { id, name, additional_kwargs } = message;
+  return content === message.content ? message : new HumanMessage({ id, name, additional_kwargs, content });
 }
 
 /** The user's new message with its slash command expanded or with hints, if that changes it. */

@@ -11,7 +11,15 @@ import {
 import * as z from 'zod/mini';
 import { isRecord } from '../../core/records.js';
 import type { Session, SessionSnapshot, SessionTool } from '../../session/types.js';
-import { expandedMessage, lastStep, promotedResults, resultWith, toHistory } from './messages.js';
+import {
+  expandedMessage,
+  lastStep,
+  promotedResults,
+  recalledMessage,
+  resultWith,
+  toHistory,
+} from './messages.js';
+import { type Ask, canInterrupt, resumedResults } from './relay.js';
 
 interface GraphState {
   readonly messages: BaseMessage[];
@@ -21,18 +29,20 @@ interface GraphState {
   readonly skillkeepApproved?: string[];
 }
 
-type StateUpdate = Partial<GraphState> & { readonly jumpTo?: 'model' };
+type StateUpdate = Partial<GraphState> & { readonly jumpTo?: 'model' | 'tools' | 'end' };
 
 /** Where a middleware's session comes from. A subagent's is handed to it, and is not kept in the graph. */
 export interface Sessions {
   readonly isSubagent: boolean;
+  /** Asks about the calls of a subagent: this one's own, or those of one that it started. */
+  readonly ask: Ask;
   /** `branches` are the snapshots that tool calls have left since the state's own was taken. */
   open(snapshot: SessionSnapshot | undefined, branches: readonly SessionSnapshot[]): Session;
 }
 
 const stateSchema = z.object({ skillkeep: z.optional(z.any()), skillkeepApproved: z.optional(z.any()) });
 
-export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddleware {
+export function skillsMiddleware({ isSubagent, ask, open }: Sessions): AgentMiddleware {
   const toUpdate = (session: Session): StateUpdate => (isSubagent ? {} : { skillkeep: session.snapshot() });
   const openSession = ({ skillkeep, messages }: GraphState): Session =>
     open(
@@ -43,19 +53,43 @@ export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddlewar
     name: 'skillkeep',
     stateSchema,
 
-    async beforeModel(state: GraphState): Promise<StateUpdate> {
-      const { messages } = state;
-      const session = openSession(state);
-      const last = messages.at(-1);
-      const expanded = last?.type === 'human' && !isSubagent && (await expandedMessage(session, last));
-      session.follow(toHistory(expanded ? messages.with(-1, expanded) : messages));
-      // Build the listing now: it must stay the same for the conversation, and `wrapModelCall` cannot save state.
-      session.systemPrompt();
-      const changed = [
-        ...messages.filter(carriesSnapshot).map((result) => resultWith(result, { artifact: undefined })),
-        ...(expanded ? [expanded] : await promotedResults(session, messages)),
-      ];
-      return { messages: changed, ...toUpdate(session) };
+    beforeModel: {
+      canJumpTo: ['tools', 'end'],
+      async hook(state: GraphState, runtime: Runtime): Promise<StateUpdate> {
+        const { messages } = state;
+        const session = openSession(state);
+        const last = messages.at(-1);
+        const isNewTurn = last?.type === 'human';
+        const changed: BaseMessage[] = messages
+          .filter(carriesSnapshot)
+          .map((result) => resultWith(result, { artifact: undefined }));
+        if (!isNewTurn && session.paused().length > 0) {
+          const approved = ask(
+            session.paused().flatMap(({ questions }) => questions),
+            runtime,
+          );
+          if (!approved) return { jumpTo: 'end' };
+          for (const id of approved) session.grant(id);
+          changed.push(...(await resumedResults(session, messages, runtime.signal)));
+          // An interrupt runs its node again, so the state is saved first. No call is open, and `tools` leads back here.
+          if (session.paused().length > 0)
+            return { messages: changed, ...toUpdate(session), jumpTo: 'tools' };
+        }
+        const expanded = isNewTurn && !isSubagent && (await expandedMessage(session, last));
+        const current = await Promise.all(
+          messages.map((message) =>
+            message === last ? expanded || last : isNewTurn ? recalledMessage(session, message) : message,
+          ),
+        );
+        session.follow(toHistory(current));
+        // Build the listing now: it must stay the same for the conversation, and `wrapModelCall` cannot save state.
+        session.systemPrompt();
+        changed.push(
+          ...current.filter((message, at) => message !== messages[at]),
+          ...(await promotedResults(session, messages)),
+        );
+        return { messages: changed, ...toUpdate(session) };
+      },
     },
 
     async wrapModelCall(request, handler) {
@@ -74,7 +108,7 @@ export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddlewar
     },
 
     afterModel: {
-      canJumpTo: ['model'],
+      canJumpTo: ['model', 'end'],
       async hook(state: GraphState, runtime: Runtime): Promise<StateUpdate | undefined> {
         const { calls } = lastStep(state.messages);
         if (calls.length === 0) return undefined;
@@ -85,8 +119,17 @@ export function skillsMiddleware({ isSubagent, open }: Sessions): AgentMiddlewar
         const asked = new Map(
           calls.flatMap((call, at) => (questions[at] ? [[call.id, questions[at]] as const] : [])),
         );
-        // Without a checkpointer the graph cannot pause, so there is nobody to ask.
-        if (asked.size === 0 || !runtime.configurable?.__pregel_checkpointer) {
+        if (asked.size > 0 && isSubagent) {
+          const own = calls.flatMap((call, at) => {
+            const reason = questions[at];
+            return reason
+              ? { id: fingerprint(call), call: { tool: call.name, input: call.args }, reason }
+              : [];
+          });
+          const approved = ask(own, runtime);
+          return approved ? { skillkeepApproved: [...approved] } : { jumpTo: 'end' };
+        }
+        if (asked.size === 0 || !canInterrupt(runtime)) {
           return { ...toUpdate(session), skillkeepApproved: [] };
         }
         const { messages = [], jumpTo } = (await review(calls, asked, state, runtime)) ?? {};

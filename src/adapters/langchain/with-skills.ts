@@ -1,22 +1,29 @@
 import {
+  AIMessage,
   HumanMessage,
   mapChatMessagesToStoredMessages,
   mapStoredMessagesToChatMessages,
   type StoredMessage,
 } from '@langchain/core/messages';
+import type { DynamicStructuredTool } from '@langchain/core/tools';
 import type { ZodV4Like, ZodV4ObjectLike } from '@langchain/core/utils/types';
 import { type AgentMiddleware, type CreateAgentParams, createAgent, createMiddleware } from 'langchain';
+import { CALLBACK, checkOptions, checkValue, pickOptions } from '../../core/options.js';
 import { createSession } from '../../session/create-session.js';
+import { SESSION_OPTIONS } from '../../session/options.js';
 import { mergeSnapshots } from '../../session/snapshot.js';
+import type { SessionToolInputs } from '../../session/tools/skill-tools.js';
 import type {
   Session,
   SessionOptions,
   SessionSnapshot,
   SubagentAnswer,
+  SubagentQuestion,
   SubagentRun,
 } from '../../session/types.js';
 import { modelFor, type SubagentModelOption } from '../subagent-run.js';
 import { skillsMiddleware, toolName } from './middleware.js';
+import { type Ask, askUser } from './relay.js';
 
 type Params = Pick<CreateAgentParams, 'model' | 'tools' | 'middleware'>;
 
@@ -25,6 +32,25 @@ type MiddlewareOf<Given> = Given extends { middleware: infer List extends readon
 /** Gives the agent's state its `skillkeep` key, in types that do not depend on our copy of zod. */
 type StateSchema = ZodV4ObjectLike &
   ZodV4Like<{ skillkeep?: SessionSnapshot }, { skillkeep?: SessionSnapshot }>;
+
+type SkillTool<Name> = Name extends keyof SessionToolInputs
+  ? DynamicStructuredTool<
+      ZodV4Like<SessionToolInputs[Name], SessionToolInputs[Name]>,
+      SessionToolInputs[Name],
+      SessionToolInputs[Name],
+      string,
+      unknown,
+      Name
+    >
+  : never;
+
+/** Adds the session's tools to the agent's types. */
+type SkillsMiddleware = AgentMiddleware<
+  StateSchema,
+  undefined,
+  unknown,
+  readonly SkillTool<keyof SessionToolInputs>[]
+>;
 
 export interface SkillsOptions
   extends Omit<SessionOptions, 'snapshot' | 'runSubagent'>,
@@ -41,18 +67,22 @@ export interface SkillsOptions
 export function withSkills<const Given extends Params>(
   options: SkillsOptions,
   params: Given,
-): Omit<Given, 'middleware'> & { middleware: [...MiddlewareOf<Given>, AgentMiddleware<StateSchema>] } {
+): Omit<Given, 'middleware'> & { middleware: [...MiddlewareOf<Given>, SkillsMiddleware] } {
+  const { snapshot: _, runSubagent: _run, ...types } = SESSION_OPTIONS;
+  checkOptions('withSkills', options, { ...types, subagentModel: CALLBACK });
+  checkValue('catalog', options.catalog, types.catalog);
   const hostTools =
     options.hostTools ??
     [params, ...(params.middleware ?? [])].flatMap(({ tools = [] }) => tools.map(toolName));
   const middleware = skillsMiddleware({
     isSubagent: false,
+    ask: askUser,
     open(base, branches): Session {
       const snapshot =
         base && branches.length > 0
           ? mergeSnapshots(base, branches, options.secret)
           : (base ?? branches.at(-1));
-      const session = createSession({ ...options, snapshot });
+      const session = createSession({ ...pickOptions<SessionOptions>(SESSION_OPTIONS, options), snapshot });
       session.connect({ hostTools, runSubagent: (run) => runSubagent(run, params, options) });
       return session;
     },
@@ -67,29 +97,60 @@ async function runSubagent(
   parent: Params,
   options: SkillsOptions,
 ): Promise<SubagentAnswer> {
-  const earlier = mapStoredMessagesToChatMessages(run.history as StoredMessage[]);
+  const input = mapStoredMessagesToChatMessages(run.history as StoredMessage[]);
+  let { approved } = run;
+  if (!approved) input.push(new HumanMessage(run.message));
+  // The response that paused the run is given again, so that all of the host's checks see its calls.
+  let repeated = AIMessage.isInstance(input.at(-1)) ? (input.pop() as AIMessage) : undefined;
+  let turns = input
+    .slice(input.findLastIndex(({ type }) => type === 'human'))
+    .filter(({ type }) => type === 'ai').length;
+  let questions: readonly SubagentQuestion[] = [];
+  const ask: Ask = (asked) => {
+    const answers = approved;
+    approved = undefined;
+    if (!answers) questions = asked;
+    return answers;
+  };
+  const meter = createMiddleware({
+    name: 'skillkeep-subagent',
+    beforeModel: {
+      canJumpTo: ['end'],
+      hook: () => (turns++ >= run.maxTurns ? { jumpTo: 'end' } : undefined),
+    },
+    async wrapModelCall(request, handler) {
+      const earlier = repeated;
+      repeated = undefined;
+      if (earlier) return earlier;
+      approved = undefined;
+      const response = await handler(request);
+      run.count(
+        response.usage_metadata
+          ? {
+              inputTokens: response.usage_metadata.input_tokens,
+              outputTokens: response.usage_metadata.output_tokens,
+            }
+          : {},
+      );
+      return response;
+    },
+  });
   const middleware: AgentMiddleware[] = [
     ...(parent.middleware ?? []),
-    turnLimit(run.maxTurns),
-    skillsMiddleware({ isSubagent: true, open: () => run.session }),
+    skillsMiddleware({ isSubagent: true, ask, open: () => run.session }),
+    meter,
   ];
   const model = modelFor(run, parent.model, options);
+  run.session.connect({ runSubagent: (inner) => runSubagent(inner, { ...parent, model }, options) });
   const agent = createAgent({ model, tools: parent.tools, systemPrompt: run.instructions, middleware });
   const { messages } = await agent.invoke(
-    { messages: [...earlier, new HumanMessage(run.message)] },
+    { messages: input },
     { signal: run.signal, recursionLimit: Number.MAX_SAFE_INTEGER },
   );
   const last = messages.at(-1);
   return {
     text: last?.type === 'ai' ? last.text : undefined,
+    questions,
     history: mapChatMessagesToStoredMessages(messages),
   };
-}
-
-function turnLimit(most: number): AgentMiddleware {
-  let turns = 0;
-  return createMiddleware({
-    name: 'skillkeep-turn-limit',
-    beforeModel: { canJumpTo: ['end'], hook: () => (++turns > most ? { jumpTo: 'end' } : undefined) },
-  });
 }

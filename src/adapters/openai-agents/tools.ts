@@ -13,16 +13,30 @@ import {
 } from '@openai/agents';
 import { isRecord } from '../../core/records.js';
 import type { ToolCall } from '../../policy/types.js';
+import { pauseNotice } from '../../session/conversation/delegation.js';
 import type { Session, SessionTool } from '../../session/types.js';
 import { contentText } from '../content.js';
 
-export function fromSessionTool({ name, description, inputSchema, run }: SessionTool): Tool {
+/** `relay` takes over a call whose subagent pauses. */
+export function fromSessionTool(
+  { name, description, inputSchema, run }: SessionTool,
+  session: Session,
+  relay: FunctionTool,
+): Tool {
   return tool({
     name,
     description,
     strict: false,
     parameters: { ...inputSchema, additionalProperties: true },
-    execute: async (input, _context, details) => (await run(input, details?.signal)).text,
+    async execute(input, context, details): Promise<unknown> {
+      const askUser = (id: string): Promise<unknown> =>
+        relay.invoke(context as RunContext, JSON.stringify({ input: id }), details);
+      // The relay's saved state has the id.
+      if (details?.resumeState) return askUser('');
+      const { text } = await run(input, details?.signal);
+      const paused = session.paused().find((each) => pauseNotice(each) === text);
+      return paused ? askUser(paused.id) : text;
+    },
   });
 }
 
@@ -179,7 +193,7 @@ function isApproved(
 }
 
 /** The SDK reports arguments that are not JSON itself; to the policy they are unknown. */
-function parseArguments(text: string): unknown {
+export function parseArguments(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -5,20 +5,26 @@ import {
   MaxTurnsExceededError,
   type Model,
   type NonStreamRunOptions,
+  RunContext,
   type Runner,
   type RunResult,
   RunState,
+  type RunToolApprovalItem,
   run,
   type StreamedRunResult,
   type StreamRunOptions,
   type Tool,
 } from '@openai/agents';
 import { SkillkeepError } from '../../core/errors.js';
+import { CALLBACK, checkOptions, checkValue, madeBy } from '../../core/options.js';
+import type { ToolCall } from '../../policy/types.js';
+import { SESSION } from '../../session/options.js';
 import { SKILL_TOOL } from '../../session/tools/skill-tools.js';
 import type { HistoryItem, Session, SubagentAnswer, SubagentRun } from '../../session/types.js';
-import { contentText } from '../content.js';
-import { CANNOT_ASK, modelFor, type SubagentModelOption } from '../subagent-run.js';
-import { fromSessionTool, ToolGuard } from './tools.js';
+import { contentText, recalledContent } from '../content.js';
+import { modelFor, NEEDS_APPROVAL, type SubagentModelOption } from '../subagent-run.js';
+import { relayTool } from './relay.js';
+import { fromSessionTool, parseArguments, ToolGuard } from './tools.js';
 
 export interface SkillsOptions extends SubagentModelOption<string | Model> {
   /** Runs the agent and its subagents. Default: the SDK's own `run`. */
@@ -57,6 +63,9 @@ export function withSkills<Host extends AnyAgent>(
   host: Host,
   options: SkillsOptions = {},
 ): SkilledAgent<Host> {
+  checkValue('session', session, SESSION);
+  checkOptions('withSkills', options, { subagentModel: CALLBACK, runner: madeBy('new Runner()', 'run') });
+  const relay = relayTool(session);
   const toolGuard = new ToolGuard(session);
   const copies = new Map<AnyAgent, AnyAgent>();
 
@@ -69,6 +78,8 @@ export function withSkills<Host extends AnyAgent>(
         ((await original.getSystemPrompt(context)) ?? '') + session.systemPrompt(),
     });
     copies.set(original, copy);
+    // A saved run finds its agents through `tools`. The model's tools come from `getAllTools`.
+    copy.tools = [...original.tools, relay];
     copy.handoffs = original.handoffs.map((target) =>
       target instanceof Agent ? guardedCopy(target) : handoffTo(target),
     );
@@ -79,7 +90,7 @@ export function withSkills<Host extends AnyAgent>(
         hostTools: [...original.tools, ...tools].flatMap(policyNames),
         runSubagent: (subagent) => runSubagent(subagent, original, context.context, options),
       });
-      const all = [...tools, ...session.tools().map(fromSessionTool)];
+      const all = [...tools, ...session.tools().map((tool) => fromSessionTool(tool, session, relay))];
       return (await Promise.all(all.map((tool) => toolGuard.guard(tool)))).filter(
         (tool) => tool !== undefined,
       );
@@ -97,11 +108,14 @@ export function withSkills<Host extends AnyAgent>(
 
   const agent = guardedCopy(host) as Host;
   const runAgent = async (
-    input: Input<Host>,
+    typed: Input<Host>,
     given?: NonStreamRunOptions<ContextOf<Host>, Host>,
   ): Promise<unknown> => {
+    const input = Array.isArray(typed) ? await withRecalled(session, typed) : typed;
     const earlier = input instanceof RunState ? [] : ((await given?.session?.getItems()) ?? []);
-    session.follow(toHistory([...earlier, ...toInputItems(input)]));
+    // A saved run's history leaves out the calls that wait, and so may end with the user's message.
+    const waiting: HistoryItem[] = input instanceof RunState ? [{ role: 'other', text: '' }] : [];
+    session.follow([...toHistory([...earlier, ...toInputItems(input)]), ...waiting]);
     // By default a call of a hidden tool would end the run.
     return (options.runner ?? { run }).run(agent, input, {
       toolNotFoundBehavior: 'return_error_to_model',
@@ -139,6 +153,17 @@ function toInputItems(
   return Array.isArray(input) ? input : input.history;
 }
 
+/** The items with the slash commands that a client has kept as typed expanded again. */
+function withRecalled(session: Session, items: readonly AgentInputItem[]): Promise<AgentInputItem[]> {
+  return Promise.all(
+    items.map(async (item) => {
+      if (!('role' in item) || item.role !== 'user') return item;
+      const content = await recalledContent(session, item.content);
+      return content === item.content ? item : { ...item, content };
+    }),
+  );
+}
+
 function toHistory(items: readonly AgentInputItem[]): HistoryItem[] {
   return items.flatMap((item): HistoryItem | [] => {
     if ('role' in item && item.role === 'system') return [];
@@ -157,25 +182,67 @@ async function runSubagent(
   const { name, instructions, session, maxTurns, signal } = subagent;
   const { tools, mcpServers, mcpConfig } = parent;
   const model = modelFor(subagent, parent.model, options);
-  // If the parent's requests must not be stored by the provider, neither must its subagents'.
-  const modelSettings = { store: parent.modelSettings.store };
+  // The parent's output limit holds, and if the provider must not store its requests, neither must it these.
+  const { store, maxTokens, temperature, topP } = parent.modelSettings;
+  const modelSettings = { store, maxTokens, ...(model === parent.model && { temperature, topP }) };
   const skilled = withSkills(
     session,
     new Agent({ name, instructions, model, modelSettings, tools, mcpServers, mcpConfig }),
     options,
   );
-  const input = [...(subagent.history as AgentInputItem[]), ...toInputItems(subagent.message)];
+  const input = subagent.approved
+    ? await answeredState(skilled.agent, subagent, context)
+    : [...(subagent.history as AgentInputItem[]), ...toInputItems(subagent.message)];
+  const runContext = new RunContext(context);
+  const usage = input instanceof RunState ? input.usage : runContext.usage;
+  const before = { ...usage };
   try {
-    let result = await skilled.run(input, { context, maxTurns, signal });
-    while (result.interruptions.length > 0) {
-      for (const interruption of result.interruptions) {
-        result.state.reject(interruption, { message: CANNOT_ASK });
-      }
-      result = await skilled.run(result.state, { maxTurns, signal });
-    }
-    return { text: result.finalOutput ?? '', history: result.history };
+    const result = await skilled.run(input, {
+      ...(Array.isArray(input) && { context: runContext }),
+      maxTurns,
+      signal,
+    });
+    const { interruptions, state } = result;
+    if (interruptions.length === 0) return { text: result.finalOutput ?? '', history: result.history };
+    const questions = interruptions.map((item, at) => ({
+      id: String(at),
+      call: toCall(item),
+      reason: NEEDS_APPROVAL,
+    }));
+    // A snapshot may leave the server, and the host's context must not go with it.
+    const saved = state.toJSON();
+    return { questions, history: [{ ...saved, context: { ...saved.context, context: {} } }] };
   } catch (error) {
-    if (error instanceof MaxTurnsExceededError) return { history: error.state?.history ?? input };
+    if (error instanceof MaxTurnsExceededError)
+      return { history: error.state?.history ?? toInputItems(input) };
     throw error;
+  } finally {
+    subagent.count({
+      inputTokens: usage.inputTokens - before.inputTokens,
+      outputTokens: usage.outputTokens - before.outputTokens,
+    });
   }
+}
+
+async function answeredState(
+  agent: AnyAgent,
+  { history, approved }: SubagentRun,
+  context: unknown,
+): Promise<RunState<unknown, AnyAgent>> {
+  const state = await RunState.fromStringWithContext(
+    agent,
+    JSON.stringify(history[0]),
+    new RunContext(context),
+  );
+  for (const [at, item] of state.getInterruptions().entries()) {
+    if (approved?.includes(String(at))) state.approve(item);
+    else state.reject(item);
+  }
+  return state;
+}
+
+function toCall({ rawItem, name, arguments: text }: RunToolApprovalItem): ToolCall {
+  const tool = name ?? rawItem.type;
+  if (rawItem.type === 'apply_patch_call') return { tool, input: rawItem.operation };
+  return { tool, input: 'action' in rawItem ? rawItem.action : parseArguments(text ?? '') };
 }

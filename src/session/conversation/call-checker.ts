@@ -33,11 +33,9 @@ export class CallChecker {
   }
 
   async question(call: ToolCall): Promise<string | undefined> {
-    const { options, lineage } = this.#context;
     const { verdict, reason } = await this.preview(call, false);
-    // A host with `approve` answers in `admit`, and a subagent has no user to ask.
-    const frameworkAsks = !options.approve && lineage.running.length === 0;
-    return verdict === 'ask' && frameworkAsks ? reason : undefined;
+    // A host with `approve` answers in `admit`.
+    return verdict === 'ask' && !this.#context.options.approve ? reason : undefined;
   }
 
   async admit(call: ToolCall, approved: boolean): Promise<string | undefined> {

@@ -2,8 +2,17 @@ import type { LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
 import type { Decision, Restriction, ToolCall } from '../../policy/types.js';
 import type { Subagent } from '../../subagents/subagent.js';
+import { findEvadable, unmappedQuestion, unmappedWarning } from '../unmapped-tools.js';
 import { byToolName, refusalToStart } from './delegation.js';
 import type { ConversationContext } from './state.js';
+
+const SHARED_FILES: Decision = {
+  verdict: 'deny',
+  basis: 'restriction',
+  rule: 'writableSkills: false',
+  reason:
+    'This would change a skill, subagent or command that other conversations use, so it is denied. Write to another folder, or tell the user.',
+};
 
 /** Judges calls under the host's policy and the restrictions in force in one conversation. */
 export class Guard {
@@ -26,14 +35,17 @@ export class Guard {
   }
 
   async decide(call: ToolCall): Promise<Decision> {
-    const { policy, trust } = this.#context.options;
+    const { policy, trust, writableSkills } = this.#context.options;
     const reason = this.#delegationRefusal(call.tool);
     if (reason) return { verdict: 'deny', basis: 'restriction', reason };
-    return this.#context.state.restrictions.decide(
+    const decision = await this.#context.state.restrictions.decide(
       policy,
       call,
       trust && (({ name }) => this.#loadIfTrusted(name)),
     );
+    if (decision.verdict === 'deny') return decision;
+    if (!writableSkills && (await policy.changesShared(call))) return SHARED_FILES;
+    return this.#questionIfUnmapped(call.tool) ?? decision;
   }
 
   /** Throws if the host's rules forbid what a skill tool is about to do, such as reading a file. */
@@ -44,6 +56,15 @@ export class Guard {
     if (decision.verdict === 'ask' && (await approve?.(call, decision)) === true) return;
     this.#context.emit({ type: 'denial', call, decision: { ...decision, verdict: 'deny' } });
     throw new SkillkeepError('denied', decision.reason, 'Nothing was done.');
+  }
+
+  #questionIfUnmapped(tool: string): Decision | undefined {
+    const { policy, onEvent } = this.#context.options;
+    const restriction = findEvadable(policy, tool, this.active());
+    if (!restriction) return undefined;
+    const warning = onEvent && unmappedWarning(tool, onEvent);
+    if (warning) this.#context.emit(warning);
+    return unmappedQuestion(tool, restriction);
   }
 
   #delegationRefusal(tool: string): string | undefined {

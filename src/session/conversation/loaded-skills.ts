@@ -33,6 +33,7 @@ export class LoadedSkills {
     const earlier = this.#state.loads.get(skill.name);
     const isRepeat = how.by === 'model' && earlier?.inContext && earlier.digest === digest;
     this.hold(skill);
+    if (how.by === 'user') this.#update(skill.name, { called: true });
     this.#update(skill.name, isRepeat ? { early: how.early } : { ...how, digest, inContext: true });
     return isRepeat ? undefined : text;
   }
@@ -42,8 +43,24 @@ export class LoadedSkills {
     const name = `/${command.name}`;
     this.#state.restrictions.hold(restrictionOf({ ...command, name }));
     this.#update(name, { early: true, released: undefined });
-    const body = expand({ ...command, arguments: command.arguments ?? [] }, given);
-    return renderSkill({ name, body, path: command.path });
+    return renderCommand(command, given);
+  }
+
+  /** Whether the user has called the skill, or the command `/name`, in this conversation. */
+  wasCalled(name: string): boolean {
+    const record = this.#state.loads.get(name);
+    return record !== undefined && (name.startsWith('/') || record.called === true || record.by === 'user');
+  }
+
+  /** The instructions for an earlier slash command. The model reads the current version, so its rules apply too. */
+  recall(skill: LoadedSkill, given: string): string {
+    const record = this.#state.loads.get(skill.name);
+    const digest = hashText(renderInstructions(skill, record?.arguments));
+    if (record?.digest !== undefined && record.digest !== digest && !record.released) {
+      this.hold(skill);
+      this.#update(skill.name, { digest });
+    }
+    return renderInstructions(skill, given);
   }
 
   /** Lets the model start a skill that the user has called, whatever its flags, until the turn ends. */
@@ -64,7 +81,8 @@ export class LoadedSkills {
   }
 
   endTurn(kept: readonly string[] = []): void {
-    const { restrictions, loads, requested } = this.#state;
+    const { restrictions, loads, requested, paused } = this.#state;
+    paused.clear();
     restrictions.endTurn(kept);
     for (const name of requested) if (!kept.includes(name)) requested.delete(name);
     for (const name of loads.keys()) this.#update(name, { early: undefined });
@@ -126,6 +144,11 @@ export class LoadedSkills {
   #update(name: string, change: LoadRecord): void {
     this.#state.loads.set(name, { ...this.#state.loads.get(name), ...change });
   }
+}
+
+export function renderCommand(command: SlashCommand, given: string): string {
+  const body = expand({ ...command, arguments: command.arguments ?? [] }, given);
+  return renderSkill({ name: `/${command.name}`, body, path: command.path });
 }
 
 function renderInstructions(skill: LoadedSkill, given = ''): string {

@@ -3,6 +3,7 @@ import type { CatalogSkill, LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
 import type { ToolCall } from '../../policy/types.js';
+import { resolveNearMiss } from '../near-miss.js';
 import { escapeBody } from '../prompt/markup.js';
 import { canonicalName, findFileOwner, findSkill } from '../skill-names.js';
 import { FILE_TOOL, fileTool, SKILL_TOOL, searchTool, skillTool } from '../tools/skill-tools.js';
@@ -59,11 +60,9 @@ export class SkillLoader {
   /** Reads a skill by any of its names, if `by` may load it and the host has its tools. It changes no state. */
   async fetch(typed: string, by: Invoker): Promise<LoadedSkill> {
     const { catalog, policy, hostTools } = this.#context.options;
+    if (catalog.withheldBy(typed) === 'policy') await this.#requireUndenied(typed);
     const { name } = this.#requireOffered(typed, findSkill(catalog, typed), by);
-    if (by !== 'user') {
-      const { verdict, reason } = await policy.decide({ tool: SKILL_TOOL, input: { name } });
-      if (verdict === 'deny') throw new SkillkeepError('denied', reason, 'Carry on without it.');
-    }
+    await this.#requireUndenied(name);
     const skill = await catalog.load(name);
     // The file may have changed since the catalog listed it.
     this.#requireOffered(typed, skill, by);
@@ -99,6 +98,14 @@ export class SkillLoader {
       const skill = await this.fetch(name, 'model');
       if (!this.#runsInSubagent(skill)) loadedSkills.hold(skill);
     });
+  }
+
+  async #requireUndenied(name: string): Promise<void> {
+    const { verdict, reason } = await this.#context.options.policy.decide({
+      tool: SKILL_TOOL,
+      input: { name },
+    });
+    if (verdict === 'deny') throw new SkillkeepError('denied', reason, 'Carry on without it.');
   }
 
   #requireOffered(name: string, skill: CatalogSkill | undefined, by: Invoker): CatalogSkill {
@@ -141,10 +148,15 @@ export class SkillLoader {
     const isOffered = skill && this.#parts.disclosure.isAvailable(skill);
     const [name, path] = isOffered ? [skill.name, owner.path] : [canonicalName(catalog, typed), given];
     await this.inOrder(() => this.#holdForReading(name));
-    const bytes = await catalog.readResource(name, path);
+    let found = path;
+    const bytes = await catalog.readResource(name, path).catch(async (error: unknown) => {
+      if (!(error instanceof SkillkeepError) || error.code !== 'no-such-resource') throw error;
+      found = resolveNearMiss(path, (await catalog.load(name)).resources, error);
+      return catalog.readResource(name, found);
+    });
     const dir = catalog.find(name)?.dir;
     if (dir) {
-      await this.#parts.guard.requireHostConsent({ tool: 'Read', input: { file_path: resolve(dir, path) } });
+      await this.#parts.guard.requireHostConsent({ tool: 'Read', input: { file_path: resolve(dir, found) } });
     }
     return bytes;
   }

@@ -1,20 +1,22 @@
-import type { SearchableStore } from '../../catalog/types.js';
 import type { Restriction } from '../../policy/types.js';
+import { skillsListedIn } from '../prompt/markup.js';
 import { ActiveRestrictions } from '../restrictions.js';
 import type { SessionPolicy } from '../session-policy.js';
 import { canonicalName } from '../skill-names.js';
 import type {
   LoadRecord,
+  PausedRun,
   SessionEvent,
   SessionOptions,
   SessionSnapshot,
   SubagentConversation,
 } from '../types.js';
+import type { VisibleSkills } from '../visible-skills.js';
 
 /** What the parts of one conversation share. */
 export interface ConversationContext {
   readonly options: Omit<SessionOptions, 'catalog' | 'policy'> & {
-    readonly catalog: SearchableStore;
+    readonly catalog: VisibleSkills;
     readonly policy: SessionPolicy;
   };
   readonly lineage: Lineage;
@@ -40,6 +42,7 @@ export interface ConversationState {
   /** Skills that the user has called in this turn, and that the model is to start in a subagent. */
   readonly requested: Set<string>;
   readonly delegates: Map<string, SubagentConversation>;
+  readonly paused: Map<string, PausedRun>;
 }
 
 export function restoreState(
@@ -53,10 +56,15 @@ export function restoreState(
     const { name = held.name, dir } = catalog.find(held.name) ?? {};
     return { ...held, name, ...(dir !== undefined && { dir }) };
   };
+  // A skill that has been withheld since leaves the listing and the loads. Its restrictions stay, as a removed one's do.
+  const isWithheld = (name: string): boolean => catalog.withheldBy(name) !== undefined;
+  const loads = snapshot?.loads.filter(([name]) => !isWithheld(name));
+  const paused = snapshot?.paused?.filter(({ fork }) => !fork || !isWithheld(fork.name));
   return {
-    prompt: snapshot?.prompt,
+    prompt: skillsListedIn(snapshot?.prompt ?? '').some(isWithheld) ? undefined : snapshot?.prompt,
     restrictions: new ActiveRestrictions(restrictUntil, snapshot?.held.map(restore), inherited),
-    loads: new Map(snapshot?.loads.map(([name, record]) => [rename(name), record])),
+    loads: new Map(loads?.map(([name, record]) => [rename(name), record])),
+    paused: new Map(paused?.map((run) => [run.id, run])),
     promoted: new Set(snapshot?.promoted.map(rename)),
     hinted: new Set(snapshot?.hinted.map(rename)),
     requested: new Set(snapshot?.requested.map(rename)),
@@ -74,5 +82,6 @@ export function toSnapshot(state: ConversationState): SessionSnapshot {
     hinted: [...state.hinted],
     requested: [...state.requested],
     delegates: [...state.delegates],
+    paused: state.paused.size > 0 ? [...state.paused.values()] : undefined,
   };
 }

@@ -24,11 +24,18 @@ export function escapeBody(text: string): string {
 
 /** The names of the skills whose rendered instructions appear in a text. */
 export function skillsShownIn(text: string): string[] {
-  return Array.from(text.matchAll(/^<skill name="([^"\n]*)"/gm), ([, name = '']) =>
-    name.replace(/&#(\d{1,3});|&\w+;/g, (entity, code) =>
-      code
-        ? String.fromCharCode(code)
-        : (Object.keys(ENTITIES).find((c) => ENTITIES[c] === entity) ?? entity),
-    ),
+  return Array.from(text.matchAll(/^<skill name="([^"\n]*)"/gm), ([, name = '']) => unescaped(name));
+}
+
+/** The names of the skills in a listing. */
+export function skillsListedIn(text: string): string[] {
+  const described = Array.from(text.matchAll(/<name>([^<]*)<\/name>/g), ([, name = '']) => name);
+  const named = /<more_skills>\n(.*)/.exec(text)?.[1]?.split(', ') ?? [];
+  return [...described, ...named].map(unescaped);
+}
+
+function unescaped(text: string): string {
+  return text.replace(/&#(\d{1,3});|&\w+;/g, (entity, code) =>
+    code ? String.fromCharCode(code) : (Object.keys(ENTITIES).find((c) => ENTITIES[c] === entity) ?? entity),
   );
 }

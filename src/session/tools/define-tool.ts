@@ -28,14 +28,17 @@ export function defineTool<Input>(
     name,
     description,
     inputSchema: { type: 'object', properties, required },
-    async run(input, signal): Promise<ToolResult> {
-      try {
-        return { text: await work(parseInput(input), signal), failed: false };
-      } catch (error) {
-        const failure = asSkillkeepError(error);
-        if (hasCode(failure, 'unexpected', 'aborted')) throw error;
-        return { text: escapeBody(`${failure.message} ${failure.hint}`), failed: true };
-      }
-    },
+    run: (input, signal) => toToolResult(() => work(parseInput(input), signal)),
   };
+}
+
+/** The text that the work gives, or an expected error as a failed result. */
+export async function toToolResult(work: () => Promise<string>): Promise<ToolResult> {
+  try {
+    return { text: await work(), failed: false };
+  } catch (error) {
+    const failure = asSkillkeepError(error);
+    if (hasCode(failure, 'unexpected', 'aborted')) throw error;
+    return { text: escapeBody(`${failure.message} ${failure.hint}`), failed: true };
+  }
 }

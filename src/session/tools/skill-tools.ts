@@ -8,13 +8,21 @@ export const SKILL_TOOL = 'skill';
 export const FILE_TOOL = 'read_skill_file';
 export const SEARCH_TOOL = 'search_skills';
 
+/** The input of each of a session's tools. */
+export type SessionToolInputs = {
+  [SKILL_TOOL]: { name: string; arguments?: string };
+  [FILE_TOOL]: { name: string; path: string; offset?: number };
+  [SEARCH_TOOL]: { query: string };
+  [name: `WorkWith${string}`]: { message: string; reset_context?: boolean };
+};
+
 const PAGE_CHARACTERS = 60_000;
 const NAME = { type: 'string', description: "The skill's exact name." } as const;
 
 export function skillTool(
   load: (name: string, given: string | undefined, signal?: AbortSignal) => Promise<string>,
 ): SessionTool {
-  return defineTool<{ name: string; arguments?: string }>(
+  return defineTool<SessionToolInputs['skill']>(
     {
       name: SKILL_TOOL,
       description:
@@ -27,7 +35,7 @@ export function skillTool(
 }
 
 export function fileTool(read: (name: string, path: string) => Promise<Uint8Array>): SessionTool {
-  return defineTool<{ name: string; path: string; offset?: number }>(
+  return defineTool<SessionToolInputs['read_skill_file']>(
     {
       name: FILE_TOOL,
       description: 'Reads a text file that a loaded skill lists among its resources. It runs nothing.',
@@ -53,7 +61,7 @@ export function fileTool(read: (name: string, path: string) => Promise<Uint8Arra
 }
 
 export function searchTool(search: (query: string) => Promise<string>): SessionTool {
-  return defineTool<{ query: string }>(
+  return defineTool<SessionToolInputs['search_skills']>(
     {
       name: SEARCH_TOOL,
       description: 'Finds skills for a task, listed or not, best first. Load one with the `skill` tool.',

@@ -66,7 +66,7 @@ export const aiSdk =
         pending = (await result.content).filter(
           (part) => part.type === 'tool-approval-request' && !part.isAutomatic,
         );
-        return pending.map(({ toolCall }) => toolCall.toolName);
+        return pending.map(({ toolCall }) => toolCall.input.tool ?? toolCall.toolName);
       };
       return {
         say: async (text) =>

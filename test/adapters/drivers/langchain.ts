@@ -30,8 +30,9 @@ export class LangChainModel extends BaseChatModel {
       user: texts('human'),
       results: texts('tool'),
     });
+    const usage_metadata = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
     const tool_calls = calls.map(({ id, tool, input }) => ({ id, name: tool, args: input }));
-    return { generations: [{ text, message: new AIMessage({ content: text, tool_calls }) }] };
+    return { generations: [{ text, message: new AIMessage({ content: text, tool_calls, usage_metadata }) }] };
   }
 }
 

@@ -1,4 +1,4 @@
-import { Agent, RunState, setTracingDisabled, tool } from '@openai/agents';
+import { Agent, RunState, setTracingDisabled, tool, Usage } from '@openai/agents';
 import { assistantMessage, functionCall, modelResponder, ScriptedModel } from '@openai/agents/testing';
 import { contentText } from '../../../src/adapters/content.js';
 import { createSession } from '../../../src/index.js';
@@ -21,7 +21,11 @@ export function openAiModel(script) {
       item ? { ...item, callId: id } : functionCall(tool, input, { callId: id }),
     );
   };
-  return new ScriptedModel(Array(40).fill(modelResponder(respond)));
+  const counted = (call) => ({
+    output: respond(call),
+    usage: new Usage({ inputTokens: 1, outputTokens: 1 }),
+  });
+  return new ScriptedModel(Array(40).fill(modelResponder(counted)));
 }
 
 export const openAiAgents =

@@ -1,0 +1,19 @@
+import { posix } from 'node:path';
+import { SkillkeepError } from '../core/errors.js';
+import { closestWord } from '../core/suggest.js';
+import { SKILL_FILE } from '../format/skill.js';
+
+/**
+ * The one resource that differs from a missing path only in case, as happens to skills written on macOS or Windows.
+ * If there is none, it throws `missing`, with the likeliest file added to the hint.
+ */
+export function resolveNearMiss(path: string, resources: readonly string[], missing: SkillkeepError): string {
+  const files = [...resources, SKILL_FILE];
+  const wanted = posix.normalize(path.slice(0, 1000).replaceAll('\\', '/')).toLowerCase();
+  const [first, second] = files.filter((file) => file.toLowerCase() === wanted);
+  if (first && !second) return first;
+  const stem = (file: string): string => posix.parse(file.toLowerCase()).name;
+  const likeliest = first ?? files.find((file) => stem(file) === stem(wanted)) ?? closestWord(wanted, files);
+  if (!likeliest) throw missing;
+  throw new SkillkeepError(missing.code, missing.message, `Did you mean "${likeliest}"? ${missing.hint}`);
+}
