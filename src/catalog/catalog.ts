@@ -1,9 +1,10 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
+import { checkOptions, FLAG, LIST, type OptionTypes } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { didYouMean } from '../core/suggest.js';
 import { nameIndex } from '../items/names.js';
-import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
+import { findPlaces, PLACE_OPTIONS, type PlaceOptions, type Places } from '../project/places.js';
 import { scopesInReach } from '../project/scope.js';
 import { catalogSearcher } from './catalog-searcher.js';
 import { type DiscoveryOptions, discover, skillNames } from './discover.js';
@@ -15,6 +16,17 @@ import type { Catalog, CatalogSkill, LoadedSkill, SearchHit, SearchOptions } fro
 
 export interface CatalogOptions extends DiscoveryOptions, PlaceOptions {}
 
+export const CATALOG_OPTIONS: OptionTypes<CatalogOptions> = {
+  roots: LIST,
+  skills: LIST,
+  folders: LIST,
+  bundled: FLAG,
+  untrusted: LIST,
+  reservedNames: LIST,
+  cache: FLAG,
+  ...PLACE_OPTIONS,
+};
+
 /**
  * Finds skills and reads their frontmatter. A bad file becomes a diagnostic, and the rest still load.
  *
@@ -23,6 +35,7 @@ export interface CatalogOptions extends DiscoveryOptions, PlaceOptions {}
  * const { body } = await catalog.load('pdf');
  */
 export async function loadCatalog(options: CatalogOptions = {}): Promise<Catalog> {
+  checkOptions('loadCatalog', options, CATALOG_OPTIONS);
   const catalog = new DiscoveredCatalog(options);
   await catalog.reload();
   return catalog;

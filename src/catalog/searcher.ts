@@ -1,5 +1,6 @@
 import { SkillkeepError } from '../core/errors.js';
 import { checkLimit } from '../core/limits.js';
+import { CALLBACK, checkOptions, FLAG, NUMBER } from '../core/options.js';
 import type { SearchIndex } from '../search/postings.js';
 import { Ranker } from '../search/ranker.js';
 import type { CatalogSkill, SearchHit, SearchOptions, SkillStore } from './types.js';
@@ -22,6 +23,7 @@ export class Searcher {
   }
 
   async search(query: string, options: SearchOptions = {}): Promise<SearchHit[]> {
+    checkOptions('search', options, { limit: NUMBER, filter: CALLBACK, includeHidden: FLAG });
     const { limit = DEFAULT_LIMIT, filter, includeHidden } = options;
     if (!(limit >= 0)) {
       throw new SkillkeepError(

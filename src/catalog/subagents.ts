@@ -1,11 +1,12 @@
 import { SUBAGENT_FOLDERS, SUBAGENT_HOME } from '../clients/subagent-folders.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { reporting } from '../core/diagnostic.js';
+import { checkOptions, LIST, pickOptions } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { slugOf } from '../format/names.js';
-import type { PlaceOptions } from '../project/places.js';
-import type { ModelOptions } from '../subagents/models.js';
+import { PLACE_OPTIONS, type PlaceOptions } from '../project/places.js';
+import { MODEL_OPTIONS, type ModelOptions } from '../subagents/models.js';
 import { parseSubagent } from '../subagents/parse-subagent.js';
 import type { Subagent } from '../subagents/subagent.js';
 import { findSubagentFiles } from './find-files.js';
@@ -30,13 +31,14 @@ const FOLDERS = [SUBAGENT_HOME, SUBAGENT_FOLDERS['claude-code'][0]];
 
 /** Finds and reads subagents. A bad file becomes a diagnostic, and the rest still load. */
 export async function loadSubagents(options: LoadSubagentsOptions = {}): Promise<LoadedSubagents> {
+  checkOptions('loadSubagents', options, { roots: LIST, ...MODEL_OPTIONS, ...PLACE_OPTIONS });
   const diagnostics: Diagnostic[] = [];
   const files = findSubagentFiles(FOLDERS, options, diagnostics);
   const winners = new Map<string, FoundSubagent>();
   for (const { path, scope } of files) {
     reporting(path, diagnostics, () => {
       const { subagent, diagnostics: findings } = parseSubagent(readDefinitionFile(path), {
-        ...options,
+        ...pickOptions(MODEL_OPTIONS, options),
         path,
       });
       const winner = subagent && winners.get(slugOf(subagent.name));

@@ -1,5 +1,6 @@
 import { existsSync, type Stats } from 'node:fs';
 import { basename, dirname, join, normalize, sep } from 'node:path';
+import { CALLBACK, checkOptions } from '../core/options.js';
 import { foldersUpward } from '../disk/paths.js';
 import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import { roleByName } from '../items/roles.js';
@@ -32,6 +33,7 @@ export async function watchCatalog(
   catalog: WatchedCatalog,
   options: WatchOptions = {},
 ): Promise<CatalogWatcher> {
+  checkOptions('watchCatalog', options, { onChange: CALLBACK, onError: CALLBACK });
   const { onChange, onError = (error) => process.emitWarning(String(error)) } = options;
   const { watch } = await import('chokidar');
   const targets = [...catalog.roots, ...(catalog.settingsFiles ?? [])];

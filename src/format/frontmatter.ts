@@ -18,6 +18,14 @@ export function readDocument(text: string, path: string, diagnostics: Diagnostic
   const fail = (code: string, line: number, message: string, hint: string): undefined => {
     diagnostics.push({ code, severity: 'error', message, path, line, hint });
   };
+  if (typeof text !== 'string') {
+    return fail(
+      'not-text',
+      1,
+      'The text is not a string.',
+      "Decode it first, as readFile(path, 'utf8') does.",
+    );
+  }
   let fenced: ReturnType<typeof cutAtFences>;
   try {
     checkLimit('definitionBytes', Buffer.byteLength(text), 'The file');

@@ -1,6 +1,7 @@
 import { clientNamed } from '../clients/names.js';
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
 import { messageOf } from '../core/errors.js';
+import { checkOptions, TEXT } from '../core/options.js';
 import { isRecord } from '../core/records.js';
 import { globAlternatives } from '../format/braces.js';
 import { trimBody } from '../format/fences.js';
@@ -31,8 +32,9 @@ const OWN_KEY = /"(?:allow|deny)\w*[_-](?:paths|commands)"|"den(?:y|ied)\w*"/i;
 const RULE_WORD = /"(?:al+ow|den[yi]|disallow|block|ask")|[_-](?:paths|commands)"|"(?:bash|edit|write)":/i;
 const MOST_CHARACTERS = { description: 1024, compatibility: 500 };
 
-/** Reads the text of a SKILL.md. It never throws: what it cannot read becomes a diagnostic. */
+/** Reads the text of a SKILL.md. What it cannot read in the text becomes a diagnostic. */
 export function parseSkill(text: string, options: ParseSkillOptions = {}): ParsedSkill {
+  checkOptions('parseSkill', options, { expectedName: TEXT, path: TEXT });
   const diagnostics: Diagnostic[] = [];
   const document = readDocument(text, options.path ?? '', diagnostics);
   const metadata = document && readSkillMetadata(document, options.expectedName);

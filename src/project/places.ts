@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { NO_HOME, noHome } from '../core/errors.js';
+import { OBJECT, type OptionTypes, TEXT } from '../core/options.js';
 import { isInside } from '../core/paths.js';
 import type { Environment } from '../disk/git-view.js';
 import { foldersUpward, resolveRealPath } from '../disk/paths.js';
@@ -17,6 +18,8 @@ export interface PlaceOptions {
   /** Read for `SKILLKEEP_HOME` and the like, and passed to git. Default: the process's. */
   readonly env?: Environment;
 }
+
+export const PLACE_OPTIONS: OptionTypes<PlaceOptions> = { cwd: TEXT, home: TEXT, env: OBJECT };
 
 /** Where things are for one run, with links resolved. */
 export interface Places {

@@ -1,30 +1,49 @@
 import { resolve } from 'node:path';
 import { CLIENT_PATHS } from '../clients/profiles.js';
-import { SkillkeepError } from '../core/errors.js';
+import {
+  ANY,
+  checkOptions,
+  FLAG,
+  LIST,
+  madeBy,
+  OBJECT,
+  type OptionTypes,
+  oneOf,
+  TEXT,
+} from '../core/options.js';
 import { buildPolicy } from '../policy/policy.js';
-import type { Policy, PolicyOptions } from '../policy/types.js';
+import type { Policy, PolicyOptions, ToolMapping } from '../policy/types.js';
 import { DISK } from './disk-resolver.js';
 import { findHome } from './places.js';
 
-const LISTS = ['allow', 'ask', 'deny', 'protect', 'inherited'];
-const OPTIONS = [...LISTS, 'uncovered', 'cwd', 'home', 'tools', 'resolver'];
+const POLICY_OPTIONS: OptionTypes<PolicyOptions> = {
+  allow: LIST,
+  ask: LIST,
+  deny: LIST,
+  protect: LIST,
+  inherited: LIST,
+  uncovered: oneOf('ask', 'allow'),
+  cwd: TEXT,
+  home: TEXT,
+  tools: OBJECT,
+  resolver: madeBy('{ realPath, list }', 'realPath'),
+};
 
-/** A misspelt `deny` would deny nothing. */
-function checkOptions(options: PolicyOptions): void {
-  for (const [key, value] of Object.entries(options)) {
-    if (!OPTIONS.includes(key)) {
-      const hint = `The options are ${OPTIONS.join(', ')}.`;
-      throw new SkillkeepError('invalid-option', `A policy has no option "${key}".`, hint);
-    }
-    if (LISTS.includes(key) && value !== undefined && !Array.isArray(value)) {
-      throw new SkillkeepError('invalid-option', `"${key}" is not a list.`, `Write ${key}: ['…'].`);
-    }
-  }
-}
+const MAPPING_KEYS: OptionTypes<ToolMapping> = {
+  kind: ANY,
+  field: ANY,
+  as: ANY,
+  cwdField: TEXT,
+  globField: TEXT,
+  reads: FLAG,
+};
 
 /** Rules for tool calls. Throws `invalid-rule` on one that cannot be read. */
 export function createPolicy(options: PolicyOptions = {}): Policy {
-  checkOptions(options);
+  checkOptions('createPolicy', options, POLICY_OPTIONS);
+  for (const [name, mapping] of Object.entries(options.tools ?? {})) {
+    checkOptions(`The mapping of "${name}"`, mapping, MAPPING_KEYS);
+  }
   const { cwd = '.', home = findHome(), resolver = DISK, protect = [] } = options;
   const stateDir = process.env.SKILLKEEP_HOME;
   return buildPolicy({

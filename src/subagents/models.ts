@@ -1,3 +1,4 @@
+import { OBJECT, type OptionTypes, TEXT } from '../core/options.js';
 /** Claude Code's short names for models, with the ids that it gives them. */
 export const MODEL_ALIASES: Readonly<Record<string, string>> = {
   fable: 'claude-fable-5-2',
@@ -12,6 +13,8 @@ export interface ModelOptions {
   /** Ids by alias. They add to the built-in table, and win over it. */
   readonly models?: Readonly<Record<string, string>>;
 }
+
+export const MODEL_OPTIONS: OptionTypes<ModelOptions> = { inheritModel: TEXT, models: OBJECT };
 
 export function isModelAlias(model: string): boolean {
   return /^inherit$/i.test(model) || Object.hasOwn(MODEL_ALIASES, model.toLowerCase());

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
+import { checkOptions, TEXT } from '../core/options.js';
 import type { Fields } from '../format/fields.js';
 import { readDocument } from '../format/frontmatter.js';
 import { foldKey } from '../format/keys.js';
 import { isUnsafeName, nameFault } from '../format/names.js';
 import { detectFormat } from './detect.js';
-import { type ModelOptions, resolveModel } from './models.js';
+import { MODEL_OPTIONS, type ModelOptions, resolveModel } from './models.js';
 import { readSubagentRestrictions, toolsKey } from './read-tools.js';
 import type { Subagent } from './subagent.js';
 
@@ -29,8 +30,9 @@ const HONOURED_KEYS = new Set([
   'coding_agent', 'delegates_to', 'disable_default_tools',
 ].map(foldKey));
 
-/** Reads a Claude Code or SwarmSDK agent file. It never throws: what it cannot read becomes a diagnostic. */
+/** Reads a Claude Code or SwarmSDK agent file. What it cannot read in the text becomes a diagnostic. */
 export function parseSubagent(text: string, options: ParseSubagentOptions = {}): ParsedSubagent {
+  checkOptions('parseSubagent', options, { name: TEXT, path: TEXT, ...MODEL_OPTIONS });
   const diagnostics: Diagnostic[] = [];
   const document = readDocument(text, options.path ?? '', diagnostics);
   if (!document) return { diagnostics };

@@ -4,8 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { messageOf, SkillkeepError } from '../../core/errors.js';
+import { LIST, NUMBER, TEXT } from '../../core/options.js';
 import { type AccessOptions, createGuard, DEFAULT_HOST, hostInUrl } from './http-guard.js';
-import { type McpOptions, serverFor } from './server.js';
+import { checkMcpOptions, type McpOptions, serverFor } from './server.js';
 import { type McpService, watchForChanges } from './service.js';
 
 export interface HttpOptions extends McpOptions, AccessOptions {
@@ -31,6 +32,7 @@ const KEEP_ALIVE_MS = 75_000;
  * const { url, close } = await serveHttp({ catalog: await loadCatalog(), port: 7545 });
  */
 export async function serveHttp(options: HttpOptions): Promise<HttpService> {
+  checkMcpOptions('serveHttp', options, { port: NUMBER, host: TEXT, token: TEXT, allowedHosts: LIST });
   const { host = DEFAULT_HOST, port = 0 } = options;
   const checkRequest = createGuard(options);
   const { toNodeHandler } = await import('@modelcontextprotocol/node').catch(throwMissingPeer);

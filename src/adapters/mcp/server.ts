@@ -4,7 +4,9 @@ import type { Catalog, SkillStore } from '../../catalog/types.js';
 import { VERSION } from '../../core/build.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
+import { CALLBACK, checkOptions, checkValue, type OptionTypes } from '../../core/options.js';
 import { createSession } from '../../session/create-session.js';
+import { SESSION_OPTIONS } from '../../session/options.js';
 import type { ListingOptions } from '../../session/prompt/listing.js';
 import { FILE_TOOL } from '../../session/tools/skill-tools.js';
 import type { Session, SessionTool } from '../../session/types.js';
@@ -23,6 +25,19 @@ export interface McpOptions extends ListingOptions {
   readonly onDiagnostic?: (diagnostic: Diagnostic) => void;
 }
 
+const { catalog: CATALOG, budget, pinned } = SESSION_OPTIONS;
+const MCP_OPTIONS: OptionTypes<McpOptions> = { catalog: CATALOG, budget, pinned, onDiagnostic: CALLBACK };
+
+/** `further` has the options that only this way of serving takes. */
+export function checkMcpOptions<Options extends McpOptions>(
+  owner: string,
+  options: Options,
+  further: OptionTypes<Omit<Options, keyof McpOptions>>,
+): void {
+  checkOptions<McpOptions>(owner, options, { ...MCP_OPTIONS, ...further });
+  checkValue('catalog', options.catalog, CATALOG);
+}
+
 /**
  * A server for one connection or one request, on any transport of the SDK.
  *
@@ -30,6 +45,7 @@ export interface McpOptions extends ListingOptions {
  * await createMcpServer({ catalog: await loadCatalog() }).connect(transport);
  */
 export function createMcpServer(options: McpOptions): McpServer {
+  checkMcpOptions('createMcpServer', options, {});
   return serverFor('local', options);
 }
 

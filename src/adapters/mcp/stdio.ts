@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
-import { createMcpServer, type McpOptions } from './server.js';
+import { checkMcpOptions, createMcpServer, type McpOptions } from './server.js';
 import { type McpService, watchForChanges } from './service.js';
 
 /**
@@ -10,6 +10,7 @@ import { type McpService, watchForChanges } from './service.js';
  * serveStdio({ catalog: await loadCatalog() });
  */
 export function serveStdio(options: McpOptions): McpService {
+  checkMcpOptions('serveStdio', options, {});
   let server: McpServer | undefined;
   const notify = (): void => {
     server?.sendToolListChanged();

@@ -43,7 +43,8 @@ export async function refreshGatedSkills(context: HookContext): Promise<readonly
     return known.skills;
   }
   const { loadCatalog } = await import('../../catalog/catalog.js');
-  const skills = (await loadCatalog({ ...places, roots })).skills.flatMap(
+  const { cwd, home, env } = places;
+  const skills = (await loadCatalog({ cwd, home, env, roots })).skills.flatMap(
     ({ name, description, whenToUse, paths, modelInvocable }) =>
       paths ? { name, description, whenToUse, paths, modelInvocable } : [],
   );

@@ -21,7 +21,9 @@ export async function readSubagentRules(
 ): Promise<Restriction[]> {
   const { readsSourceFormat, folders } = PROFILES[client].subagents;
   const { subagents, diagnostics } = await loadSubagents({
-    ...places,
+    cwd: places.cwd,
+    home: places.home,
+    env: places.env,
     roots: readsSourceFormat ? ownFoldersFirst(folders, places) : undefined,
   });
   const isMeant = (name: string): boolean => slugOf(name) === slugOf(type);

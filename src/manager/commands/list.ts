@@ -5,6 +5,7 @@ import type { SkillScope } from '../../catalog/types.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { diagnosticFromError } from '../../core/diagnostic.js';
 import { withTypedErrors } from '../../core/errors.js';
+import { pickOptions } from '../../core/options.js';
 import { byName } from '../../core/order.js';
 import { entryAt } from '../../disk/files.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
@@ -15,7 +16,7 @@ import type { LockEntry } from '../../project/lock-entry.js';
 import { lockedItems } from '../../project/lockfile.js';
 import { findBundledSkillsDir } from '../../project/package-files.js';
 import type { Places } from '../../project/places.js';
-import { findPlaces } from '../../project/places.js';
+import { findPlaces, PLACE_OPTIONS } from '../../project/places.js';
 import type { Scope } from '../../project/scope.js';
 import { scopesInReach } from '../../project/scope.js';
 import { listingTokens } from '../../session/prompt/listing.js';
@@ -78,7 +79,7 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
     );
     const own = roots?.folders.map((path) => ({ path, scope: roots.scope.name }));
     const { skills, diagnostics } = await loadCatalog({
-      ...options,
+      ...pickOptions(PLACE_OPTIONS, options),
       bundled: !options.global,
       roots: own && [...own, ...bundled],
     });
@@ -96,7 +97,10 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
     return { items, diagnostics };
   },
   async subagent(options, roots): ReturnType<Loader> {
-    const { subagents, diagnostics } = await loadSubagents({ ...options, roots: roots?.folders.slice(0, 1) });
+    const { subagents, diagnostics } = await loadSubagents({
+      ...pickOptions(PLACE_OPTIONS, options),
+      roots: roots?.folders.slice(0, 1),
+    });
     const items = subagents.map(({ name, description, scope, path }) => ({
       name,
       description,

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import { loadCatalog } from '../../catalog/catalog.js';
+import { CATALOG_OPTIONS, loadCatalog } from '../../catalog/catalog.js';
 import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
+import { pickOptions } from '../../core/options.js';
 import { didYouMean } from '../../core/suggest.js';
 import { readTextIfExists } from '../../disk/files.js';
 import { hashTree } from '../../disk/tree.js';
@@ -29,7 +30,7 @@ export function listTrust(options: PlaceOptions = {}): Promise<TrustList> {
   return withTypedErrors(async () => {
     const places = findPlaces(options);
     const settings = readEffectiveSettings(places);
-    const { skills } = await loadCatalog(options);
+    const { skills } = await loadCatalog(pickOptions(CATALOG_OPTIONS, options));
     return {
       publishers: settings.files.toReversed().flatMap((file) =>
         publishersIn(file.settings).map(({ name, key }) => ({
@@ -90,7 +91,11 @@ export function approveSkill(
   Outcome & { readonly name: string; readonly hash: string; readonly allowedTools: readonly string[] }
 > {
   return changeSettings({ ...options, global: true }, `trust approve ${name}`, async () => {
-    const { name: declared, dir = '', allowedTools = [] } = await (await loadCatalog(options)).load(name);
+    const {
+      name: declared,
+      dir = '',
+      allowedTools = [],
+    } = await (await loadCatalog(pickOptions(CATALOG_OPTIONS, options))).load(name);
     const hash = hashTree(readFilesToTrust(dir));
     return {
       result: { name: declared, hash, allowedTools },
@@ -109,7 +114,9 @@ export function removeTrust(
     `trust remove ${name}`,
     async ({ settings }) => {
       const approved = Object.keys(settings.approved ?? {});
-      const skill = approved.includes(name) ? name : ((await loadCatalog(options)).find(name)?.name ?? name);
+      const skill = approved.includes(name)
+        ? name
+        : ((await loadCatalog(pickOptions(CATALOG_OPTIONS, options))).find(name)?.name ?? name);
       const keys = (
         [
           ['publishers', name],
