@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, test } from 'vitest';
-import { PAGES, ROOT, readBlocks, typeScriptExample } from '../support/docs.js';
+import { PAGES, ROOT, read, readBlocks, typeScriptExample } from '../support/docs.js';
 import { tempDir, writeFiles } from '../support/files.js';
 import { fullHostWith, installed, NODES, run, start, waitForUrl } from './hosts.js';
 
@@ -95,4 +95,9 @@ test("the docs' TypeScript examples compile against the packed declarations", as
   const dir = fullHostWith(Object.fromEntries(files));
   // The frameworks' own declarations need packages that a host does not have.
   await run(dir, [...TSC, '--noEmit', '--skipLibCheck', ...files.map(([path]) => path)]);
+});
+
+test("the session's tools appear in the frameworks' types", async () => {
+  const dir = fullHostWith({ 'result-types.mts': read('test/package/result-types.mts') });
+  await run(dir, [...TSC, '--noEmit', '--skipLibCheck', 'result-types.mts']);
 });
