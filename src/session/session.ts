@@ -22,7 +22,7 @@ import { findSkill } from './skill-names.js';
 import { type Completion, findCompletions, parseSlash } from './slash.js';
 import { openSnapshot, sealSnapshot } from './snapshot.js';
 import { toToolResult } from './tools/define-tool.js';
-import { SKILL_TOOL } from './tools/skill-tools.js';
+import { SKILL_TOOL, toolNameTaken } from './tools/skill-tools.js';
 import type {
   HistoryItem,
   LoadOptions,
@@ -185,9 +185,7 @@ export class SkillSession implements Session {
     checkOptions('session.connect', host, { hostTools, runSubagent });
     Object.assign(this.#options, host);
     const clash = this.tools().find(({ name }) => host.hostTools?.includes(name));
-    if (!clash) return;
-    const hint = 'Rename your tool, and add skills to an agent only once.';
-    throw new SkillkeepError('tool-name-taken', `skillkeep needs the tool name "${clash.name}".`, hint);
+    if (clash) throw toolNameTaken(clash.name);
   }
 
   follow(history: readonly HistoryItem[]): void {

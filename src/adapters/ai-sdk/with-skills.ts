@@ -10,7 +10,7 @@ import {
 } from 'ai';
 import { CALLBACK, checkOptions, checkValue } from '../../core/options.js';
 import { SESSION } from '../../session/options.js';
-import type { SessionToolInputs } from '../../session/tools/skill-tools.js';
+import { type SessionToolInputs, toolNameTaken } from '../../session/tools/skill-tools.js';
 import type { Session, SubagentAnswer, SubagentQuestion, SubagentRun } from '../../session/types.js';
 import { modelFor, NEEDS_APPROVAL, type SubagentModelOption } from '../subagent-run.js';
 import { toHistory, wasApproved, withListing, withRecalled } from './messages.js';
@@ -84,6 +84,8 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
   checkValue('session', session, SESSION);
   checkOptions('withSkills', options, { subagentModel: CALLBACK });
   const { system, ...host } = settings as unknown as CallSettings;
+  const clash = Object.keys(host.tools ?? {}).find(isRelayTool);
+  if (clash) throw toolNameTaken(clash);
   let { maxOutputTokens } = host;
   session.connect({
     hostTools: Object.keys(host.tools ?? {}),

@@ -19,6 +19,11 @@ export type SessionToolInputs = {
 const PAGE_CHARACTERS = 60_000;
 const NAME = { type: 'string', description: "The skill's exact name." } as const;
 
+export function toolNameTaken(name: string): SkillkeepError {
+  const hint = 'Rename your tool, and add skills to an agent only once.';
+  return new SkillkeepError('tool-name-taken', `skillkeep needs the tool name "${name}".`, hint);
+}
+
 export function skillTool(
   load: (name: string, given: string | undefined, signal?: AbortSignal) => Promise<string>,
 ): SessionTool {
