@@ -24,6 +24,23 @@ export function findEvadable(
   });
 }
 
+/** The question about deepagents' `task`, whose subagent calls its tools out of the session's sight. */
+export function unseenSubagentQuestion(
+  policy: SessionPolicy,
+  tool: string,
+  active: readonly Restriction[],
+): Decision | undefined {
+  if (tool !== 'task' || policy.kindOf(tool) !== 'agent') return undefined;
+  const limited = active.find(
+    ({ tools, disallowedTools, permissions = {} }) =>
+      tools?.length || disallowedTools?.length || Object.keys(permissions).length,
+  );
+  if (!limited) return undefined;
+  const { name, kind = 'skill' } = limited;
+  const reason = `\`task\` starts a subagent that the limits of the ${kind} "${name}" do not reach, so it needs the user's approval.`;
+  return { verdict: 'ask', basis: 'unknown', owner: name, reason };
+}
+
 export function unmappedQuestion(tool: string, { name, kind = 'skill' }: Restriction): Decision {
   const reason = `\`${tool}\` may do what the ${kind} "${name}" rules out, since nothing says what this tool does. It needs the user's approval.`;
   return { verdict: 'ask', basis: 'unknown', owner: name, reason };

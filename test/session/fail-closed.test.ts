@@ -99,6 +99,7 @@ test("the libraries' tools obey a skill's restrictions", async () => {
     expect(await verdictOn(session, call(tool, { [field]: 'a.md' })), tool).toBe('allow');
   }
   expect(await verdictOn(session, call('read_file', { file_path: '/secrets/a.md' }))).toBe('deny');
+  expect(await verdictOn(session, call('task', { subagent_type: 'general-purpose' }))).toBe('ask');
   expect(await verdictOn(session, call('mastra_workspace_grep', { path: '**/*.md' }))).toBe('ask');
 });
 

@@ -2,7 +2,12 @@ import type { LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
 import type { Decision, Restriction, ToolCall } from '../../policy/types.js';
 import type { Subagent } from '../../subagents/subagent.js';
-import { findEvadable, unmappedQuestion, unmappedWarning } from '../unmapped-tools.js';
+import {
+  findEvadable,
+  unmappedQuestion,
+  unmappedWarning,
+  unseenSubagentQuestion,
+} from '../unmapped-tools.js';
 import { byToolName, refusalToStart } from './delegation.js';
 import type { ConversationContext } from './state.js';
 
@@ -45,7 +50,11 @@ export class Guard {
     );
     if (decision.verdict === 'deny') return decision;
     if (!writableSkills && (await policy.changesShared(call))) return SHARED_FILES;
-    return this.#questionIfUnmapped(call.tool) ?? decision;
+    return (
+      this.#questionIfUnmapped(call.tool) ??
+      unseenSubagentQuestion(policy, call.tool, this.active()) ??
+      decision
+    );
   }
 
   /** Throws if the host's rules forbid what a skill tool is about to do, such as reading a file. */

@@ -54,7 +54,9 @@ export function fileTool(read: (name: string, path: string) => Promise<Uint8Arra
     async ({ name, path, offset = 0 }) => {
       const text = decodeText(await read(name, path));
       if (text.includes('\0')) {
-        throw new SkillkeepError('not-text', `"${path}" is not text.`, 'Use it by its path instead.');
+        const hint =
+          "If you were told the skill's folder, use the file there with another tool. If not, go on without it.";
+        throw new SkillkeepError('not-text', `"${path}" is not text.`, hint);
       }
       const start = Math.max(0, offset);
       const page = text.slice(start, start + PAGE_CHARACTERS).replace(/\p{Cs}$/u, '');
