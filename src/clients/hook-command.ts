@@ -27,6 +27,13 @@ const UNMARKED_PLUGIN = /^\/\/ Written by "skillkeep enforce"/;
 /** Node would spend longer on these than the hook does on its work, and the hook needs neither. */
 const CLEARED_VARIABLES = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
 
+const PLUGIN_FALLBACK = [
+  "import { existsSync } from 'node:fs';",
+  "if (!existsSync(COMMAND[1])) COMMAND.splice(0, 2, 'skillkeep');",
+  "else if (!existsSync(COMMAND[0])) COMMAND[0] = 'node';",
+];
+const LINE_FALLBACK = /^(.+ 2>\/dev\/null) \|\| \1 \|\| .+ skillkeep hook .+ 2>\/dev\/null(?= \|\| echo )/s;
+
 /** Whether the text is our hook's command or plugin, or is a settings file that holds that command. */
 export function holdsOurHook(text: unknown): boolean {
   if (typeof text !== 'string') return false;
@@ -35,7 +42,8 @@ export function holdsOurHook(text: unknown): boolean {
 
 /**
  * A shell line that always exits 0. A hook that is killed or crashes is run once more, finds its event gone,
- * and so denies if a restriction may hold. One that cannot start at all warns, and lets the call pass.
+ * and so denies if a restriction may hold. An upgrade of Node may remove either program that the line names, so
+ * those on the PATH are tried next. If nothing can start, it warns, and lets the call pass.
  */
 export function hookCommand(launch: HookLaunch, platform: string = process.platform): string {
   const { client, program, flags, stateDir } = launch;
@@ -46,13 +54,14 @@ export function hookCommand(launch: HookLaunch, platform: string = process.platf
     const [node, cli] = program.map((path) => `'${path.replace(/['‘-‛]/g, '$&$&')}'`);
     return `$env:${MARKER}; if ((Test-Path -LiteralPath ${node}, ${cli}) -notcontains $false) { & ${node} ${cli} ${args} } else { ${warning} }`;
   }
-  const words = [
+  const variables = [
     ...(program ? CLEARED_VARIABLES.map((name) => `${name}=`) : []),
     ...(stateDir ? [`SKILLKEEP_HOME=${quote(stateDir)}`] : []),
-    ...(program?.map(quote) ?? ['skillkeep']),
   ];
-  const run = `${words.join(' ')} ${args} 2>/dev/null`;
-  return `${MARKER} ${run} || ${run} || echo ${warning}`;
+  const run = (...words: string[]): string => `${[...variables, ...words].join(' ')} ${args} 2>/dev/null`;
+  const first = run(...(program?.map(quote) ?? ['skillkeep']));
+  const fallbacks = program ? [run('node', quote(program[1])), run('skillkeep')] : [];
+  return `${MARKER} ${[first, first, ...fallbacks].join(' || ')} || echo ${warning}`;
 }
 
 /**
@@ -79,6 +88,7 @@ export function hookPlugin(launch: HookLaunch, setup: PluginSetup): string {
   };
   const constants = [
     `const COMMAND = ${JSON.stringify([...program, 'hook', client, ...flags])};`,
+    ...(launch.program ? PLUGIN_FALLBACK : []),
     `const ENV = ${JSON.stringify(env)};`,
     `const WARNING = ${JSON.stringify(absenceWarning(launch))};`,
   ];
@@ -94,10 +104,21 @@ export function namedProgram(hook: string): Program | undefined {
   return node && cli ? [unquote(node), unquote(cli)] : undefined;
 }
 
-/** Whether two commands or plugins do the same, whatever their marker, comments and warning say. */
+/** Whether a command or plugin of ours turns to the PATH once the programs that it names are gone. */
+export function fallsBackOnPath(hook: string): boolean {
+  return withoutFallback(hook) !== hook;
+}
+
+function withoutFallback(hook: string): string {
+  const marker = hook.startsWith(`${MARKER} `) ? `${MARKER} ` : '';
+  const rest = hook.slice(marker.length).replace(LINE_FALLBACK, '$1 || $1');
+  return marker + rest.replace(`${PLUGIN_FALLBACK.join('\n')}\n`, '');
+}
+
+/** Whether two commands or plugins do the same while their programs are there, whatever their texts say. */
 export function actAlike(first: string, second: string): boolean {
   const essence = (hook: string): string =>
-    hook
+    withoutFallback(hook)
       .replace(/^ *(\/\/|const WARNING = ).*\n/gm, '')
       .replace(`$env:${MARKER}; `, '')
       .replace(`${MARKER} `, '')

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { visit } from '#jsonc-parser';
 import { clientPlaces } from '../clients/folders.js';
@@ -47,6 +48,10 @@ export function settingsReader(places: Places): SettingsReader {
     readToml,
     sha256: (text) => createHash('sha256').update(text).digest('hex'),
   };
+}
+
+export function isOnPath(program: string, { env }: Places): boolean {
+  return (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
 function readToml(path: string): unknown {

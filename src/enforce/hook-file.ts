@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { userPath } from '../clients/folders.js';
 import { type HookLaunch, holdsOurHook, hookHandler, hookPlugin } from '../clients/hook-command.js';
@@ -24,7 +25,18 @@ export function sharedHookPath(root: string, client: HookClient): string {
 
 export function userLaunch({ home, stateDir }: Places, client: HookClient): HookLaunch {
   const isMoved = stateDir !== join(home, '.skillkeep');
-  return { client, program: [process.execPath, cliPath()], flags: ['--if-on'], ...(isMoved && { stateDir }) };
+  return {
+    client,
+    program: [findLastingNode(), cliPath()],
+    flags: ['--if-on'],
+    ...(isMoved && { stateDir }),
+  };
+}
+
+/** Homebrew removes the old version's folder in an upgrade, and keeps a link to the current one. */
+function findLastingNode(): string {
+  const linked = process.execPath.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, '/opt/$1/');
+  return existsSync(linked) ? linked : process.execPath;
 }
 
 export function sharedLaunch(client: HookClient, mode: EnforcementMode): HookLaunch {

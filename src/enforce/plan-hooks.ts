@@ -5,12 +5,11 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists } from '../disk/files.js';
 import {
-  type Enforcement,
   type EnforcementMode,
-  EVERYWHERE,
   enforcementPath,
   formatEnforcement,
   readEnforcement,
+  withMode,
 } from '../project/enforcement.js';
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
@@ -91,17 +90,13 @@ function planUserHooks(
   clients: readonly HookClient[],
   mode: EnforcementMode | undefined,
 ): FileEdit[] {
-  const place = scope.name === 'user' ? EVERYWHERE : scope.root;
   const edits: FileEdit[] = [];
-  let enforcement: Enforcement = readEnforcement(places);
+  let enforcement = readEnforcement(places);
   for (const client of clients) {
-    const { [place]: _, ...elsewhere } = enforcement[client] ?? {};
-    const modes = mode ? { ...enforcement[client], [place]: mode } : place === EVERYWHERE ? {} : elsewhere;
-    const isUsed = Object.keys(modes).length > 0;
-    enforcement = { ...enforcement, [client]: isUsed ? modes : undefined };
+    enforcement = withMode(enforcement, client, scope, mode);
     const path = userHookPath(places, client);
     if (mode) edits.push({ path, text: withHook(readForEditing(path), path, userLaunch(places, client)) });
-    else if (!isUsed) edits.push(...planRemoval(path, client));
+    else if (!enforcement.clients[client]) edits.push(...planRemoval(path, client));
   }
   return [...edits, { path: enforcementPath(places), text: formatEnforcement(enforcement) }];
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { hookClientNamed } from '../clients/detect.js';
+import { skillRoots } from '../clients/folders.js';
 import {
   actAlike,
+  fallsBackOnPath,
   type HookLaunch,
   holdsOurHook,
   hookHandler,
@@ -10,13 +11,19 @@ import {
   namedProgram,
 } from '../clients/hook-command.js';
 import type { HookHandler } from '../clients/profile.js';
-import { HOOK_CLIENTS, type HookClient, hookSupport } from '../clients/profiles.js';
+import { HOOK_CLIENTS, type HookClient, hasHooks, hookSupport } from '../clients/profiles.js';
 import { asSkillkeepError } from '../core/errors.js';
 import { readTextIfExists } from '../disk/files.js';
 import { withPlainLineEnds } from '../format/fences.js';
-import { type EnforcementMode, modeAt, readEnforcement } from '../project/enforcement.js';
+import { InstalledScope } from '../manager/installed/installed-scope.js';
+import { Layout } from '../manager/installed/layout.js';
+import { readEffectiveSettings } from '../project/effective-settings.js';
+import { type EnforcementMode, findMode, readEnforcement } from '../project/enforcement.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
-import { isStrictJson, settingsReader } from './client-settings.js';
+import { projectScope, userScope } from '../project/scope.js';
+import { isOnPath, isStrictJson, settingsReader } from './client-settings.js';
+import { findSkillsInRoot } from './hook/client-skills.js';
+import { readSkillFile } from './hook/read-skill.js';
 import { ourHandlers, sharedHookPath, sharedLaunch, userHookPath, userLaunch } from './hook-file.js';
 
 export interface EnforcementStatus {
@@ -28,6 +35,7 @@ export interface EnforcementStatus {
   readonly path?: string;
   /** The skillkeep that the hook starts, if that is not this one. */
   readonly otherInstall?: string;
+  /** What is left to do. A client that is `off` has a step if it is used here and there are rules to hold it to. */
   readonly steps: readonly string[];
   /** What happens in the client without the hook being told. */
   readonly unseen: readonly string[];
@@ -48,12 +56,41 @@ export function enforcementStatus(
 ): EnforcementStatus[] {
   const places = findPlaces(options);
   const { clients: named = [] } = options;
-  const clients = named.length === 0 || named.includes('*') ? HOOK_CLIENTS : named.map(hookClientNamed);
-  return clients.map((client) => readClientStatus(places, client));
+  const isAll = named.length === 0 || named.includes('*');
+  const statuses = (isAll ? HOOK_CLIENTS : named.map(hookClientNamed)).map((client) =>
+    readClientStatus(places, client),
+  );
+  const used = isAll ? findUsedClients(places, statuses) : statuses.map(({ client }) => client);
+  return statuses.map((status) => {
+    const { client } = status;
+    const rules = status.status === 'off' && used.includes(client) && findRules(places, client);
+    if (!rules) return status;
+    const command = `skillkeep enforce ${places.projectRoot ? '' : '-g '}-a ${client}`;
+    return { ...status, steps: [`Run "${command}"; until then nothing holds it to ${rules}.`] };
+  });
+}
+
+/** With no sign of any client, each may be the one that is used. */
+function findUsedClients(places: Places, statuses: readonly EnforcementStatus[]): readonly string[] {
+  const layout = new Layout(places, projectScope(places) ?? userScope(places));
+  const used = new InstalledScope(layout).clients.filter(hasHooks);
+  return used.length > 0 || statuses.some(({ status }) => status !== 'off') ? used : HOOK_CLIENTS;
+}
+
+/** Names something here that only the hook can hold the client to. */
+function findRules(places: Places, client: HookClient): string | undefined {
+  if (readEffectiveSettings(places).hasRestrictingRules) return 'the policy';
+  const restricted = skillRoots(client, places)
+    .flatMap(findSkillsInRoot)
+    .map(({ path }) => readSkillFile(path).restriction)
+    .find(
+      ({ tools, disallowedTools, permissions }) => tools?.length || disallowedTools?.length || permissions,
+    );
+  return restricted && `the rules of the skill "${restricted.name}"`;
 }
 
 export function readClientStatus(places: Places, client: HookClient): EnforcementStatus {
-  const mode = modeAt(readEnforcement(places), client, places.cwd);
+  const mode = findMode(readEnforcement(places), client, places.cwd);
   const hooks = [mode && checkUserHook(places, client, mode), checkSharedHook(places, client)].filter(
     (hook) => hook !== undefined,
   );
@@ -70,16 +107,17 @@ function checkUserHook(places: Places, client: HookClient, mode: EnforcementMode
 }
 
 function checkSharedHook(places: Places, client: HookClient): HookState | undefined {
-  const { projectRoot, cwd, env } = places;
+  const { projectRoot, cwd } = places;
   const path = projectRoot && sharedHookPath(projectRoot, client);
   const text = path && readTextIfExists(path);
   if (!path || !text || !holdsOurHook(text)) return undefined;
   const strict = text.includes('--strict');
-  const isOnPath = (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'skillkeep')));
   const launch = sharedLaunch(client, strict ? 'strict' : 'on');
   const steps = [
     ...checkHook(places, { path, text, isShared: true }, launch).steps,
-    ...(isOnPath ? [] : ['Put skillkeep on the PATH; until then the shared hook only warns.']),
+    ...(isOnPath('skillkeep', places)
+      ? []
+      : ['Put skillkeep on the PATH; until then the shared hook only warns.']),
     ...(cwd !== projectRoot && hookSupport(client).needsProjectRoot
       ? [`Start it in ${projectRoot}, or run "skillkeep enforce".`]
       : []),
@@ -98,8 +136,9 @@ function checkHook(
   const { setup, findObstacles } = hookSupport(own.client);
   try {
     const handlers = setup.kind === 'settings' ? ourHandlers(text, path) : [];
-    const named = own.program && namedProgram(String(handlers[0]?.entry.command ?? text));
-    const launch = named?.every((file) => existsSync(file)) ? { ...own, program: named } : own;
+    const hook = String(handlers[0]?.entry.command ?? text);
+    const named = own.program && namedProgram(hook);
+    const launch = named && canStart(named, fallsBackOnPath(hook), places) ? { ...own, program: named } : own;
     const isComplete =
       setup.kind === 'plugin' ? actAlike(text, hookPlugin(launch, setup)) : coversEvents(handlers, launch);
     if (!isComplete) {
@@ -115,11 +154,16 @@ function checkHook(
       ...findObstacles({ path, isShared, handlers }, settingsReader(places)),
     ];
     const cli = launch.program?.[1];
-    return { steps, ...(cli !== own.program?.[1] && { otherInstall: cli }) };
+    return { steps, ...(cli && cli !== own.program?.[1] && existsSync(cli) && { otherInstall: cli }) };
   } catch (error) {
     const { message, hint } = asSkillkeepError(error);
     return { steps: [`${message} ${hint}`] };
   }
+}
+
+function canStart([node, cli]: readonly [string, string], fallsBack: boolean, places: Places): boolean {
+  const hasNode = existsSync(node) || (fallsBack && isOnPath('node', places));
+  return (hasNode && existsSync(cli)) || (fallsBack && isOnPath('skillkeep', places));
 }
 
 function coversEvents(handlers: readonly HookHandler[], launch: HookLaunch): boolean {

@@ -1,6 +1,9 @@
+import { existsSync, statSync } from 'node:fs';
+import { foldersUpward } from '../disk/paths.js';
+import { findInMainCheckout } from '../disk/worktrees.js';
 import type { PolicyOptions } from '../policy/types.js';
 import type { Places } from './places.js';
-import { type Scope, scopesInReach, userScope } from './scope.js';
+import { projectScopeAt, type Scope, scopesInReach, userScope } from './scope.js';
 import { readSettings, type Settings } from './settings.js';
 
 /** One skillkeep.json, and the scope that it belongs to. */
@@ -28,13 +31,15 @@ interface ReadOptions {
   readonly onError?: (error: unknown, path: string) => void;
 }
 
+const STICKY = 0o1000;
+
 /** The settings that hold in the working folder. */
 export function readEffectiveSettings(
   places: Places,
   { global, onError }: ReadOptions = {},
 ): EffectiveSettings {
   const scopes = global ? [userScope(places)] : scopesInReach(places);
-  const files = scopes.map((scope): SettingsFile => {
+  const readFile = (scope: Scope): SettingsFile => {
     try {
       return { scope, settings: readSettings(scope) };
     } catch (error) {
@@ -42,7 +47,9 @@ export function readEffectiveSettings(
       onError(error, scope.settingsPath);
       return { scope, settings: {} };
     }
-  });
+  };
+  const files = scopes.map(readFile);
+  const outerScopes = global ? [] : findOuterScopes(places);
   const projects = files.filter(({ scope }) => scope.name === 'project');
   const user = files.at(-1)?.settings ?? {};
   const cwd = places.projectRoot ?? places.cwd;
@@ -52,11 +59,20 @@ export function readEffectiveSettings(
     deny: [...(user.policy?.deny ?? []), ...(policy?.deny ?? [])],
   });
   const own = rulesOf(projects.find(({ scope }) => scope.root === cwd)?.settings);
-  const inherited = projects
-    .filter(
-      ({ scope, settings }, at) => scope.root !== cwd && (settings.policy || at === projects.length - 1),
-    )
-    .map(({ scope, settings }) => ({ cwd: scope.root, ...rulesOf(settings) }));
+  const above = projects.filter(
+    ({ scope, settings }, at) => scope.root !== cwd && (settings.policy || at === projects.length - 1),
+  );
+  const isRepeated = ({ scope, settings }: SettingsFile): boolean =>
+    projects.some(
+      (file) =>
+        file.scope.root === scope.root &&
+        JSON.stringify(file.settings.policy) === JSON.stringify(settings.policy),
+    );
+  const outer = outerScopes.map(readFile).filter((file) => file.settings.policy && !isRepeated(file));
+  const inherited = [...above, ...outer].map(({ scope, settings }) => ({
+    cwd: scope.root,
+    ...rulesOf(settings),
+  }));
   return {
     files,
     user,
@@ -64,6 +80,26 @@ export function readEffectiveSettings(
     hasRestrictingRules: [own, ...inherited].some(({ ask, deny }) => ask.length + deny.length > 0),
     ignoredRules: projects.flatMap(({ settings }) => settings.policy?.allow ?? []),
   };
+}
+
+/**
+ * Projects whose policy holds here although nothing else of theirs does: those around the repository and, in a
+ * worktree, the main checkout, since the branch may lack the policy. That one's paths hold in both.
+ */
+function findOuterScopes({ projectFolders, cwd, home, stateDir }: Places): Scope[] {
+  const folders = [...foldersUpward(cwd)];
+  const belowHome = folders.includes(home) ? folders.slice(0, folders.indexOf(home)) : folders;
+  const around = belowHome
+    .filter((folder) => folder !== stateDir && !projectFolders.includes(folder))
+    .map(projectScopeAt)
+    // In a folder such as /tmp, the file may be anybody's.
+    .filter(({ root, settingsPath }) => existsSync(settingsPath) && !(statSync(root).mode & STICKY));
+  const inMain = (findInMainCheckout(cwd) ? belowHome : []).flatMap((folder) => {
+    const main = findInMainCheckout(folder);
+    const scope = main && projectScopeAt(main);
+    return scope ? [scope, { ...scope, root: folder }] : [];
+  });
+  return [...around, ...inMain];
 }
 
 /** From every file. A project's list reaches only that project's items, which its lockfile can change unasked anyway. */

@@ -26,19 +26,23 @@ export function userScope(places: Places): Scope {
   return scopeAt('user', places.home, places.stateDir);
 }
 
+export function projectScopeAt(root: string): Scope {
+  return scopeAt('project', root, root);
+}
+
 export function projectScope({ projectRoot }: Places): Scope | undefined {
-  return projectRoot === undefined ? undefined : scopeAt('project', projectRoot, projectRoot);
+  return projectRoot === undefined ? undefined : projectScopeAt(projectRoot);
 }
 
 /** In a monorepo, the folders above a project may have lockfiles of their own, whose skills it sees too. */
 export function scopesInReach(places: Places): Scope[] {
-  return [...places.projectFolders.map((folder) => scopeAt('project', folder, folder)), userScope(places)];
+  return [...places.projectFolders.map(projectScopeAt), userScope(places)];
 }
 
 /** Where home is a project, that and the user's scope install into the same folders. This gives the other of the two. */
 export function otherScopeAtHome(places: Places, { name, root }: Scope): Scope | undefined {
   if (root !== places.home || !isHomeProject(places)) return undefined;
-  return name === 'project' ? userScope(places) : scopeAt('project', root, root);
+  return name === 'project' ? userScope(places) : projectScopeAt(root);
 }
 
 export function chooseScope(places: Places, global: boolean | undefined): Scope {

@@ -156,18 +156,19 @@ test('shared hooks hold no path, and warn and pass without skillkeep', async () 
   expect(Object.keys(clientFiles(project.dir))).toEqual(['skillkeep.json']);
 });
 
-test('a hook whose skillkeep or Node has gone warns, and locks nobody out', async () => {
-  const { dir, env } = makeProject(DENY_WRITES);
-  for (const program of [
-    [process.execPath, '/gone/main.cjs'],
-    ['/gone/node', CLI],
-  ]) {
-    const reply = await runLine(hookCommand({ client: 'claude-code', program, flags: [] }), dir, env);
-    expect(reply).toMatchObject({
-      verdict: 'silent',
-      systemMessage: expect.stringContaining('moved or gone'),
+test('a hook whose skillkeep or Node has gone turns to the PATH, or else warns and locks nobody out', async () => {
+  const { dir, home } = makeProject(DENY_WRITES);
+  const reply = (program, programs) =>
+    runLine(hookCommand({ client: 'claude-code', program, flags: [] }), dir, {
+      HOME: home,
+      PATH: writeFiles(tempDir(), programs),
     });
-  }
+  const skillkeep = executable(`#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`);
+  const warning = { verdict: 'silent', systemMessage: expect.stringContaining('moved or gone') };
+  expect(await reply([process.execPath, '/gone/main.cjs'], {})).toMatchObject(warning);
+  expect(await reply(['/gone/node', CLI], {})).toMatchObject(warning);
+  expect((await reply(['/gone/node', CLI], { node: link(process.execPath) })).verdict).toBe('deny');
+  expect((await reply(['/gone/node', '/gone/main.cjs'], { skillkeep })).verdict).toBe('deny');
 });
 
 test('a hook that is killed denies, unless there is nothing to enforce', async () => {
@@ -181,10 +182,10 @@ test('a hook that is killed denies, unless there is nothing to enforce', async (
 
 test("opencode's plugin denies when the hook is killed, and passes when it is gone", async () => {
   const { dir, home, path, write } = makeProject({ ...DENY_WRITES, node: killedOnce });
-  const call = async (node, file) => {
+  const call = async (node, file, cli = CLI) => {
     const launch = {
       client: 'opencode',
-      program: [node, CLI],
+      program: [node, cli],
       flags: [],
       stateDir: join(home, '.skillkeep'),
     };
@@ -194,7 +195,8 @@ test("opencode's plugin denies when the hook is killed, and passes when it is go
   };
   await expect(call(path('node'), 'killed.mjs')).rejects.toThrow('while a restriction may hold');
   const warn = vi.spyOn(console, 'error').mockImplementation(() => {});
-  await call('/gone/node', 'gone.mjs');
+  await expect(call('/gone/node', 'upgraded.mjs')).rejects.toThrow('denied by the rule Write');
+  await call('/gone/node', 'gone.mjs', '/gone/main.cjs');
   expect(warn).toHaveBeenCalledWith(expect.stringContaining('moved or gone'));
 });
 

@@ -47,7 +47,7 @@ export const define: DefineCommand = (command) => {
 };
 
 function showStatus(results: readonly EnforcementStatus[], { json }: Flags): void {
-  failIf(results.some(({ status }) => status === 'blocked'));
+  failIf(results.some(({ steps }) => steps.length > 0));
   if (json) printJson({ results });
   else printStatuses(results, true);
 }

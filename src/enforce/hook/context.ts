@@ -3,7 +3,7 @@ import type { HookEvent } from '../../clients/hook-protocol.js';
 import { type HookClient, hookSupport, PROFILES } from '../../clients/profiles.js';
 import { type Tool, toolLookup } from '../../policy/tools.js';
 import type { Policy, PolicyOptions, ToolCall, ToolMapping } from '../../policy/types.js';
-import { type EnforcementMode, modeAt, readEnforcement } from '../../project/enforcement.js';
+import { type EnforcementMode, findMode, readEnforcement } from '../../project/enforcement.js';
 import type { Places } from '../../project/places.js';
 import { createPolicy } from '../../project/policy.js';
 import type { LoggedSession } from './logged-session.js';
@@ -34,7 +34,7 @@ export function readMode(
 ): EnforcementMode | undefined {
   if (strict) return 'strict';
   try {
-    return modeAt(readEnforcement(places), client, places.cwd) ?? (ifOn ? undefined : 'on');
+    return findMode(readEnforcement(places), client, places.cwd) ?? (ifOn ? undefined : 'on');
   } catch {
     // The damaged record may have listed this project.
     return 'on';
