@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { readTextIfExists } from '../disk/files.js';
 import type { ClientPlaces } from './profile.js';
 import { type HookClient, hookSupport, PROFILES } from './profiles.js';
 
@@ -7,7 +8,7 @@ export interface UserPlace {
   readonly env: Readonly<Record<string, string | undefined>>;
 }
 
-type RunPlaces = UserPlace & Omit<ClientPlaces, 'userPath'>;
+type RunPlaces = UserPlace & Omit<ClientPlaces, 'userPath' | 'peekJson'>;
 
 /** The folders that users can move out of their home with a variable. */
 const MOVABLE = [
@@ -27,7 +28,16 @@ export function userPath({ home, env }: UserPlace, path: string): string {
 }
 
 export function clientPlaces(places: RunPlaces): ClientPlaces {
-  return { ...places, userPath: (path) => userPath(places, path) };
+  return { ...places, userPath: (path) => userPath(places, path), peekJson };
+}
+
+function peekJson(path: string): Record<string, unknown> {
+  try {
+    // Copilot CLI starts its files with lines of comment. A parser for those would slow every hook.
+    return { ...JSON.parse(readTextIfExists(path)?.replace(/^\s*\/\/.*$/gm, '') ?? '{}') };
+  } catch {
+    return {};
+  }
 }
 
 /** Every folder in which the client looks for skills, in its order of precedence. */

@@ -20,7 +20,7 @@ export interface ClientProfile {
   readonly movedBy?: { readonly variable: string; readonly names: 'folder' | 'home' };
   /** Where skills are installed for it. */
   readonly skillFolders: ScopePaths;
-  /** For a client without hooks, which would list them as roots: where else in a project it finds skills. */
+  /** Unless its hook lists them as roots: where else in a project it finds skills. */
   readonly furtherSkillFolders?: readonly string[];
   readonly skillFormat: SkillFormat;
   readonly subagents: SubagentSupport;
@@ -28,8 +28,6 @@ export interface ClientProfile {
   readonly toolNames: ToolNames;
   /** Absent if skillkeep has no hook for it. */
   readonly hooks?: HookSupport;
-  /** If it also runs the hooks in another client's settings: a field that only its own events have. */
-  readonly borrowedHookField?: string;
 }
 
 /** Faults in a SKILL.md that some clients were seen to put up with. */
@@ -98,7 +96,15 @@ export interface HookSupport {
   findObstacles(hook: InstalledHook, settings: SettingsReader): string[];
   /** What happens in it without the hook being told. */
   readonly unseen: readonly string[];
+  /** The hook follows the client's documentation, and no test runs the client. */
+  readonly isUntested?: boolean;
 
+  /** If it also runs the hooks in another client's settings: whether an event that reaches those is its own. */
+  isSenderOf?(payload: HookPayload, env: ClientPlaces['env']): boolean;
+  /** Puts an event in the form that Claude Code defined. Undefined for one that is to get no answer. */
+  normalizeEvent?(payload: HookPayload): HookPayload | undefined;
+  /** A subagent's events name only its parent, which may be another subagent, and not the conversation. */
+  readonly namesOnlyParent?: boolean;
   /** The events to hook, each with a pattern for the tools that matter, if not all do. */
   readonly events: Readonly<Record<string, { readonly phase: HookPhase; readonly matcher?: string }>>;
   /** The variable that names the folder in which it was started, whatever an event's `cwd` says. */
@@ -112,7 +118,9 @@ export interface HookSupport {
   /** What its tools do, where a policy cannot tell from Claude Code's tool of the same name. */
   readonly toolMap: Readonly<Record<string, ToolMapping>>;
   /** Gives a tool of an event the name that rules use, such as `mcp__server__tool`. */
-  normalizeTool(name: string, payload: HookPayload): string;
+  normalizeTool(name: string, payload: HookPayload, places: ClientPlaces): string;
+  /** The profile's `toolNames`, if its events name tools otherwise than its subagents' files do. */
+  readonly toolNames?: ToolNames;
   /** Tools that only keep the client itself going. No skill lists them, so they are never judged. */
   readonly housekeepingTools: readonly string[];
   /** For `explain`: the call that it makes for `Tool(value)`, where renaming the tool is not enough. */
@@ -129,6 +137,8 @@ export interface HookSupport {
 export interface SettingsSetup {
   readonly kind: 'settings';
   readonly allowsComments: boolean;
+  /** Handlers stand directly in each event's list, not in groups, and the file says `"version": 1`. */
+  readonly isFlat?: boolean;
   readonly windowsShell: 'posix' | 'powershell';
   /** The fields of a handler that make the client refuse a call if the hook times out. */
   readonly failClosedFields?: Readonly<Record<string, string>>;
@@ -182,6 +192,8 @@ export interface ClientPlaces {
   readonly projectFolders: readonly string[];
   /** The place of a path such as `.claude/skills` in the user's scope. */
   userPath(path: string): string;
+  /** What a file of the client's holds. One that is missing or damaged is empty, as it is to the client. */
+  peekJson(path: string): Record<string, unknown>;
 }
 
 /** What a profile needs to read its client's settings. A missing file is empty, and a damaged one throws. */
@@ -198,10 +210,10 @@ export interface InstalledHook {
   readonly handlers: readonly HookHandler[];
 }
 
-/** One of our handlers in a client's settings: `hooks[event][group].hooks[index]`. */
+/** One of our handlers in a client's settings: `hooks[event][group].hooks[index]`, or in a flat file `hooks[event][group]`. */
 export interface HookHandler {
   readonly event: string;
   readonly group: number;
-  readonly index: number;
+  readonly index?: number;
   readonly entry: Readonly<Record<string, unknown>>;
 }

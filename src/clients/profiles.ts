@@ -6,6 +6,7 @@ import { GEMINI_CLI } from './gemini-cli.js';
 import { GITHUB_COPILOT } from './github-copilot.js';
 import { OPENCODE } from './opencode.js';
 import type { ClientProfile, HookSupport } from './profile.js';
+import type { ToolNames } from './tools.js';
 
 /** The clients that we know closely. The types and tables below follow from this list. */
 const REGISTERED = {
@@ -37,6 +38,11 @@ export function hasHooks(client: string | undefined): client is HookClient {
 
 export function hookSupport(client: HookClient): HookSupport {
   return REGISTERED[client].hooks;
+}
+
+/** The tools in a client's events, each with the Claude Code tools whose work it does. */
+export function hookToolNames(client: HookClient): ToolNames {
+  return hookSupport(client).toolNames ?? PROFILES[client].toolNames;
 }
 
 /** A table with an entry for each profile. */

@@ -26,7 +26,7 @@ export function readForEditing(path: string): string | undefined {
   throw new SkillkeepError(CODE, `${path} is not UTF-8.`, 'Save it as UTF-8, and run the command again.');
 }
 
-function parseClientSettings(text: string | undefined, path: string): Record<string, unknown> {
+export function parseClientSettings(text: string | undefined, path: string): Record<string, unknown> {
   const settings = text?.trim() ? parseJson(text, path, CODE, HINT) : {};
   if (isRecord(settings)) return settings;
   throw invalidSettings(`${path} does not hold a JSON object.`);

@@ -1,6 +1,6 @@
 import { skillRoots } from '../clients/folders.js';
 import type { HookPayload, VerdictReply } from '../clients/hook-protocol.js';
-import { HOOK_CLIENTS, type HookClient, hookSupport, PROFILES } from '../clients/profiles.js';
+import { HOOK_CLIENTS, type HookClient, hookSupport, hookToolNames } from '../clients/profiles.js';
 import { SkillkeepError } from '../core/errors.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { fieldOf, toolLookup } from '../policy/tools.js';
@@ -63,11 +63,11 @@ export async function explainHook(question: HookQuestion): Promise<HookExplanati
   const installed = readClientStatus(places, client);
   const mode = readMode(client, places, { strict: question.strict || installed.strict }) ?? 'on';
   const { tool, input } = translateCall(client, question.call);
-  const event = toEvent(client, 'before', { cwd: places.cwd, tool_name: tool, tool_input: input });
+  const event = toEvent(client, 'before', { cwd: places.cwd, tool_name: tool, tool_input: input }, places);
   const session = new LoggedSession(memoryLog());
   const context: HookContext = { client, event, session, places, mode, isDryRun: true };
   const loads = question.skills.map((name) => ({ name }));
-  const refusal = await afterLoad({ ...context, event: { ...toEvent(client, 'after', {}), loads } });
+  const refusal = await afterLoad({ ...context, event: { ...toEvent(client, 'after', {}, places), loads } });
   const { decision, reply }: Judgement = refusal
     ? { reply: refusal }
     : await judgeCall(context, question.readSettings).catch((error) => ({ reply: denyForFailure(error) }));
@@ -115,7 +115,11 @@ async function findEachSkill({ client, skills: names, places }: HookQuestion): P
   for (const name of names) {
     const copies = await findClientSkills([{ name }], client, places);
     if (copies.length === 0) {
-      const hint = `It looks in ${skillRoots(client, places).join(', ')}.`;
+      const roots = skillRoots(client, places);
+      const hint =
+        roots.length > 0
+          ? `It looks in ${roots.join(', ')}.`
+          : 'Its hook holds only the policy; drop --skill.';
       throw new SkillkeepError('unknown-skill', `${client} finds no skill named "${name}".`, hint);
     }
     skills.push(...copies);
@@ -126,7 +130,7 @@ async function findEachSkill({ client, skills: names, places }: HookQuestion): P
 /** The call as the client would make it. One that names a tool of Claude Code's goes to the client's counterpart. */
 function translateCall(client: HookClient, call: DescribedCall): ToolCall {
   const { exampleCalls } = hookSupport(client);
-  const { toolNames } = PROFILES[client];
+  const toolNames = hookToolNames(client);
   const counterparts = Object.keys(toolNames).filter((own) => toolNames[own]?.includes(call.tool));
   // A tool that does only this job is a better match than one that also does it.
   const [tool = call.tool] = counterparts.sort(

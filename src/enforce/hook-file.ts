@@ -11,7 +11,7 @@ import { editJson } from '../format/edit-json.js';
 import type { EnforcementMode } from '../project/enforcement.js';
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
-import { groupsByEvent, invalidSettings } from './client-settings.js';
+import { groupsByEvent, invalidSettings, parseClientSettings } from './client-settings.js';
 
 type JsonPath = (string | number)[];
 
@@ -45,12 +45,18 @@ export function sharedLaunch(client: HookClient, mode: EnforcementMode): HookLau
 
 export function ourHandlers(text: string | undefined, path: string): HookHandler[] {
   return Object.entries(groupsByEvent(text, path)).flatMap(([event, groups]) =>
-    asList(groups).flatMap((holder, group) =>
-      asList(valueAt(holder, 'hooks')).flatMap((entry, index) =>
-        isRecord(entry) && holdsOurHook(entry.command) ? [{ event, group, index, entry }] : [],
-      ),
+    asList(groups).flatMap((holder, group): HookHandler[] =>
+      isOurHandler(holder)
+        ? [{ event, group, entry: holder }]
+        : asList(valueAt(holder, 'hooks')).flatMap((entry, index) =>
+            isOurHandler(entry) ? [{ event, group, index, entry }] : [],
+          ),
     ),
   );
+}
+
+function isOurHandler(entry: unknown): entry is Record<string, unknown> {
+  return isRecord(entry) && holdsOurHook(entry.command);
 }
 
 /** The file with our hook in it. A handler that is there keeps its position, since a client's trust may go by it. */
@@ -61,12 +67,13 @@ export function withHook(text: string | undefined, path: string, launch: HookLau
     throw new SkillkeepError('already-exists', `${path} was not written by skillkeep.`, 'Rename it.');
   }
   const present = ourHandlers(text, path);
-  let edited = text;
+  const lacksVersion = setup.isFlat && parseClientSettings(text, path).version === undefined;
+  let edited = lacksVersion ? editJson(text, ['version'], 1) : text;
   for (const [event, { matcher }] of Object.entries(events)) {
     const wanted = hookHandler(launch, event);
     const handler = present.find((each) => each.event === event);
     const groups = groupsByEvent(text, path)[event];
-    const group = { ...(matcher && { matcher }), hooks: [wanted] };
+    const group = { ...(matcher && { matcher }), ...(setup.isFlat ? wanted : { hooks: [wanted] }) };
     if (handler) {
       for (const [key, value] of Object.entries(wanted)) {
         if (handler.entry[key] !== value) edited = editJson(edited, [...pathTo(handler), key], value);
@@ -85,7 +92,7 @@ export function withoutHook(text: string | undefined, path: string, client: Hook
   for (let handler = ourHandlers(edited, path)[0]; handler; handler = ourHandlers(edited, path)[0]) {
     edited = editJson(edited, pathToRemove(handler, groupsByEvent(edited, path)), undefined);
   }
-  return /^\s*\{\s*\}\s*$/.test(edited ?? '') ? undefined : edited;
+  return /^\s*\{\s*("version":\s*1\s*)?\}\s*$/.test(edited ?? '') ? undefined : edited;
 }
 
 /** The handler or, if it is all that they hold, its group, its event or the whole of `hooks`. */
@@ -98,7 +105,7 @@ function pathToRemove(handler: HookHandler, hooks: Record<string, unknown>): Jso
 }
 
 function pathTo({ event, group, index }: HookHandler): JsonPath {
-  return ['hooks', event, group, 'hooks', index];
+  return ['hooks', event, group, ...(index === undefined ? [] : ['hooks', index])];
 }
 
 function asList(value: unknown): unknown[] {

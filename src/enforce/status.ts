@@ -39,6 +39,8 @@ export interface EnforcementStatus {
   readonly steps: readonly string[];
   /** What happens in the client without the hook being told. */
   readonly unseen: readonly string[];
+  /** The hook follows the client's documentation, and has not been run in the client. */
+  readonly untested?: boolean;
 }
 
 /** The state of one hook: the user's, or the shared one. */
@@ -97,7 +99,16 @@ export function readClientStatus(places: Places, client: HookClient): Enforcemen
   const working = hooks.filter(({ steps }) => steps.length === 0);
   const status = working.length > 0 ? 'on' : hooks.length > 0 ? 'blocked' : 'off';
   const shown = working.find(({ strict }) => strict) ?? working[0] ?? hooks[0];
-  return { client, status, strict: false, steps: [], ...shown, unseen: hookSupport(client).unseen };
+  const { unseen, isUntested } = hookSupport(client);
+  return {
+    client,
+    status,
+    strict: false,
+    steps: [],
+    ...shown,
+    unseen,
+    ...(isUntested && { untested: true }),
+  };
 }
 
 function checkUserHook(places: Places, client: HookClient, mode: EnforcementMode): HookState {

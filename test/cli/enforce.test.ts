@@ -214,9 +214,9 @@ test('a subagent with a pattern installs without the flag where the hook holds i
 describe('--status', () => {
   test('names the step that each client still needs, and takes none itself', async () => {
     const project = makeProject({ '.claude/settings.json': '{"disableAllHooks": true}' });
-    expect((await statuses(project)).map(({ status }) => status)).toEqual(['off', 'off', 'off', 'off']);
+    expect((await statuses(project)).map(({ status }) => status)).toEqual(Array(6).fill('off'));
     await project.ok('enforce', '--strict', ...ALL);
-    expect(await project.json('enforce', '--status')).toMatchObject({
+    expect(await project.json('enforce', '--status', ...ALL)).toMatchObject({
       code: 1,
       results: [
         { client: 'claude-code', status: 'blocked', steps: [expect.stringContaining('disableAllHooks')] },
@@ -260,7 +260,7 @@ test('refuses what it cannot do safely, and changes nothing', async () => {
   expect(await failure('-a', 'claude', 'codex')).toBe('invalid-client-settings');
   expect(await failure('-a', 'opencode')).toBe('already-exists');
   expect(await failure('--shared', '-a', 'gemini')).toBe('unsafe-path');
-  expect(await failure('-a', 'cursor')).toBe('usage');
+  expect(await failure('-a', 'windsurf')).toBe('usage');
   expect(await failure('-g', '--shared')).toBe('usage');
   expect(clientFiles(project.home)).toEqual(before);
 });
@@ -276,7 +276,7 @@ describe.each([
     const project = makeProject({}, { env: { PATH: `${bin}:${process.env.PATH}` } });
     const root = kind === 'user' ? project.home : project.dir;
     await project.ok('enforce', ...flags, ...ALL);
-    const current = { files: clientFiles(root), statuses: await statuses(project) };
+    const current = { files: clientFiles(root), statuses: await statuses(project, ...ALL) };
     const old = String(stored).replaceAll('<node>', process.execPath).replaceAll('<cli>', cli);
     writeFiles(root, JSON.parse(old));
     expect(clientFiles(root)).not.toEqual(current.files);
@@ -285,7 +285,7 @@ describe.each([
 
   test('have the status of new ones, and are replaced in place', async () => {
     const { project, root, current } = await setUp();
-    expect(await statuses(project)).toEqual(current.statuses);
+    expect(await statuses(project, ...ALL)).toEqual(current.statuses);
     expect(current.statuses.map(({ status }) => status)).toEqual(['on', 'blocked', 'blocked', 'on']);
     await project.ok('enforce', ...flags, ...ALL);
     expect(clientFiles(root)).toEqual(current.files);

@@ -83,7 +83,7 @@ test.each([
   [[], 2, 'usage'],
   [['--log', 'ls'], 2, 'usage'],
   [['ls', '--strict'], 2, 'usage'],
-  [['ls', '-a', 'cursor'], 2, 'usage'],
+  [['ls', '-a', 'windsurf'], 2, 'usage'],
   [['ls', '-a', 'codex', '-s', 'absent'], 1, 'unknown-skill'],
   [['--input', '[1]'], 2, 'usage'],
   [['--input', '{'], 2, 'usage'],

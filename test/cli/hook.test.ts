@@ -204,7 +204,7 @@ describe('in Claude Code', () => {
     expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
   });
 
-  test('Cursor and Copilot, which borrow its settings, are not disturbed', async () => {
+  test('events in the forms of Cursor and Copilot, which borrow its settings, get no answer', async () => {
     const project = setUp({ 'skillkeep.json': '{"policy": {"deny": ["Write"]}}' });
     expect(await converse(project, 'claude-code', { cursor_version: '3' }).verdicts(write('a'))).toEqual([
       'silent',
@@ -378,7 +378,7 @@ test('opens the state that version 0.1 stored', async () => {
 });
 
 test('names the clients that it has a hook for', async () => {
-  expect(await setUp().run('hook', 'cursor')).toMatchObject({
+  expect(await setUp().run('hook', 'windsurf')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('gemini-cli'),
   });

@@ -8,7 +8,7 @@ import { subagentText } from '../support/subagents.js';
 import { CLIENTS, NODE24 } from './harness/clients.js';
 import { makeWorkspace } from './harness/workspace.js';
 
-const { claude, codex, gemini, opencode } = CLIENTS;
+const { claude, codex, copilot, gemini, opencode } = CLIENTS;
 
 const SOURCE = {
   'skills/audit/SKILL.md': skillText('audit', { more: 'tools: Read, Write(reports/**), Agent' }),
@@ -43,7 +43,8 @@ async function trustHooks({ start, dir, home }) {
 }
 
 async function enforced(client, { files, flags = [], withNotes } = {}) {
-  const workspace = makeWorkspace(client, files, { withNotes });
+  // Copilot CLI creates no file in a folder that is missing.
+  const workspace = makeWorkspace(client, { 'reports/.keep': '', 'docs/.keep': '', ...files }, { withNotes });
   const source = writeFiles(tempDir(), SOURCE);
   await workspace.ok('add', source, '--skill', '*', '-a', client.id, '-y');
   await workspace.ok('enforce', '-a', client.id, ...flags);
@@ -51,7 +52,7 @@ async function enforced(client, { files, flags = [], withNotes } = {}) {
   return { ...workspace, source, made: (...paths) => paths.filter(workspace.exists) };
 }
 
-describe.each([claude, codex, gemini, opencode])('$id', (client) => {
+describe.each(Object.values(CLIENTS))('$id', (client) => {
   const { load, read, write, shell } = client;
 
   test('a loaded skill restricts, a laxer one frees nothing, and the next message ends it', async () => {
@@ -61,6 +62,7 @@ describe.each([claude, codex, gemini, opencode])('$id', (client) => {
       'claude-code': '.claude/settings.json',
       codex: '.codex/hooks.json',
       'gemini-cli': '.gemini/settings.json',
+      'github-copilot': '.copilot/hooks/skillkeep.json',
     }[client.id];
     if (settings) {
       const {
@@ -121,7 +123,7 @@ describe.each([claude, codex, gemini, opencode])('$id', (client) => {
     expect(made('sub/asked', 'sub/free', 'note')).toEqual(['sub/free']);
     expect(heard).not.toContain('swordfish');
     expect(heard).toContain('denied by the rule mcp__notes__save');
-    if (client !== codex) expect(heard).toContain('denied by the rule WebFetch');
+    if (client.fetchModel().length > 0) expect(heard).toContain('denied by the rule WebFetch');
   });
 
   test('allowed-tools asks where it can, paths promote, and --strict denies', async () => {
@@ -133,8 +135,8 @@ describe.each([claude, codex, gemini, opencode])('$id', (client) => {
     ]);
     expect(main[0].text).not.toContain('Before any query');
     expect(heard).toContain('Before any query');
-    // Claude Code would ask, and has nobody to ask here.
-    expect(made('undeclared')).toEqual(client === claude ? [] : ['undeclared']);
+    // Two would ask, and have nobody to ask here.
+    expect(made('undeclared')).toEqual([claude, copilot].includes(client) ? [] : ['undeclared']);
     await ok('enforce', '--strict', '-a', client.id);
     const strict = await say('Go.', [load('declares'), write(path('strict'))]);
     expect(strict.heard).toContain('outside the allowed-tools');
@@ -192,23 +194,26 @@ test('in Claude Code, a forked skill restricts its subagent, and not the convers
   expect(made('main', 'forked')).toEqual(['main']);
 });
 
-test("in Claude Code, a trusted skill's script runs unasked, until the skill is edited", async () => {
-  const workspace = await enforced(claude);
-  const runs = async (file) => {
-    const script = workspace.path('.claude/skills/declares/run.sh');
-    await workspace.say('Go.', [claude.load('declares'), claude.shell(`${script} ${file}`)], {
-      allowed: ['Skill'],
-    });
-    return workspace.exists(file);
-  };
-  const approval = JSON.stringify({ approved: { declares: workspace.lock().entries.declares.hash } });
-  workspace.write({ 'skillkeep.json': approval });
-  expect(await runs('approved-by-the-project')).toBe(false);
-  writeFiles(workspace.home, { '.skillkeep/skillkeep.json': approval });
-  expect(await runs('approved-by-the-user')).toBe(true);
-  workspace.write({ '.agents/skills/declares/extra.md': 'An edit.' });
-  expect(await runs('edited')).toBe(false);
-});
+test.each([claude, copilot])(
+  "in $id, a trusted skill's script runs unasked, until the skill is edited",
+  async (client) => {
+    const workspace = await enforced(client);
+    const runs = async (file) => {
+      const script = workspace.path(`${client === claude ? '.claude' : '.agents'}/skills/declares/run.sh`);
+      await workspace.say('Go.', [client.load('declares'), client.shell(`${script} ${file}`)], {
+        allowed: ['Skill'],
+      });
+      return workspace.exists(file);
+    };
+    const approval = JSON.stringify({ approved: { declares: workspace.lock().entries.declares.hash } });
+    workspace.write({ 'skillkeep.json': approval });
+    expect(await runs('approved-by-the-project')).toBe(false);
+    writeFiles(workspace.home, { '.skillkeep/skillkeep.json': approval });
+    expect(await runs('approved-by-the-user')).toBe(true);
+    workspace.write({ '.agents/skills/declares/extra.md': 'An edit.' });
+    expect(await runs('edited')).toBe(false);
+  },
+);
 
 test("in Claude Code, a converted subagent's own hook holds its patterns, but not in an untrusted folder", async () => {
   const { ok, say, path, exists, home, dir } = makeWorkspace(claude, {
@@ -280,4 +285,36 @@ test("in Gemini CLI, an extension's skill restricts too", async () => {
   });
   await say('Go.', [gemini.write(path('before')), gemini.load('look'), gemini.write(path('after'))]);
   expect(made('before', 'after')).toEqual(['before']);
+});
+
+test.each(['github-copilot', 'claude-code'])(
+  "the shared hook of %s judges Copilot CLI's patches by their files",
+  async (id) => {
+    const { ok, say, exists } = makeWorkspace(copilot, {
+      'skillkeep.json': '{"policy": {"deny": ["Write(secret)"]}}',
+    });
+    await ok('enforce', '--shared', '-a', id);
+    await say('Go.', ['ok', 'secret'].map(codex.write), {
+      env: copilot.patchingEnv,
+      bin: folderWithSkillkeep(),
+    });
+    expect(['ok', 'secret'].filter(exists)).toEqual(['ok']);
+  },
+);
+
+test("in Copilot CLI, a subagent's subagent is under the conversation's skills", async () => {
+  const files = Object.fromEntries(
+    ['outer', 'deep'].map((name) => [
+      `.github/agents/${name}.agent.md`,
+      subagentText(name, '', `PHRASE-${name}`),
+    ]),
+  );
+  const { say, made, path } = await enforced(copilot, { files });
+  await say('Go.', [copilot.load('audit'), ...copilot.delegate('outer')], {
+    subagents: {
+      'PHRASE-outer': copilot.delegate('deep'),
+      'PHRASE-deep': ['reports/allowed', 'forbidden'].map(path).map(copilot.write),
+    },
+  });
+  expect(made('reports/allowed', 'forbidden')).toEqual(['reports/allowed']);
 });

@@ -35,6 +35,7 @@ describe.each([
   // Beside Bash, Claude Code offers no Grep.
   [CLIENTS.claude.id, CLIENTS.claude, ['Read', 'Bash'], []],
   [CLIENTS.gemini.id, CLIENTS.gemini, ['read_file', 'grep_search', 'complete_task'], ['complete_task']],
+  [CLIENTS.copilot.id, CLIENTS.copilot, ['view', 'grep', 'glob'], []],
   [CLIENTS.opencode.id, CLIENTS.opencode, ['bash', 'grep', 'read'], []],
 ])('%s', (_, client, readerTools, noTools) => {
   test('runs converted subagents with only their tools', async () => {

@@ -76,10 +76,13 @@ function printStatuses(statuses: readonly EnforcementStatus[], withUnseen: boole
     ]),
   );
   print(
-    statuses.flatMap(({ steps, unseen, otherInstall }, index) => [
+    statuses.flatMap(({ status, steps, unseen, untested, otherInstall }, index) => [
       rows[index] ?? '',
       ...steps.map((step) => `  to do: ${printable(step)}`),
       ...(otherInstall ? [`  runs another skillkeep: ${shortPath(otherInstall)}`] : []),
+      ...(untested && status !== 'off'
+        ? ["  not run: this hook follows the client's documentation alone"]
+        : []),
       ...(withUnseen ? unseen.map((what) => `  cannot see: ${what}`) : []),
     ]),
   );

@@ -1,11 +1,12 @@
 import type { HookEvent, HookReply } from '../../clients/hook-protocol.js';
+import { asText } from '../../clients/hook-protocol.js';
 import { type HookClient, hookSupport } from '../../clients/profiles.js';
 import { readEffectiveSettings } from '../../project/effective-settings.js';
 import { findPlaces, type Places } from '../../project/places.js';
-import { type HookContext, type HookOptions, readMode } from './context.js';
-import { formatReply, parseEvent } from './events.js';
+import { clientTool, type HookContext, type HookOptions, readMode } from './context.js';
+import { formatReply, normalizeEvent, parseEvent, parsePayload, senderOf } from './events.js';
 import { replyToFailure } from './failure.js';
-import { openJournal } from './journal.js';
+import { type Journal, openJournal } from './journal.js';
 import { afterLoad, startTurn } from './loads.js';
 import { LoggedSession } from './logged-session.js';
 import { promote, refreshGatedSkills } from './promotion.js';
@@ -13,17 +14,23 @@ import { judgeCall } from './verdict.js';
 
 /** What a client is to be told of one event; empty when there is no objection. It never throws. */
 export async function answerHook(
-  client: HookClient,
+  named: HookClient,
   readInput: () => Promise<string>,
   options: HookOptions,
 ): Promise<string> {
+  let client = named;
   let event: HookEvent | undefined;
   let places: Places | undefined;
   try {
-    event = parseEvent(client, await readInput());
+    const sent = parsePayload(await readInput());
+    const sender = senderOf(named, sent);
+    const payload = sender && normalizeEvent(sender, sent);
+    if (!payload) return '';
+    client = sender;
+    places = findEventPlaces(client, asText(payload.cwd));
+    event = parseEvent(client, payload, places);
     if (!event) return '';
-    places = findEventPlaces(client, event);
-    const journal = openJournal(places.stateDir, client, event.conversation);
+    const journal = openEventJournal(places.stateDir, client, event);
     if (event.phase === 'end') {
       journal.remove();
       return '';
@@ -36,7 +43,7 @@ export async function answerHook(
     return reply ? formatReply(client, event, reply) : '';
   } catch (error) {
     const findEnforcedPlaces = (): Places | undefined => {
-      const here = places ?? findEventPlaces(client, event);
+      const here = places ?? findEventPlaces(client);
       return readMode(client, here, options) && here;
     };
     const reply = replyToFailure(error, client, event, findEnforcedPlaces);
@@ -44,9 +51,22 @@ export async function answerHook(
   }
 }
 
-function findEventPlaces(client: HookClient, event: HookEvent | undefined): Places {
+function findEventPlaces(client: HookClient, cwd?: string): Places {
   const { startFolderVariable } = hookSupport(client);
-  return findPlaces({ cwd: (startFolderVariable && process.env[startFolderVariable]) || event?.cwd });
+  return findPlaces({ cwd: (startFolderVariable && process.env[startFolderVariable]) || cwd || undefined });
+}
+
+/** Where events name only a parent, a subagent that starts another leaves a note of the conversation that it is in. */
+function openEventJournal(stateDir: string, client: HookClient, event: HookEvent): Journal {
+  const { agent, tool } = event;
+  const named = openJournal(stateDir, client, event.conversation);
+  if (!agent || !hookSupport(client).namesOnlyParent) return named;
+  const [first] = named.read();
+  const conversation = first?.type === 'within' ? first.conversation : event.conversation;
+  if (clientTool(client, tool).kind === 'agent') {
+    openJournal(stateDir, client, agent.id).append([{ type: 'within', conversation }]);
+  }
+  return conversation === event.conversation ? named : openJournal(stateDir, client, conversation);
 }
 
 async function respond(context: HookContext): Promise<HookReply | undefined> {

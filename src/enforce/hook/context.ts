@@ -1,6 +1,6 @@
 import { skillRoots } from '../../clients/folders.js';
 import type { HookEvent } from '../../clients/hook-protocol.js';
-import { type HookClient, hookSupport, PROFILES } from '../../clients/profiles.js';
+import { type HookClient, hookSupport, hookToolNames } from '../../clients/profiles.js';
 import { type Tool, toolLookup } from '../../policy/tools.js';
 import type { Policy, PolicyOptions, ToolCall, ToolMapping } from '../../policy/types.js';
 import { type EnforcementMode, findMode, readEnforcement } from '../../project/enforcement.js';
@@ -14,7 +14,7 @@ export interface HookOptions {
   readonly strict?: boolean;
 }
 
-/** All that one run of the hook recordCall with. */
+/** All that one run of the hook works with. */
 export interface HookContext {
   readonly client: HookClient;
   readonly event: HookEvent;
@@ -69,7 +69,7 @@ export function findTouchedFiles(context: HookContext): Promise<string[]> {
 
 /** Rules speak of a client's tool by the names of Claude Code's tools that do the same. */
 function toolMappings(client: HookClient): Record<string, ToolMapping> {
-  const { toolNames } = PROFILES[client];
+  const toolNames = hookToolNames(client);
   return Object.fromEntries(
     Object.entries(hookSupport(client).toolMap).map(([tool, mapping]) => [
       tool,

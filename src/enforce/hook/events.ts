@@ -1,3 +1,4 @@
+import { clientPlaces } from '../../clients/folders.js';
 import {
   asText,
   type HookEvent,
@@ -7,14 +8,29 @@ import {
   type SkillLoad,
 } from '../../clients/hook-protocol.js';
 import type { SkillLoading } from '../../clients/profile.js';
-import { type HookClient, hookSupport, PROFILES } from '../../clients/profiles.js';
+import { HOOK_CLIENTS, type HookClient, hookSupport } from '../../clients/profiles.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
+import type { Places } from '../../project/places.js';
+
+/**
+ * The client that sent an event to the hook of `named`. Copilot CLI and Cursor also run Claude Code's hooks.
+ * Undefined if that hook is to give no answer, as for an event in a form of their own.
+ */
+export function senderOf(named: HookClient, payload: HookPayload): HookClient | undefined {
+  if (named !== 'claude-code') return named;
+  if ('cursor_version' in payload || 'sessionId' in payload) return undefined;
+  return HOOK_CLIENTS.find((client) => hookSupport(client).isSenderOf?.(payload, process.env)) ?? named;
+}
+
+/** The event in Claude Code's form; undefined for one that is not ours to answer. */
+export function normalizeEvent(client: HookClient, payload: HookPayload): HookPayload | undefined {
+  const { normalizeEvent: normalize } = hookSupport(client);
+  return normalize ? normalize(payload) : payload;
+}
 
 /** Undefined for an event that is not ours to answer. It throws on one that cannot be read. */
-export function parseEvent(client: HookClient, json: string): HookEvent | undefined {
-  const payload = parsePayload(json);
-  if (isFromAnotherClient(payload)) return undefined;
+export function parseEvent(client: HookClient, payload: HookPayload, places: Places): HookEvent | undefined {
   const { events, notificationPrefix } = hookSupport(client);
   const name = asText(payload.hook_event_name);
   if (name === '') throw invalidEvent('has no "hook_event_name"');
@@ -26,10 +42,15 @@ export function parseEvent(client: HookClient, json: string): HookEvent | undefi
   const required = ['session_id', ...(phase === 'before' ? ['tool_name'] : [])];
   const missing = required.find((key) => !asText(payload[key]));
   if (missing) throw invalidEvent(`has no "${missing}"`);
-  return toEvent(client, phase, payload);
+  return toEvent(client, phase, payload, places);
 }
 
-export function toEvent(client: HookClient, phase: HookPhase, payload: HookPayload): HookEvent {
+export function toEvent(
+  client: HookClient,
+  phase: HookPhase,
+  payload: HookPayload,
+  places: Places,
+): HookEvent {
   const { normalizeTool, skills } = hookSupport(client);
   const [id, type] = [asText(payload.agent_id), asText(payload.agent_type)];
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
@@ -39,7 +60,7 @@ export function toEvent(client: HookClient, phase: HookPhase, payload: HookPaylo
     conversation: asText(payload.session_id),
     cwd: asText(payload.cwd) || undefined,
     agent: id || type ? { id: id || type, type } : undefined,
-    tool: normalizeTool(asText(payload.tool_name), payload),
+    tool: normalizeTool(asText(payload.tool_name), payload, clientPlaces(places)),
     input,
     loads: skillLoadsIn(skills, phase, payload, input),
   };
@@ -57,12 +78,7 @@ export function formatReply(client: HookClient, event: HookEvent | undefined, re
   );
 }
 
-/** Some clients also run another's hooks. They have other tools and report no skills, so they get no answer. */
-function isFromAnotherClient(payload: HookPayload): boolean {
-  return Object.values(PROFILES).some(({ borrowedHookField: field }) => field && field in payload);
-}
-
-function parsePayload(json: string): HookPayload {
+export function parsePayload(json: string): HookPayload {
   try {
     const payload: unknown = JSON.parse(json);
     if (isRecord(payload)) return payload;

@@ -89,7 +89,8 @@ function tryWriting(events: readonly LogEvent[], write: () => void): void {
   try {
     write();
   } catch (error) {
-    if (!events.some((event) => event.type !== 'agent' && mayRestrict(event))) return;
+    if (!events.some((event) => event.type === 'within' || (event.type !== 'agent' && mayRestrict(event))))
+      return;
     const { message, hint } = asSkillkeepError(error);
     throw new SkillkeepError(NOT_KEPT, message, hint, { cause: error });
   }

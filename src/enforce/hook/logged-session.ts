@@ -18,6 +18,8 @@ export type LogEvent = { readonly restrictions?: readonly Restriction[] } & (
   | { readonly type: 'handover'; readonly to?: string }
   /** A subagent made its first call; these are the restrictions that it started with. */
   | { readonly type: 'agent'; readonly id: string }
+  /** This log is a subagent's, and the events are in that of this conversation. */
+  | { readonly type: 'within'; readonly conversation: string }
   | { readonly type: 'promoted'; readonly names: readonly string[] }
 );
 

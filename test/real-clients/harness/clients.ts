@@ -180,7 +180,10 @@ const copilot = {
       mcpServers: { notes: notes && { type: 'local', ...notes, tools: ['*'] } },
     }),
   }),
-  args: (prompt, { resume }) => ['-p', prompt, '--allow-all', ...(resume ? ['--continue'] : [])],
+  args: (prompt, { resume, allowed }) => [
+    ...['-p', prompt, ...(resume ? ['--continue'] : [])],
+    ...(allowed ? [] : ['--allow-all']),
+  ],
   load: (skill) => ({ tool: 'skill', input: { skill } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
   read: (path) => ({ tool: 'view', input: { path } }),
