@@ -1,15 +1,17 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { isInside } from '../core/paths.js';
-import { isRecord } from '../core/records.js';
-import { formatAsPermission, SLASH_COMMAND } from './hook-protocol.js';
-import type { ClientPlaces, ClientProfile, InstalledHook, SettingsReader } from './profile.js';
+import { findInMainCheckout } from '../disk/worktrees.js';
+import { asText, formatAsPermission, SLASH_COMMAND, valueAt } from './hook-protocol.js';
+import { findPluginsInPlace, readMarketplaceEntry } from './installed-plugins.js';
+import type { ClientPlaces, ClientProfile, InstalledHook, PluginFolder, SettingsReader } from './profile.js';
 import { INERT } from './tools.js';
 
 const FOLDER = '.claude';
 const SKILLS = `${FOLDER}/skills`;
 const SUBAGENTS = `${FOLDER}/agents`;
 const SETTINGS = `${FOLDER}/settings.json`;
+const LOCAL_SETTINGS = `${FOLDER}/settings.local.json`;
+const COMMANDS = `${FOLDER}/commands`;
 
 export const CLAUDE_CODE = {
   nicknames: ['claude'],
@@ -46,11 +48,7 @@ export const CLAUDE_CODE = {
     },
     needsProjectRoot: true,
     findObstacles,
-    unseen: [
-      'commands that a skill runs as it loads',
-      "plugins' subagents",
-      'skills in subfolders or added folders',
-    ],
+    unseen: ['the skills of a folder that is added with /add-dir'],
     events: {
       UserPromptSubmit: { phase: 'prompt' },
       UserPromptExpansion: { phase: 'command' },
@@ -71,7 +69,20 @@ export const CLAUDE_CODE = {
         { in: 'user', folders: [SKILLS] },
         { in: 'project', folders: [SKILLS] },
       ],
-      findPluginRoots,
+      commandRoots: [
+        { in: 'user', folders: [COMMANDS] },
+        { in: 'project', folders: [COMMANDS] },
+      ],
+      findPlugins,
+      takesBareNames: true,
+      takesFolderFlags: true,
+      searchesSubfolders: true,
+      // biome-ignore format: a word list reads better packed
+      builtIn: [
+        'claude-api', 'code-review', 'dataviz', 'fewer-permission-prompts', 'init', 'keybindings-help', 'loop',
+        'plugin-authoring', 'run', 'security-review', 'simplify', 'update-config', 'workflow-authoring',
+      ],
+      runsLoadCommands: true,
       firstCopyWins: true,
       matchesFolderName: true,
       tool: { name: 'Skill', field: 'skill' },
@@ -85,30 +96,36 @@ export const CLAUDE_CODE = {
   },
 } satisfies ClientProfile;
 
-function findObstacles(_hook: InstalledHook, { cwd, userPath, readJson }: SettingsReader): string[] {
-  const paths = [join(cwd, FOLDER, 'settings.local.json'), join(cwd, SETTINGS), userPath(SETTINGS)];
-  const deciding = paths.find((path) => readJson(path).disableAllHooks !== undefined);
+/** In order of precedence. From a subfolder, it still reads the local settings of the repository's root. */
+function settingsPaths({ cwd, projectFolders, userPath }: ClientPlaces): string[] {
+  const local = [cwd, ...projectFolders.slice(-1)].map((folder) => join(folder, LOCAL_SETTINGS));
+  return [...new Set([...local, join(cwd, SETTINGS), userPath(SETTINGS)])];
+}
+
+function findObstacles(_hook: InstalledHook, settings: SettingsReader): string[] {
+  const { readJson } = settings;
+  const deciding = settingsPaths(settings).find((path) => readJson(path).disableAllHooks !== undefined);
   return deciding && readJson(deciding).disableAllHooks ? [`Remove "disableAllHooks" from ${deciding}.`] : [];
 }
 
-/** A plugin's skill is called as `plugin:name`, or by its bare name. */
-function findPluginRoots(name: string, places: ClientPlaces): [root: string, name: string][] {
-  const [, plugin, bareName = name] = /^([^:]+):(.+)$/.exec(name) ?? [];
-  return Object.entries(readInstalledPlugins(places))
-    .filter(([id]) => plugin === undefined || id.startsWith(`${plugin}@`))
-    .flatMap(([, installs]) => [installs].flat().filter(isRecord))
-    .filter(({ projectPath }) => typeof projectPath !== 'string' || isInside(projectPath, places.cwd))
-    .flatMap(({ installPath }): [string, string][] =>
-      typeof installPath === 'string' ? [[join(installPath, 'skills'), bareName]] : [],
-    );
-}
-
-function readInstalledPlugins({ userPath }: ClientPlaces): Record<string, unknown> {
-  const path = userPath(`${FOLDER}/plugins/installed_plugins.json`);
-  try {
-    return { ...JSON.parse(readFileSync(path, 'utf8')).plugins };
-  } catch {
-    // If the list cannot be read, Claude Code loads no plugin either.
-    return {};
-  }
+function findPlugins(places: ClientPlaces): PluginFolder[] {
+  const { cwd, userPath, peekJson } = places;
+  const known = peekJson(userPath(`${FOLDER}/plugins/known_marketplaces.json`));
+  const { plugins } = peekJson(userPath(`${FOLDER}/plugins/installed_plugins.json`));
+  const installed = Object.entries(plugins ?? {}).flatMap(([id, installs]) => {
+    const [name = '', marketplace = ''] = id.split('@');
+    const location = asText(valueAt(known, marketplace, 'installLocation'));
+    const entry = location ? readMarketplaceEntry(location, name, places) : undefined;
+    return [installs].flat().flatMap((install) => {
+      const dir = asText(valueAt(install, 'installPath'));
+      return dir ? { dir, name, entry, project: asText(valueAt(install, 'projectPath')) } : [];
+    });
+  });
+  const checkouts = [cwd, findInMainCheckout(cwd) ?? cwd];
+  return [
+    ...installed.filter(({ project }) => !project || checkouts.some((folder) => isInside(project, folder))),
+    ...findPluginsInPlace(settingsPaths(places), cwd, places, known),
+    ...(places.env.CLAUDE_CODE_PLUGIN_DIRS?.split(delimiter).map((dir) => ({ dir: resolve(cwd, dir) })) ??
+      []),
+  ];
 }

@@ -1,5 +1,6 @@
 import type { ToolCall } from '../policy/types.js';
 import { formatAsPermission, valueAt } from './hook-protocol.js';
+import { listVersionedPlugins } from './installed-plugins.js';
 import type { ClientProfile, HookHandler, InstalledHook, SettingsReader } from './profile.js';
 import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
 
@@ -78,6 +79,7 @@ export const CODEX = {
         { in: 'project', folders: SKILL_ROOTS },
         { in: 'user', folders: SKILL_ROOTS },
       ],
+      findPlugins: ({ userPath }) => listVersionedPlugins(userPath(`${FOLDER}/plugins/cache`)),
       firstCopyWins: false,
       matchesFolderName: false,
       awaitsConfirmation: 'never',

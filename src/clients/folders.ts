@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { readTextIfExists } from '../disk/files.js';
-import type { ClientPlaces } from './profile.js';
+import type { ClientPlaces, SearchedFolders } from './profile.js';
 import { type HookClient, hookSupport, PROFILES } from './profiles.js';
 
 export interface UserPlace {
@@ -42,7 +42,11 @@ function peekJson(path: string): Record<string, unknown> {
 
 /** Every folder in which the client looks for skills, in its order of precedence. */
 export function skillRoots(client: HookClient, places: RunPlaces): string[] {
-  return hookSupport(client).skills.roots.flatMap(({ in: scope, folders }) => {
+  return locateFolders(hookSupport(client).skills.roots, places);
+}
+
+export function locateFolders(searched: readonly SearchedFolders[], places: RunPlaces): string[] {
+  return searched.flatMap(({ in: scope, folders }) => {
     if (scope === 'user') return folders.map((folder) => userPath(places, folder));
     const bases = scope === 'start' ? places.projectFolders.slice(0, 1) : places.projectFolders;
     return bases.flatMap((base) => folders.map((folder) => join(base, folder)));

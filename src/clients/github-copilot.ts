@@ -1,7 +1,8 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isInside } from '../core/paths.js';
 import { asText, formatAsPermission, type HookPayload } from './hook-protocol.js';
-import type { ClientPlaces, ClientProfile, InstalledHook, SettingsReader } from './profile.js';
+import { findPluginsInPlace, listAtDepth } from './installed-plugins.js';
+import type { ClientPlaces, ClientProfile, InstalledHook, PluginFolder, SettingsReader } from './profile.js';
 import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
 
 const FOLDER = '.copilot';
@@ -88,6 +89,12 @@ export const GITHUB_COPILOT = {
         { in: 'project', folders: ['.github/skills', ...SHARED_SKILLS] },
         { in: 'user', folders: [`${FOLDER}/skills`, ...SHARED_SKILLS] },
       ],
+      findFurtherRoots,
+      commandRoots: [{ in: 'project', folders: ['.claude/commands'] }],
+      findPlugins,
+      takesBareNames: true,
+      takesFolderFlags: true,
+      builtIn: ['customize-cloud-agent', 'discover-resources', 'github-pr-media'],
       firstCopyWins: false,
       matchesFolderName: true,
       tool: { name: 'skill', field: 'skill' },
@@ -136,6 +143,19 @@ function settingsPaths({ projectFolders, userPath }: ClientPlaces): string[] {
     .slice(-1)
     .flatMap((root) => PROJECT_SETTINGS.map((path) => join(root, path)));
   return [...inProject, ...USER_SETTINGS.map(userPath)];
+}
+
+function findFurtherRoots({ cwd, env, userPath, peekJson }: ClientPlaces): string[] {
+  const inSettings = USER_SETTINGS.flatMap((path) => peekJson(userPath(path)).skillDirectories).map(asText);
+  const folders = [...inSettings, ...(env.COPILOT_SKILLS_DIRS?.split(',') ?? [])];
+  return folders.filter(Boolean).map((folder) => resolve(cwd, folder));
+}
+
+function findPlugins(places: ClientPlaces): PluginFolder[] {
+  return [
+    ...listAtDepth(places.userPath(`${FOLDER}/installed-plugins`), 2).map((dir) => ({ dir })),
+    ...findPluginsInPlace(settingsPaths(places), places.projectFolders.at(-1) ?? places.cwd, places),
+  ];
 }
 
 function findObstacles({ isShared }: InstalledHook, settings: SettingsReader): string[] {

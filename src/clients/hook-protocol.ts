@@ -12,6 +12,8 @@ export interface SkillLoad {
   readonly name: string;
   /** Set if the client says which copy it took. */
   readonly dir?: string;
+  /** The text that follows the name. */
+  readonly args?: string;
 }
 
 /** An event in the form that is the same for every client. */
@@ -34,8 +36,8 @@ export interface VerdictReply {
   readonly reason: string;
 }
 
-/** `context` is text for the model to read. */
-export type HookReply = VerdictReply | { readonly context: string };
+/** `context` is text for the model to read, and `warning` for the user. */
+export type HookReply = VerdictReply | { readonly context: string } | { readonly warning: string };
 
 export const SLASH_COMMAND = /^\s*\/(\S+)/g;
 

@@ -78,6 +78,10 @@ export const OPENCODE = {
         { in: 'project', folders: SKILL_ROOTS },
         { in: 'user', folders: [...SKILL_ROOTS, USER_SKILLS, `${USER_FOLDER}/skill`] },
       ],
+      commandRoots: [
+        { in: 'project', folders: [`${PROJECT_FOLDER}/commands`, `${PROJECT_FOLDER}/command`] },
+        { in: 'user', folders: [`${USER_FOLDER}/commands`, `${USER_FOLDER}/command`] },
+      ],
       firstCopyWins: false,
       matchesFolderName: false,
       tool: { name: 'skill', field: 'name' },

@@ -151,18 +151,40 @@ export interface PluginSetup {
   source(constants: string): string;
 }
 
+export interface SearchedFolders {
+  /** `project` is each folder from the one in which it was started up to the repository's root; `start` is the first. */
+  readonly in: 'user' | 'project' | 'start';
+  readonly folders: readonly string[];
+}
+
+export interface PluginFolder {
+  readonly dir: string;
+  /** What it was installed as. Default: the folder's name. */
+  readonly name?: string;
+  /** Its entry in a marketplace, which may say where its skills are. */
+  readonly entry?: Readonly<Record<string, unknown>>;
+}
+
 /** How it finds and loads skills. */
 export interface SkillLoading {
-  /**
-   * Where it looks, in order of precedence. `project` is each folder from the one in which it was started up to
-   * the repository's root, and `start` only the first of those.
-   */
-  readonly roots: readonly {
-    readonly in: 'user' | 'project' | 'start';
-    readonly folders: readonly string[];
-  }[];
-  /** Where it looks last, and under which name there. */
-  findPluginRoots?(name: string, places: ClientPlaces): [root: string, name: string][];
+  /** Where it looks, in order of precedence. */
+  readonly roots: readonly SearchedFolders[];
+  /** Further folders of skills, which its settings name. */
+  findFurtherRoots?(places: ClientPlaces): string[];
+  /** Where it finds command files, which load as skills do. */
+  readonly commandRoots?: readonly SearchedFolders[];
+  /** The plugins that it has installed, besides those in `.agents/plugins` and among its skills. */
+  findPlugins?(places: ClientPlaces): PluginFolder[];
+  /** A plugin's skill also goes by its name alone, without `plugin:`. */
+  readonly takesBareNames?: boolean;
+  /** It takes `--plugin-dir`, and finds skills in a folder that `--add-dir` names. */
+  readonly takesFolderFlags?: boolean;
+  /** It finds the skills of a subfolder once it works there, and calls them `name` or `subfolder:name`. */
+  readonly searchesSubfolders?: boolean;
+  /** The skills that come with it, which have no file. */
+  readonly builtIn?: readonly string[];
+  /** It runs a skill's `` !`commands` `` as it loads, and tells the hook of the load beforehand. */
+  readonly runsLoadCommands?: boolean;
   /** Whether the first copy of a name wins. If not, every copy's restrictions hold. */
   readonly firstCopyWins: boolean;
   /** Whether a skill also goes by its folder's name. */

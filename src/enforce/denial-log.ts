@@ -8,8 +8,11 @@ export interface Denial {
   readonly at: string;
   readonly client: string;
   readonly project: string;
-  /** `left` is a call outside `allowed-tools` in a client that cannot ask: the client decided. */
-  readonly outcome: 'denied' | 'asked' | 'left';
+  /**
+   * `left` is a call outside `allowed-tools` in a client that cannot ask: the client decided.
+   * `unresolved` is the load of a skill whose file was not found.
+   */
+  readonly outcome: 'denied' | 'asked' | 'left' | 'unresolved';
   readonly tool: string;
   readonly targets: readonly string[];
   /** The deciding rule, or the code of the failure. */

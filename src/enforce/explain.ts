@@ -66,8 +66,7 @@ export async function explainHook(question: HookQuestion): Promise<HookExplanati
   const event = toEvent(client, 'before', { cwd: places.cwd, tool_name: tool, tool_input: input }, places);
   const session = new LoggedSession(memoryLog());
   const context: HookContext = { client, event, session, places, mode, isDryRun: true };
-  const loads = question.skills.map((name) => ({ name }));
-  const refusal = await afterLoad({ ...context, event: { ...toEvent(client, 'after', {}, places), loads } });
+  const refusal = afterLoad(context, skills);
   const { decision, reply }: Judgement = refusal
     ? { reply: refusal }
     : await judgeCall(context, question.readSettings).catch((error) => ({ reply: denyForFailure(error) }));

@@ -22,8 +22,10 @@ import { type EnforcementMode, findMode, readEnforcement } from '../project/enfo
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
 import { projectScope, userScope } from '../project/scope.js';
 import { isOnPath, isStrictJson, settingsReader } from './client-settings.js';
-import { findSkillsInRoot } from './hook/client-skills.js';
+import type { Denial } from './denial-log.js';
+import { readDenials } from './denial-log.js';
 import { readSkillFile } from './hook/read-skill.js';
+import { findSkillsInRoot } from './hook/skill-roots.js';
 import { ourHandlers, sharedHookPath, sharedLaunch, userHookPath, userLaunch } from './hook-file.js';
 
 export interface EnforcementStatus {
@@ -39,6 +41,8 @@ export interface EnforcementStatus {
   readonly steps: readonly string[];
   /** What happens in the client without the hook being told. */
   readonly unseen: readonly string[];
+  /** Skills that the client loaded here lately, and whose files the hook could not find. */
+  readonly unresolved?: readonly string[];
   /** The hook follows the client's documentation, and has not been run in the client. */
   readonly untested?: boolean;
 }
@@ -52,6 +56,8 @@ interface HookFile {
   readonly isShared: boolean;
 }
 
+const RECENT_MS = 7 * 24 * 3600_000;
+
 /** Says for each client whether the hook will really run here, from the client's own settings. */
 export function enforcementStatus(
   options: PlaceOptions & { readonly clients?: readonly string[] } = {},
@@ -63,13 +69,32 @@ export function enforcementStatus(
     readClientStatus(places, client),
   );
   const used = isAll ? findUsedClients(places, statuses) : statuses.map(({ client }) => client);
+  const denials = readDenials(places.stateDir);
   return statuses.map((status) => {
     const { client } = status;
+    const unresolved = findUnresolved(denials, client, places);
+    if (unresolved.length > 0 && status.status !== 'off') return { ...status, unresolved };
     const rules = status.status === 'off' && used.includes(client) && findRules(places, client);
     if (!rules) return status;
     const command = `skillkeep enforce ${places.projectRoot ? '' : '-g '}-a ${client}`;
     return { ...status, steps: [`Run "${command}"; until then nothing holds it to ${rules}.`] };
   });
+}
+
+function findUnresolved(
+  denials: readonly Denial[],
+  client: HookClient,
+  { projectRoot, cwd }: Places,
+): string[] {
+  const since = new Date(Date.now() - RECENT_MS).toISOString();
+  const loads = denials.filter(
+    (each) =>
+      each.outcome === 'unresolved' &&
+      each.client === client &&
+      each.project === (projectRoot ?? cwd) &&
+      each.at > since,
+  );
+  return [...new Set(loads.flatMap(({ targets }) => targets))];
 }
 
 /** With no sign of any client, each may be the one that is used. */

@@ -7,7 +7,7 @@ import { type ChangeFlags, collectNames } from '../flags.js';
 import { print, printJson, shortPath } from '../output.js';
 import { reportChange } from '../report.js';
 import { table } from '../table.js';
-import { printable } from '../terminal.js';
+import { oneLine, printable } from '../terminal.js';
 
 interface Flags extends ChangeFlags {
   readonly agent?: string[];
@@ -76,10 +76,11 @@ function printStatuses(statuses: readonly EnforcementStatus[], withUnseen: boole
     ]),
   );
   print(
-    statuses.flatMap(({ status, steps, unseen, untested, otherInstall }, index) => [
+    statuses.flatMap(({ status, steps, unseen, untested, unresolved, otherInstall }, index) => [
       rows[index] ?? '',
       ...steps.map((step) => `  to do: ${printable(step)}`),
       ...(otherInstall ? [`  runs another skillkeep: ${shortPath(otherInstall)}`] : []),
+      ...(unresolved ? [`  loaded skills that were not found: ${oneLine(unresolved.join(', '))}`] : []),
       ...(untested && status !== 'off'
         ? ["  not run: this hook follows the client's documentation alone"]
         : []),

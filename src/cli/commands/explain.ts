@@ -39,6 +39,7 @@ const WITHOUT_RULE: Readonly<Partial<Record<Ruling['basis'], string>>> = {
   'no-objection': 'nothing restricts it',
 };
 
+const NOT_FOUND = 'its file was not found, so its own rules did not hold';
 const LOG_ROWS = 20;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -140,7 +141,17 @@ function showLog(words: string[], { log: _, json, ...others }: Options): void {
         [[{ text: outcome, style: outcome === 'denied' ? 'red' : 'yellow' }, [tool, ...targets].join(' ')]],
         { indent: '  ' },
       ),
-      ...table([[{ text: cause({ basis: 'restriction', rule, owner }), style: 'dim' }]], { indent: '  ' }),
+      ...table(
+        [
+          [
+            {
+              text: outcome === 'unresolved' ? NOT_FOUND : cause({ basis: 'restriction', rule, owner }),
+              style: 'dim',
+            },
+          ],
+        ],
+        { indent: '  ' },
+      ),
     ]);
   if (json) printJson({ denials });
   else if (rows.length === 0) tell('No hook has objected to a call.');

@@ -7,10 +7,10 @@ import { clientTool, type HookContext, type HookOptions, readMode } from './cont
 import { formatReply, normalizeEvent, parseEvent, parsePayload, senderOf } from './events.js';
 import { replyToFailure } from './failure.js';
 import { type Journal, openJournal } from './journal.js';
-import { afterLoad, startTurn } from './loads.js';
+import { afterLoad, findLoadedSkills, reportUnresolved, startTurn } from './loads.js';
 import { LoggedSession } from './logged-session.js';
 import { promote, refreshGatedSkills } from './promotion.js';
-import { judgeCall } from './verdict.js';
+import { judgeCall, judgeLoadCommands } from './verdict.js';
 
 /** What a client is to be told of one event; empty when there is no objection. It never throws. */
 export async function answerHook(
@@ -79,6 +79,22 @@ async function respond(context: HookContext): Promise<HookReply | undefined> {
     case 'idle':
       return void session.record([{ type: 'idle' }]);
     default:
-      return event.loads.length > 0 ? afterLoad(context) : promote(context);
+      return event.loads.length > 0 ? answerLoad(context) : promote(context);
   }
+}
+
+/** A skill that the user calls has yet to run its commands. One that the model called has run them. */
+async function answerLoad(context: HookContext): Promise<HookReply | undefined> {
+  const { event, session, places } = context;
+  const skills = await findLoadedSkills(context);
+  if (skills.length === 0) return reportUnresolved(context);
+  const objection =
+    event.phase === 'command' &&
+    (await judgeLoadCommands(
+      context,
+      skills,
+      session.restrictions().active(),
+      readEffectiveSettings(places),
+    ));
+  return objection ? objection.reply : afterLoad(context, skills);
 }

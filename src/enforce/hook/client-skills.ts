@@ -1,19 +1,17 @@
-import { existsSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import type { SkillFile } from '../../catalog/find-files.js';
-import { findSkillFiles } from '../../catalog/find-files.js';
-import { readAll } from '../../catalog/metadata-cache.js';
-import { clientPlaces, skillRoots } from '../../clients/folders.js';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { skillRoots } from '../../clients/folders.js';
 import type { SkillLoad } from '../../clients/hook-protocol.js';
-import type { HookClient } from '../../clients/profiles.js';
-import { hookSupport } from '../../clients/profiles.js';
+import { type HookClient, hookSupport } from '../../clients/profiles.js';
 import { isInside } from '../../core/paths.js';
-import { derivedCache, fileStamp } from '../../disk/derived-cache.js';
 import { resolveRealPath } from '../../disk/paths.js';
-import { looksLikePath } from '../../format/names.js';
 import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import type { Places } from '../../project/places.js';
 import type { ClientSkill } from './read-skill.js';
+import { findInRoot, findSkillsInRoot, type RootIndexes, readClientSkill } from './skill-roots.js';
+
+/** It brings in the reader of plugins and `child_process`, which most events do without. */
+const importFurther = (): Promise<typeof import('./further-skills.js')> => import('./further-skills.js');
 
 /** For each load, the copy that the client takes or, where none wins for certain, every copy. */
 export async function findClientSkills(
@@ -21,82 +19,60 @@ export async function findClientSkills(
   client: HookClient,
   places: Places,
 ): Promise<ClientSkill[]> {
-  const { matchesFolderName, firstCopyWins } = hookSupport(client).skills;
-  // A pasted script can mention thousands of names, so each root is read once.
-  const indexes = new Map<string, Map<string, string[]>>();
-  const inRoot = async (root: string, name: string): Promise<ClientSkill[]> => {
-    const usual = join(root, name, SKILL_FILE);
-    const skill =
-      !looksLikePath(name) && existsSync(usual) ? await readClientSkill(usual, places) : undefined;
-    if (skill && (matchesFolderName || skill.restriction.name === name)) return [skill];
-    const index = indexes.get(root) ?? (await indexByName(root, places));
-    indexes.set(root, index);
-    return Promise.all((index.get(name.toLowerCase()) ?? []).map((path) => readClientSkill(path, places)));
+  const { firstCopyWins, commandRoots } = hookSupport(client).skills;
+  const roots = loads.length > 0 ? skillRoots(client, places) : [];
+  const indexes: RootIndexes = new Map();
+  const inRoots = async (name: string): Promise<ClientSkill[]> => {
+    const copies: ClientSkill[] = [];
+    for (const root of roots) {
+      copies.push(...(await findInRoot(root, name, client, places, indexes)));
+      if (copies.length > 0 && firstCopyWins) break;
+    }
+    return copies;
+  };
+  const further = async (name: string): Promise<ClientSkill[]> =>
+    (await importFurther()).findFurtherSkills(name, client, places);
+  const findByName = async (name: string): Promise<ClientSkill[]> => {
+    // A name with a colon is nearly always a plugin's, and a miss in a large root is slow.
+    if (name.includes(':')) {
+      const copies = await further(name);
+      return copies.length > 0 ? copies : inRoots(name);
+    }
+    const copies = await inRoots(name);
+    // A copy that lies deeper may be a plugin's, which does not win over a command.
+    const isSettled = !commandRoots || copies.some(({ path }) => roots.includes(dirname(dirname(path))));
+    return isSettled ? copies : [...copies, ...(await further(name))];
   };
   const found: ClientSkill[] = [];
   for (const { name, dir } of loads) {
-    if (dir !== undefined) found.push(await readClientSkill(join(dir, SKILL_FILE), places));
-    for (const [root, bareName] of dir === undefined ? candidateRoots(name, client, places) : []) {
-      const copies = await inRoot(root, bareName);
-      found.push(...copies);
-      if (copies.length > 0 && firstCopyWins) break;
-    }
+    found.push(
+      ...(dir === undefined
+        ? await findByName(name)
+        : [await readClientSkill(join(dir, SKILL_FILE), places)]),
+    );
   }
   return [...new Map(found.map((skill) => [resolveRealPath(skill.path), skill])).values()];
 }
 
-/** Where the client looks for a name, in order, and under which name there. */
-function* candidateRoots(
-  name: string,
-  client: HookClient,
-  places: Places,
-): Generator<[root: string, name: string]> {
-  for (const root of skillRoots(client, places)) yield [root, name];
-  yield* hookSupport(client).skills.findPluginRoots?.(name, clientPlaces(places)) ?? [];
-}
-
-async function indexByName(root: string, places: Places): Promise<Map<string, string[]>> {
-  const files = findSkillsInRoot(root);
-  const readings = await readAll(root, files, places.cacheDir);
-  const paths = new Map<string, string[]>();
-  for (const [index, { path }] of files.entries()) {
-    const name = (
-      readings[index]?.metadata ?? (await readClientSkill(path, places)).restriction
-    ).name.toLowerCase();
-    paths.set(name, [...(paths.get(name) ?? []), path]);
-  }
-  return paths;
-}
-
 /** The client's skills among the files that a call reads. A SKILL.md elsewhere is only a file being worked on. */
-export function findSkillsAmong(
+export async function findSkillsAmong(
   files: readonly string[],
   client: HookClient,
   places: Places,
 ): Promise<ClientSkill[]> {
   const roots = skillRoots(client, places);
-  const isInRoot = (path: string): boolean => roots.some((root) => isInside(root, path));
-  const isLinkedFromRoot = (real: string): boolean =>
-    roots.some((root) => findSkillsInRoot(root).some(({ path }) => resolveRealPath(path) === real));
-  const paths = files
-    .filter((path) => isSkillFileName(basename(path)) && existsSync(path))
-    .filter((path) => isInRoot(path) || isLinkedFromRoot(resolveRealPath(path)));
-  return Promise.all(paths.map((path) => readClientSkill(path, places)));
-}
-
-export function findSkillsInRoot(path: string): SkillFile[] {
-  return findSkillFiles({ path, scope: 'project', untrusted: false });
-}
-
-/** The YAML parser takes longer to load than all else that a hook does, so what it gave is cached. */
-export async function readClientSkill(path: string, { cacheDir }: Places): Promise<ClientSkill> {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  const stamp = stats && fileStamp(stats);
-  const cache = derivedCache<{ stamp: string; skill: ClientSkill }>(cacheDir, 'client-skill', path);
-  const known = cache.read();
-  if (known && known.stamp === stamp) return known.skill;
-  const { readSkillFile } = await import('./read-skill.js');
-  const skill = readSkillFile(path);
-  if (stamp !== undefined && !skill.fault) cache.write({ stamp, skill });
-  return skill;
+  const isLoadable = async (path: string): Promise<boolean> => {
+    if (roots.some((root) => isInside(root, path))) return true;
+    const real = resolveRealPath(path);
+    const plugins = (await importFurther()).findInstalledPlugins(client, places);
+    return (
+      plugins.some(({ dir }) => isInside(resolveRealPath(dir), real)) ||
+      roots.flatMap(findSkillsInRoot).some((skill) => resolveRealPath(skill.path) === real)
+    );
+  };
+  const skills: ClientSkill[] = [];
+  for (const path of files.filter((file) => isSkillFileName(basename(file)) && existsSync(file))) {
+    if (await isLoadable(path)) skills.push(await readClientSkill(path, places));
+  }
+  return skills;
 }

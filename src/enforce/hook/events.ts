@@ -71,6 +71,7 @@ export function formatReply(client: HookClient, event: HookEvent | undefined, re
   const { events, formatVerdict } = hookSupport(client);
   const beforeCall = Object.keys(events).find((name) => events[name]?.phase === 'before') ?? '';
   const { phase = 'before', name = beforeCall } = event ?? {};
+  if ('warning' in reply) return JSON.stringify({ systemMessage: reply.warning });
   return JSON.stringify(
     'context' in reply
       ? { hookSpecificOutput: { hookEventName: name, additionalContext: reply.context } }
@@ -100,8 +101,16 @@ function skillLoadsIn(
 ): SkillLoad[] {
   const prompt = asText(payload.prompt);
   if (payload.command_name) {
+    // These have no file.
+    if (/^(builtin|bundled|mcp)$/.test(asText(payload.command_source))) return [];
     const dir = /^Base directory for this skill: (.+)$/gm;
-    return [{ name: asText(payload.command_name), dir: [...prompt.matchAll(dir)].at(-1)?.[1] }];
+    return [
+      {
+        name: asText(payload.command_name),
+        dir: [...prompt.matchAll(dir)].at(-1)?.[1],
+        args: asText(payload.command_args),
+      },
+    ];
   }
   if (phase === 'prompt' && mention) {
     const names = new Set(Array.from(prompt.matchAll(mention), ([, name = '']) => name));
@@ -109,5 +118,11 @@ function skillLoadsIn(
   }
   const response = isRecord(payload.tool_response) ? payload.tool_response : {};
   if (!tool || payload.tool_name !== tool.name || response.success === false || response.error) return [];
-  return [{ name: asText(input[tool.field]).trim().replace(/^\//, ''), dir: loadedFolder?.(response) }];
+  return [
+    {
+      name: asText(input[tool.field]).trim().replace(/^\//, ''),
+      dir: loadedFolder?.(response),
+      args: asText(input.args),
+    },
+  ];
 }

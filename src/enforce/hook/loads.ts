@@ -1,5 +1,6 @@
-import type { VerdictReply } from '../../clients/hook-protocol.js';
+import type { HookReply, VerdictReply } from '../../clients/hook-protocol.js';
 import { hookSupport } from '../../clients/profiles.js';
+import { logDenial } from '../denial-log.js';
 import { findClientSkills, findSkillsAmong } from './client-skills.js';
 import { clientTool, findTouchedFiles, type HookContext } from './context.js';
 import { handover, type LogEvent } from './logged-session.js';
@@ -17,8 +18,7 @@ export async function startTurn(context: HookContext): Promise<VerdictReply | un
 }
 
 /** Refuses a skill whose restrictions cannot be read. It throws if they cannot be logged. */
-export async function beforeLoad(context: HookContext): Promise<VerdictReply | undefined> {
-  const skills = await findLoadedSkills(context);
+export function beforeLoad(context: HookContext, skills: readonly ClientSkill[]): VerdictReply | undefined {
   const refusal = refuseUnreadable(skills);
   if (refusal || skills.length === 0) return refusal;
   // An attempt restricts at once, since other calls may run beside it, unless the client must confirm the load.
@@ -35,13 +35,23 @@ export async function beforeLoad(context: HookContext): Promise<VerdictReply | u
 }
 
 /** It may be too late to refuse the skill, so one that cannot be read also denies every tool. */
-export async function afterLoad(context: HookContext): Promise<VerdictReply | undefined> {
-  const skills = await findLoadedSkills(context);
+export function afterLoad(context: HookContext, skills: readonly ClientSkill[]): VerdictReply | undefined {
   context.session.record(loadEvents(skills, context));
   return refuseUnreadable(skills);
 }
 
-async function findLoadedSkills(context: HookContext): Promise<ClientSkill[]> {
+/** For a load that the client reports and whose file the hook cannot find, so that its rules cannot hold. */
+export function reportUnresolved({ client, event, places }: HookContext): HookReply | undefined {
+  const [{ name = '' } = {}] = event.loads;
+  if (hookSupport(client).skills.builtIn?.includes(name)) return undefined;
+  logDenial(places, { client, outcome: 'unresolved', tool: 'Skill', targets: [name] });
+  const shown = JSON.stringify(name.slice(0, 100));
+  return {
+    warning: `skillkeep cannot find the file of the skill ${shown}, so its own rules are not enforced.`,
+  };
+}
+
+export async function findLoadedSkills(context: HookContext): Promise<ClientSkill[]> {
   const { client, event, places } = context;
   const { files, names } = await findShellReads(context);
   const loads = [...event.loads, ...names.map((name) => ({ name }))];

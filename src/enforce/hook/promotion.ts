@@ -4,8 +4,8 @@ import { hookSupport } from '../../clients/profiles.js';
 import { type DerivedCache, derivedCache } from '../../disk/derived-cache.js';
 import { entryAt } from '../../disk/files.js';
 import type { GatedSkill } from '../../session/gates.js';
-import { findSkillsInRoot } from './client-skills.js';
 import { findTouchedFiles, type HookContext } from './context.js';
+import { findSkillsInRoot } from './skill-roots.js';
 
 /** The client's skills that have `paths`, cached because reading 1,000 skills adds a third to each call. */
 interface GatedIndex {

@@ -2,16 +2,22 @@ import { basename, dirname } from 'node:path';
 import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
 import { readDefinitionFile } from '../../disk/files.js';
 import { readDocument } from '../../format/frontmatter.js';
+import { findLoadCommands } from '../../format/load-commands.js';
+import { isSkillFileName } from '../../format/skill.js';
 import { readRestrictions } from '../../items/parse-skill.js';
 import type { Restriction } from '../../policy/types.js';
 import { restrictionOf } from '../../session/restrictions.js';
 
-/** A skill as a client loads it, which may be one that our catalog would leave out. */
+/** A skill or a command file as a client loads it, which may be one that our catalog would leave out. */
 export interface ClientSkill {
   readonly path: string;
   readonly restriction: Restriction;
   /** With `context: fork`, the type of subagent that runs it. */
   readonly fork?: string;
+  /** Its text, if that holds commands that run as it loads. */
+  readonly template?: { readonly body: string; readonly arguments: readonly string[] };
+  /** The folder of the plugin that it is part of. */
+  readonly pluginRoot?: string;
   /** Why its restrictions cannot be read. Then `restriction` denies every tool. */
   readonly fault?: string;
 }
@@ -25,23 +31,28 @@ export function guessFrontmatter(text: string): { name?: string; mayRestrict: bo
 }
 
 export function readSkillFile(path: string): ClientSkill {
-  const dir = dirname(path);
+  const dir = isSkillFileName(basename(path)) ? dirname(path) : undefined;
+  const label = basename(dir ?? path, '.md');
   const diagnostics: Diagnostic[] = [];
   let text: string;
   try {
     text = readDefinitionFile(path);
   } catch (error) {
-    return refused(basename(dir), diagnosticFromError(error, path));
+    return refused(label, diagnosticFromError(error, path));
   }
-  const fields = readDocument(text, path, diagnostics)?.fields;
-  const name = fields?.text('name')?.trim() ?? guessFrontmatter(text).name ?? basename(dir);
+  const document = readDocument(text, path, diagnostics);
+  const fields = document?.fields;
+  const name = (dir && (fields?.text('name')?.trim() ?? guessFrontmatter(text).name)) ?? label;
   const restrictions = fields && readRestrictions(fields);
   const error = diagnostics.find(
     ({ severity, code }) => severity === 'error' && code !== 'missing-frontmatter',
   );
   if (error && (fields || guessFrontmatter(text).mayRestrict)) return refused(name, error);
   const fork = fields?.text('context') === 'fork' ? (fields.text('agent') ?? 'general-purpose') : undefined;
-  return { path, restriction: restrictionOf({ name, dir, ...restrictions }), fork };
+  const body = document?.body ?? text;
+  const names = fields?.text('arguments')?.match(/\w[\w-]*/g) ?? [];
+  const template = findLoadCommands(body).length > 0 ? { body, arguments: [...names] } : undefined;
+  return { path, restriction: restrictionOf({ name, dir, ...restrictions }), fork, template };
 }
 
 function refused(name: string, { path, line, message, hint = '' }: Diagnostic): ClientSkill {

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { loadSubagents } from '../../catalog/subagents.js';
 import { userPath } from '../../clients/folders.js';
 import type { ScopePaths } from '../../clients/profile.js';
@@ -12,32 +12,47 @@ import type { Places } from '../../project/places.js';
 import { restrictionOf } from '../../session/restrictions.js';
 import { findClientSkills } from './client-skills.js';
 import type { HookContext } from './context.js';
-import { guessFrontmatter } from './read-skill.js';
+import { findPluginParts } from './further-skills.js';
+import { type ClientSkill, guessFrontmatter } from './read-skill.js';
+
+interface SubagentRules {
+  readonly own: readonly Restriction[];
+  /** The skills that it starts with. */
+  readonly preloaded: readonly ClientSkill[];
+}
 
 /** The rules of the subagent that a client calls `type`. One whose restrictions cannot be read gets no tools. */
 export async function readSubagentRules(
   type: string,
   { client, places }: HookContext,
-): Promise<Restriction[]> {
+): Promise<SubagentRules> {
   const { readsSourceFormat, folders } = PROFILES[client].subagents;
+  const [, plugin, bareName = type] = /^([^:]+):(?:.*:)?(.+)$/.exec(type) ?? [];
+  const inPlugin = (plugin ? findPluginParts(plugin, client, places) : []).filter(
+    ({ kind }) => kind === 'subagent',
+  );
+  const usualRoots = readsSourceFormat ? ownFoldersFirst(folders, places) : undefined;
   const { subagents, diagnostics } = await loadSubagents({
     cwd: places.cwd,
     home: places.home,
     env: places.env,
-    roots: readsSourceFormat ? ownFoldersFirst(folders, places) : undefined,
+    roots: inPlugin.length > 0 ? inPlugin.map(({ file }) => dirname(file)) : usualRoots,
   });
-  const isMeant = (name: string): boolean => slugOf(name) === slugOf(type);
+  const isMeant = (name: string): boolean => slugOf(name) === slugOf(inPlugin.length > 0 ? bareName : type);
   const hidesItsRules = ({ severity, path }: Diagnostic): boolean => {
     if (severity !== 'error') return false;
     const { name = basename(path, '.md'), mayRestrict } = guessFrontmatterAt(path);
     return isMeant(name) && mayRestrict;
   };
   const subagent = subagents.find(({ name }) => isMeant(name));
-  if (diagnostics.some(hidesItsRules)) return [{ name: type, kind: 'subagent', tools: [] }];
-  if (!subagent) return [];
+  if (diagnostics.some(hidesItsRules))
+    return { own: [{ name: type, kind: 'subagent', tools: [] }], preloaded: [] };
+  if (!subagent) return { own: [], preloaded: [] };
   const preloads = hookSupport(client).preloadsSkills ? subagent.skills.map((name) => ({ name })) : [];
-  const skills = await findClientSkills(preloads, client, places);
-  return [restrictionOf(subagent, 'subagent'), ...skills.map(({ restriction }) => restriction)];
+  return {
+    own: [restrictionOf(subagent, 'subagent')],
+    preloaded: await findClientSkills(preloads, client, places),
+  };
 }
 
 /** The copies that the client reads come before the installed sources, which it does not read. */

@@ -4,8 +4,8 @@ import { SKILL_FILE } from '../../format/skill.js';
 import { removeCachedBytecode } from '../../items/bytecode.js';
 import type { Settings } from '../../project/settings.js';
 import type { FindTrusted } from '../../session/restrictions.js';
-import { readClientSkill } from './client-skills.js';
 import type { HookContext } from './context.js';
+import { readClientSkill } from './skill-roots.js';
 
 /** For the trust grant, the one way in which a hook approves a call. Only the user's own settings confer it. */
 export function trustChecker(

@@ -1,13 +1,15 @@
-import type { VerdictReply } from '../../clients/hook-protocol.js';
+import { asText, type VerdictReply } from '../../clients/hook-protocol.js';
 import { hookSupport } from '../../clients/profiles.js';
-import type { Decision, Ruling } from '../../policy/types.js';
+import { fieldOf } from '../../policy/tools.js';
+import type { Decision, Restriction, Ruling } from '../../policy/types.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
 import type { ActiveRestrictions } from '../../session/restrictions.js';
 import { restricts } from '../../session/restrictions.js';
 import { type Denial, logDenial } from '../denial-log.js';
 import { clientTool, createHookPolicy, findTouchedFiles, type HookContext, toolCallIn } from './context.js';
-import { beforeLoad } from './loads.js';
+import { beforeLoad, findLoadedSkills } from './loads.js';
 import { handover } from './logged-session.js';
+import type { ClientSkill } from './read-skill.js';
 import { trustChecker } from './trust.js';
 
 export interface Judgement {
@@ -39,12 +41,49 @@ export async function judgeCall(
     if (!context.isDryRun) await logObjection(decision, context);
   }
   if (judgement.reply?.verdict === 'deny') return judgement;
+  const skills = await findLoadedSkills(context);
+  const loading = [...skills, ...(await findPreloadedSkills(context))];
+  judgement = (await judgeLoadCommands(context, loading, restrictions.active(), settings)) ?? judgement;
+  if (judgement.reply?.verdict === 'deny') return judgement;
   // Clients do not report which subagent started another, so this one's restrictions go to all later ones.
   if (event.agent && clientTool(client, event.tool).kind === 'agent') {
     session.record([handover(restrictions.active())]);
   }
-  const refusal = await beforeLoad(context);
+  const refusal = beforeLoad(context, skills);
   return refusal ? { reply: refusal } : judgement;
+}
+
+/**
+ * The client runs a skill's load-time commands without an event for each, so they are judged with the load, under
+ * the skill's own limits too. It checks them against `allowed-tools` itself. Undefined if nothing objects.
+ */
+export async function judgeLoadCommands(
+  context: HookContext,
+  skills: readonly ClientSkill[],
+  active: readonly Restriction[],
+  settings: EffectiveSettings,
+): Promise<Judgement | undefined> {
+  const { client, event } = context;
+  let question: Judgement | undefined;
+  for (const skill of hookSupport(client).skills.runsLoadCommands
+    ? skills.filter(({ template }) => template)
+    : []) {
+    const limits = [...active, skill.restriction].map(({ allowedTools: _, ...rest }) => rest);
+    if (!limits.some(restricts) && !settings.hasRestrictingRules) continue;
+    // Few skills have such commands, and what fills them in is slow to load.
+    const { fillLoadCommands } = await import('./load-commands.js');
+    for (const command of fillLoadCommands(skill, context)) {
+      const asCall = { ...context, event: { ...event, tool: 'Bash', input: { command } } };
+      const ruled = await createHookPolicy(context, settings.policy).decide(toolCallIn(asCall.event), limits);
+      const reason = `The skill "${skill.restriction.name}" runs a command as it loads. ${ruled.reason}`;
+      const decision = { ...ruled, reason };
+      const reply = replyTo(decision, context);
+      if (!context.isDryRun) await logObjection(decision, asCall);
+      if (reply?.verdict === 'deny') return { decision, reply };
+      if (reply) question ??= { decision, reply };
+    }
+  }
+  return question;
 }
 
 /** What the client is told of a ruling. A call that no rule covers is left to the client's own permissions. */
@@ -85,8 +124,20 @@ async function findRestrictions(context: HookContext): Promise<ActiveRestriction
   const { agent } = event;
   if (!agent) return session.restrictions();
   return session.subagentRestrictions(agent, async () => {
-    // This loads the YAML parser, and is needed only for a subagent's first call.
-    const { readSubagentRules } = await import('./subagent-rules.js');
-    return readSubagentRules(agent.type, context);
+    const { own, preloaded } = await (await importSubagentRules()).readSubagentRules(agent.type, context);
+    return [...own, ...preloaded.map(({ restriction }) => restriction)];
   });
+}
+
+/** The skills that load with the subagent that this call starts. */
+async function findPreloadedSkills(context: HookContext): Promise<readonly ClientSkill[]> {
+  const { client, event } = context;
+  const tool = hookSupport(client).preloadsSkills ? clientTool(client, event.tool) : undefined;
+  const type = tool?.kind === 'agent' && asText(fieldOf(tool, event.input));
+  return type ? (await (await importSubagentRules()).readSubagentRules(type, context)).preloaded : [];
+}
+
+/** It loads the YAML parser, and is needed only as a subagent starts. */
+function importSubagentRules(): Promise<typeof import('./subagent-rules.js')> {
+  return import('./subagent-rules.js');
 }
