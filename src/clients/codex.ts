@@ -1,3 +1,4 @@
+import { findInMainCheckout } from '../disk/worktrees.js';
 import type { ToolCall } from '../policy/types.js';
 import { formatAsPermission, valueAt } from './hook-protocol.js';
 import { listVersionedPlugins } from './installed-plugins.js';
@@ -110,18 +111,25 @@ function findObstacles({ path, isShared, handlers }: InstalledHook, settings: Se
     const hash = `sha256:${settings.sha256(trustedForm(event, handler))}`;
     return valueAt(state, 'trusted_hash') === hash && valueAt(state, 'enabled') !== false;
   };
-  const isProjectTrusted = settings.projectFolders.some(
-    (folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted',
-  );
   return [
     ...(valueAt(config, 'features', 'hooks') === false
       ? [`Remove "features.hooks = false" from ${configPath}.`]
       : []),
-    ...(isShared && !isProjectTrusted ? ['Start Codex in this project, and trust the folder.'] : []),
+    ...(isShared && !isProjectTrusted(settings)
+      ? ['Start Codex in this project, and trust the folder.']
+      : []),
     ...(handlers.every(isTrusted)
       ? []
       : ["In Codex, run /hooks and trust skillkeep's hooks; until then it skips them."]),
   ];
+}
+
+/** Until then Codex reads none of the project's settings. A worktree is trusted with its main checkout. */
+export function isProjectTrusted({ projectFolders, readToml, userPath }: SettingsReader): boolean {
+  const config = readToml(userPath(`${FOLDER}/config.toml`));
+  return projectFolders
+    .flatMap((folder) => [folder, findInMainCheckout(folder) ?? folder])
+    .some((folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted');
 }
 
 /** What Codex hashes when the user trusts a handler: the handler, with defaults filled in and keys sorted. */

@@ -15,6 +15,12 @@ import type { Places } from '../project/places.js';
 const CODE = 'invalid-client-settings';
 const HINT = 'Fix the file, and run the command again.';
 
+/** Without `text`, the file is deleted. */
+export interface FileEdit {
+  readonly path: string;
+  readonly text: string | undefined;
+}
+
 export function invalidSettings(message: string): SkillkeepError {
   return new SkillkeepError(CODE, message, HINT);
 }

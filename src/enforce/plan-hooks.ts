@@ -14,7 +14,7 @@ import {
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
 import type { Scope } from '../project/scope.js';
-import { readForEditing } from './client-settings.js';
+import { type FileEdit, readForEditing } from './client-settings.js';
 import {
   sharedHookPath,
   sharedLaunch,
@@ -23,6 +23,7 @@ import {
   withHook,
   withoutHook,
 } from './hook-file.js';
+import { planSandboxes } from './sandbox/plan-sandbox.js';
 
 export interface HookChoices {
   /** Default: those in the settings or detected; with `off`, all. */
@@ -31,14 +32,13 @@ export interface HookChoices {
   readonly shared?: boolean;
   /** Deny a call outside `allowed-tools` in clients that cannot ask. */
   readonly strict?: boolean;
+  /**
+   * Also write the policy's path rules into the clients' own OS sandboxes, or with `false` take them out.
+   * Default: bring up to date those that were written.
+   */
+  readonly sandbox?: boolean;
   /** End enforcement in this project or, with `global`, in every project. */
   readonly off?: boolean;
-}
-
-/** Without `text`, the file is deleted. */
-interface FileEdit {
-  readonly path: string;
-  readonly text: string | undefined;
 }
 
 export interface HookPlan {
@@ -60,14 +60,24 @@ export function planHooks(
   if (shared && scope.name === 'user') {
     throw new SkillkeepError('usage', 'Shared hooks belong to a project.', 'Drop -g or --shared.');
   }
+  if (choices.sandbox && scope.name === 'user') {
+    throw new SkillkeepError('usage', "A sandbox's settings belong to a project.", 'Drop -g or --sandbox.');
+  }
   const clients = chooseClients(choices, findClients);
   const mode = off ? undefined : strict ? 'strict' : 'on';
   const editsProject = shared || (off && scope.name === 'project');
+  const edits = editsProject ? clients.flatMap((client) => planSharedHook(scope, client, mode)) : [];
+  const sandboxes = planSandboxes(
+    places,
+    scope.name === 'project' ? clients : [],
+    off ? false : choices.sandbox,
+    edits,
+  );
   return {
     clients,
     userEdits: shared ? [] : planUserHooks(places, scope, clients, mode),
-    projectEdits: editsProject ? clients.flatMap((client) => planSharedHook(scope, client, mode)) : [],
-    diagnostics: shared || off ? [] : warnIfTemporary(cliPath()),
+    projectEdits: sandboxes.edits,
+    diagnostics: [...(shared || off ? [] : warnIfTemporary(cliPath())), ...sandboxes.diagnostics],
   };
 }
 

@@ -27,12 +27,15 @@ import { readDenials } from './denial-log.js';
 import { readSkillFile } from './hook/read-skill.js';
 import { findSkillsInRoot } from './hook/skill-roots.js';
 import { ourHandlers, sharedHookPath, sharedLaunch, userHookPath, userLaunch } from './hook-file.js';
+import { findSandboxSteps, hasSandbox } from './sandbox/plan-sandbox.js';
 
 export interface EnforcementStatus {
   readonly client: HookClient;
   /** `on` means that the client, started in this folder, will run the hook; `blocked`, that `steps` remain. */
   readonly status: 'on' | 'blocked' | 'off';
   readonly strict: boolean;
+  /** The policy's path rules are also in the settings of the client's own sandbox. */
+  readonly sandbox?: boolean;
   /** The file that holds the hook. */
   readonly path?: string;
   /** The skillkeep that the hook starts, if that is not this one. */
@@ -66,7 +69,7 @@ export function enforcementStatus(
   const { clients: named = [] } = options;
   const isAll = named.length === 0 || named.includes('*');
   const statuses = (isAll ? HOOK_CLIENTS : named.map(hookClientNamed)).map((client) =>
-    readClientStatus(places, client),
+    withSandboxStatus(readClientStatus(places, client), places),
   );
   const used = isAll ? findUsedClients(places, statuses) : statuses.map(({ client }) => client);
   const denials = readDenials(places.stateDir);
@@ -77,8 +80,16 @@ export function enforcementStatus(
     const rules = status.status === 'off' && used.includes(client) && findRules(places, client);
     if (!rules) return status;
     const command = `skillkeep enforce ${places.projectRoot ? '' : '-g '}-a ${client}`;
-    return { ...status, steps: [`Run "${command}"; until then nothing holds it to ${rules}.`] };
+    return {
+      ...status,
+      steps: [...status.steps, `Run "${command}"; until then nothing holds it to ${rules}.`],
+    };
   });
+}
+
+function withSandboxStatus(status: EnforcementStatus, places: Places): EnforcementStatus {
+  if (!hasSandbox(places, status.client)) return status;
+  return { ...status, sandbox: true, steps: [...status.steps, ...findSandboxSteps(places, status.client)] };
 }
 
 function findUnresolved(

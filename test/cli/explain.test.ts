@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { HOOK_CLIENTS } from '../../src/clients/profiles.js';
 import { logDenial } from '../../src/enforce/denial-log.js';
 import { findPlaces } from '../../src/project/places.js';
 import { makeProject } from '../support/cli.js';
@@ -120,7 +119,7 @@ test("takes the client's copy of a skill, and without --agent says that there is
   );
 });
 
-describe.each(HOOK_CLIENTS)('--agent %s', (client) => {
+describe.each(Object.keys(DIALECTS))('--agent %s', (client) => {
   const { shell, read, write, fetch, mcp } = DIALECTS[client];
   const skills = {
     audit: 'tools: Read, Write(reports/**), Bash(git log:*)',

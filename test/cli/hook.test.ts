@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readDenials } from '../../src/enforce/denial-log.js';
 import { parseEvent } from '../../src/enforce/hook/events.js';
+import { findPlaces } from '../../src/project/places.js';
 import { makeProject } from '../support/cli.js';
 import { link, readFiles, skillText, writeFiles } from '../support/files.js';
 import { converse, DIALECTS, replyOf } from '../support/hooks.js';
@@ -399,10 +400,8 @@ test('a call with any fields is still read as a call', () => {
   fc.assert(
     fc.property(fc.constantFrom(...Object.keys(DIALECTS)), fields, (client, more) => {
       const [tool_name] = DIALECTS[client].load('a');
-      const event = parseEvent(
-        client,
-        JSON.stringify({ hook_event_name: DIALECTS[client].before, session_id: 's', tool_name, ...more }),
-      );
+      const payload = { hook_event_name: DIALECTS[client].before, session_id: 's', tool_name, ...more };
+      const event = parseEvent(client, payload, findPlaces({ cwd: '/', env: {} }));
       expect(event).toMatchObject({ phase: 'before', tool: expect.any(String), input: expect.any(Object) });
     }),
   );

@@ -1,18 +1,22 @@
 import { Option } from 'commander';
 import { HOOK_CLIENTS } from '../../clients/profiles.js';
 import { type EnforceResult, enforce } from '../../enforce/enforce.js';
+import { findUnusedSandboxes } from '../../enforce/sandbox/plan-sandbox.js';
 import { type EnforcementStatus, enforcementStatus } from '../../enforce/status.js';
+import { findPlaces } from '../../project/places.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
 import { type ChangeFlags, collectNames } from '../flags.js';
-import { print, printJson, shortPath } from '../output.js';
+import { print, printJson, shortPath, tell } from '../output.js';
+import { pickAction } from '../picker.js';
 import { reportChange } from '../report.js';
 import { table } from '../table.js';
-import { oneLine, printable } from '../terminal.js';
+import { canPrompt, oneLine, printable } from '../terminal.js';
 
 interface Flags extends ChangeFlags {
   readonly agent?: string[];
   readonly shared?: boolean;
   readonly strict?: boolean;
+  readonly sandbox?: boolean;
   readonly off?: boolean;
   readonly status?: boolean;
 }
@@ -20,15 +24,25 @@ interface Flags extends ChangeFlags {
 const STYLES = { on: 'green', blocked: 'yellow', off: 'dim' } as const;
 
 export const define: DefineCommand = (command) => {
-  withExamples(command, 'enforce', 'enforce -g -a claude-code codex', 'enforce --status', 'enforce --off')
+  withExamples(
+    command,
+    'enforce',
+    'enforce -g -a claude-code codex',
+    'enforce --sandbox',
+    'enforce --status',
+    'enforce --off',
+  )
     .option('-g, --global', 'everywhere, not just in this project')
     .option('-a, --agent <client...>', HOOK_CLIENTS.join(', '), collectNames)
     .option('--shared', 'write hooks to commit, instead of your own')
     .option('--strict', 'deny calls outside allowed-tools, where nobody can be asked')
+    .option('--sandbox', "also write path rules into the client's own OS sandbox")
+    .option('--no-sandbox', 'take them out again')
     .addOption(new Option('--off', 'end enforcement').conflicts('strict'))
     .addOption(
       new Option('--status', 'say whether each client will run the hook').conflicts([
         'off',
+        'sandbox',
         'shared',
         'strict',
       ]),
@@ -39,12 +53,27 @@ export const define: DefineCommand = (command) => {
     .action(async (flags: Flags) => {
       const clients = flags.agent;
       if (flags.status) return showStatus(enforcementStatus({ clients }), flags);
-      const outcome = await enforce({ ...flags, clients });
+      const sandbox = flags.sandbox ?? (await offerSandbox(flags));
+      const outcome = await enforce({ ...flags, clients, sandbox });
       const statuses = flags.dryRun ? [] : enforcementStatus({ clients: outcome.clients });
       const result = { ...outcome, results: statuses };
       reportChange(result, flags, () => printOutcome(outcome, statuses, flags));
     });
 };
+
+/** True if the user takes the offer. A sandbox changes what commands can do, so `--yes` does not answer this. */
+async function offerSandbox(flags: Flags): Promise<true | undefined> {
+  const { agent, off, global, shared, dryRun, json, yes } = flags;
+  if (off || global || shared || dryRun || json || yes || !canPrompt()) return undefined;
+  const { clients } = await enforce({ clients: agent, dryRun: true });
+  const unused = findUnusedSandboxes(findPlaces(), clients);
+  if (unused.length === 0) return undefined;
+  tell(
+    `A script can still read what the policy denies. The OS sandbox of ${unused.join(' and ')} stops that.`,
+  );
+  tell('It also limits the network, and writing outside the project.');
+  return (await pickAction('Turn the sandbox on in this project?', ['No', 'Yes'])) === 'Yes' || undefined;
+}
 
 function showStatus(results: readonly EnforcementStatus[], { json }: Flags): void {
   failIf(results.some(({ steps }) => steps.length > 0));
@@ -69,10 +98,10 @@ function printOutcome(
 
 function printStatuses(statuses: readonly EnforcementStatus[], withUnseen: boolean): void {
   const rows = table(
-    statuses.map(({ client, status, strict, path }) => [
+    statuses.map(({ client, status, strict, sandbox, path }) => [
       { text: status, style: STYLES[status] },
       client,
-      path ? `${shortPath(path)}${strict ? ' (strict)' : ''}` : '',
+      path ? `${shortPath(path)}${strict ? ' (strict)' : ''}${sandbox ? ' (sandbox)' : ''}` : '',
     ]),
   );
   print(
