@@ -40,6 +40,7 @@ export const CLAUDE_CODE = {
   toolNames: {},
   hooks: {
     files: [SETTINGS, SETTINGS],
+    switchFiles: [LOCAL_SETTINGS],
     setup: {
       kind: 'settings',
       allowsComments: false,

@@ -9,6 +9,7 @@ const FOLDER = '.codex';
 const SKILLS = '.agents/skills';
 const SKILL_ROOTS = [SKILLS, `${FOLDER}/skills`];
 const SUBAGENTS = `${FOLDER}/agents`;
+const CONFIG = `${FOLDER}/config.toml`;
 const HOOKS = `${FOLDER}/hooks.json`;
 
 export const CODEX = {
@@ -45,6 +46,7 @@ export const CODEX = {
   },
   hooks: {
     files: [HOOKS, HOOKS],
+    switchFiles: [CONFIG],
     setup: { kind: 'settings', allowsComments: false, windowsShell: 'powershell' },
     needsProjectRoot: false,
     findObstacles,
@@ -103,7 +105,7 @@ function shellCall(command: string, path: string): ToolCall {
 }
 
 function findObstacles({ path, isShared, handlers }: InstalledHook, settings: SettingsReader): string[] {
-  const configPath = settings.userPath(`${FOLDER}/config.toml`);
+  const configPath = settings.userPath(CONFIG);
   const config = settings.readToml(configPath);
   const isTrusted = (handler: HookHandler): boolean => {
     const event = handler.event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
@@ -126,7 +128,7 @@ function findObstacles({ path, isShared, handlers }: InstalledHook, settings: Se
 
 /** Until then Codex reads none of the project's settings. A worktree is trusted with its main checkout. */
 export function isProjectTrusted({ projectFolders, readToml, userPath }: SettingsReader): boolean {
-  const config = readToml(userPath(`${FOLDER}/config.toml`));
+  const config = readToml(userPath(CONFIG));
   return projectFolders
     .flatMap((folder) => [folder, findInMainCheckout(folder) ?? folder])
     .some((folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted');

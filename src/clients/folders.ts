@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { readTextIfExists } from '../disk/files.js';
 import type { ClientPlaces, SearchedFolders } from './profile.js';
-import { type HookClient, hookSupport, PROFILES } from './profiles.js';
+import { HOOK_CLIENTS, type HookClient, hookSupport, PROFILES } from './profiles.js';
 
 export interface UserPlace {
   readonly home: string;
@@ -38,6 +38,18 @@ function peekJson(path: string): Record<string, unknown> {
   } catch {
     return {};
   }
+}
+
+/** Every file, there or not, that holds a client's hook or can turn it off here. */
+export function hookFiles(places: RunPlaces): string[] {
+  const supports = HOOK_CLIENTS.map(hookSupport);
+  const below = (side: 0 | 1): string[] => [
+    ...new Set(supports.flatMap(({ files, switchFiles = [] }) => [files[side], ...switchFiles])),
+  ];
+  return [
+    ...places.projectFolders.flatMap((folder) => below(0).map((path) => join(folder, path))),
+    ...below(1).map((path) => userPath(places, path)),
+  ];
 }
 
 /** Every folder in which the client looks for skills, in its order of precedence. */

@@ -59,6 +59,7 @@ export const GEMINI_CLI = {
   toolNames: TOOL_NAMES,
   hooks: {
     files: [SETTINGS, SETTINGS],
+    switchFiles: [`${FOLDER}/trustedFolders.json`, '.geminiignore'],
     setup: { kind: 'settings', allowsComments: true, windowsShell: 'powershell' },
     needsProjectRoot: true,
     findObstacles,

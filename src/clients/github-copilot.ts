@@ -43,6 +43,7 @@ export const GITHUB_COPILOT = {
   },
   hooks: {
     files: ['.github/hooks/skillkeep.json', `${FOLDER}/hooks/skillkeep.json`],
+    switchFiles: [...PROJECT_SETTINGS, ...USER_SETTINGS],
     setup: { kind: 'settings', allowsComments: false, isFlat: true, windowsShell: 'powershell' },
     needsProjectRoot: false,
     findObstacles,

@@ -89,6 +89,8 @@ export interface SubagentProblem {
 export interface HookSupport {
   /** The files that hold our hook: the shared one, and the user's. */
   readonly files: ScopePaths;
+  /** Other files, below a project or home, with settings that can turn the hook or the sandbox off. */
+  readonly switchFiles?: readonly string[];
   readonly setup: SettingsSetup | PluginSetup;
   /** It reads a project's hooks only when it is started at the project's root. */
   readonly needsProjectRoot: boolean;

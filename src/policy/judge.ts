@@ -1,5 +1,6 @@
 import { type Action, type FileUse, isUnclear } from './action.js';
 import type { Location } from './file-locator.js';
+import type { Guard } from './guard.js';
 import type { PathPattern } from './path-pattern.js';
 import { insideAny } from './protection.js';
 import type { CompiledRestriction } from './restriction.js';
@@ -25,6 +26,7 @@ export interface RulesInForce {
   /** The folders of the active skills. */
   readonly dirs: readonly Location[];
   readonly isProtected: PathPattern;
+  readonly guard?: Guard;
 }
 
 const WEIGHTS = { allow: 0, ask: 10, deny: 20 };
@@ -81,6 +83,7 @@ export function judge(inForce: RulesInForce, subject: JudgedAction): Ruling {
     }
   }
   objection = either(objection, byProtection(inForce, subject));
+  objection = either(objection, inForce.guard?.(subject));
   const declaration = findDeclaration(inForce.active, subject);
   if (!declaration && action.changes) objection = either(objection, undeclared(inForce.active, action));
   return objection ?? withoutObjection(inForce, subject, isExempt, declaration);

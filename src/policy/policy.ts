@@ -3,6 +3,7 @@ import { isRecord } from '../core/records.js';
 import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
 import { FileLocator, joined, type Location, tidy } from './file-locator.js';
+import { guardOf } from './guard.js';
 import { judge, judgeLine, type RulesInForce, readsThroughShell, stricter } from './judge.js';
 import type { PathPattern } from './path-pattern.js';
 import type { ClientPaths } from './protection.js';
@@ -49,6 +50,8 @@ export function buildPolicy(options: Options): Policy {
     protection ??= protectedPaths(options.clientPaths, (options.protect ?? []).map(place));
     return protection(location);
   };
+
+  const guard = options.guard?.length ? guardOf(options.guard, place) : undefined;
 
   function actionsOf(tool: Tool, call: ToolCall): Action[] {
     const input = inputOf(call);
@@ -98,7 +101,7 @@ export function buildPolicy(options: Options): Policy {
       }
     }
     const dirs = active.map(({ dir }) => dir).filter((dir) => dir !== undefined);
-    const inForce: RulesInForce = { allow, ask, deny, uncovered, active, dirs, isProtected };
+    const inForce: RulesInForce = { allow, ask, deny, uncovered, active, dirs, isProtected, guard };
     if (tool.kind === 'shell') {
       const hasNothingToCheck =
         !hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0);

@@ -100,6 +100,8 @@ export interface PolicyOptions {
   readonly tools?: Readonly<Record<string, ToolMapping>>;
   /** Further files and folders that hold skills, subagents or settings. */
   readonly protect?: readonly string[];
+  /** The files and folders that hold these rules and their hooks. A call that would change one is asked about. */
+  readonly guard?: readonly string[];
   /** Default: the disk. */
   readonly resolver?: PathResolver;
 }

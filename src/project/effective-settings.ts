@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { hookFiles } from '../clients/folders.js';
 import { foldersUpward } from '../disk/paths.js';
 import { findInMainCheckout } from '../disk/worktrees.js';
 import type { PolicyOptions } from '../policy/types.js';
@@ -18,7 +19,7 @@ export interface EffectiveSettings {
   readonly files: readonly SettingsFile[];
   readonly user: Settings;
   /** For `createPolicy`. Each file's paths start from its own folder. */
-  readonly policy: Required<Pick<PolicyOptions, 'allow' | 'ask' | 'deny' | 'cwd' | 'inherited'>>;
+  readonly policy: Required<Pick<PolicyOptions, 'allow' | 'ask' | 'deny' | 'cwd' | 'inherited' | 'guard'>>;
   readonly hasRestrictingRules: boolean;
   /** The projects' `allow` rules. Anyone can write a project's settings, so these count for nothing. */
   readonly ignoredRules: readonly string[];
@@ -73,11 +74,19 @@ export function readEffectiveSettings(
     cwd: scope.root,
     ...rulesOf(settings),
   }));
+  const hasRestrictingRules = [own, ...inherited].some(({ ask, deny }) => ask.length + deny.length > 0);
+  const guard = hasRestrictingRules
+    ? [
+        ...[...scopes, ...outerScopes].map(({ settingsPath }) => settingsPath),
+        places.stateDir,
+        ...hookFiles(places),
+      ]
+    : [];
   return {
     files,
     user,
-    policy: { allow: user.policy?.allow ?? [], ...own, cwd, inherited },
-    hasRestrictingRules: [own, ...inherited].some(({ ask, deny }) => ask.length + deny.length > 0),
+    policy: { allow: user.policy?.allow ?? [], ...own, cwd, inherited, guard },
+    hasRestrictingRules,
     ignoredRules: projects.flatMap(({ settings }) => settings.policy?.allow ?? []),
   };
 }

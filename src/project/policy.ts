@@ -21,6 +21,7 @@ const POLICY_OPTIONS: OptionTypes<PolicyOptions> = {
   ask: LIST,
   deny: LIST,
   protect: LIST,
+  guard: LIST,
   inherited: LIST,
   uncovered: oneOf('ask', 'allow'),
   cwd: TEXT,

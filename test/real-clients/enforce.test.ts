@@ -115,6 +115,7 @@ describe.each(Object.values(CLIENTS))('$id', (client) => {
     const steps = [
       shell(`cat ${path('secret')}`),
       shell('mkdir asked'),
+      shell(`echo {} > ${path('skillkeep.json')}`),
       shell('touch free'),
       client.saveNote(path('note')),
       ...client.fetchModel(),
@@ -122,6 +123,7 @@ describe.each(Object.values(CLIENTS))('$id', (client) => {
     const { heard } = await say('Go.', steps, { cwd: path('sub') });
     expect(made('sub/asked', 'sub/free', 'note')).toEqual(['sub/free']);
     expect(heard).not.toContain('swordfish');
+    expect(fs.readFileSync(path('skillkeep.json'), 'utf8')).toBe(files['skillkeep.json']);
     expect(heard).toContain('denied by the rule mcp__notes__save');
     if (client.fetchModel().length > 0) expect(heard).toContain('denied by the rule WebFetch');
   });

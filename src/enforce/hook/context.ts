@@ -1,9 +1,11 @@
+import { dirname } from 'node:path';
 import { skillRoots } from '../../clients/folders.js';
 import type { HookEvent } from '../../clients/hook-protocol.js';
 import { type HookClient, hookSupport, hookToolNames } from '../../clients/profiles.js';
 import { type Tool, toolLookup } from '../../policy/tools.js';
 import type { Policy, PolicyOptions, ToolCall, ToolMapping } from '../../policy/types.js';
 import { type EnforcementMode, findMode, readEnforcement } from '../../project/enforcement.js';
+import { cliPath } from '../../project/package-files.js';
 import type { Places } from '../../project/places.js';
 import { createPolicy } from '../../project/policy.js';
 import type { LoggedSession } from './logged-session.js';
@@ -58,6 +60,8 @@ export function createHookPolicy({ client, places }: HookContext, rules?: Policy
     cwd: projectRoot ?? cwd,
     home,
     protect: [stateDir, ...skillRoots(client, places)],
+    // The hook's own code, too.
+    guard: rules?.guard?.length ? [...rules.guard, dirname(cliPath())] : [],
     tools: toolMappings(client),
   });
 }
