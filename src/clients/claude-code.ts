@@ -61,7 +61,7 @@ export const CLAUDE_CODE = {
     notificationPrefix: '<task-notification>',
     canAsk: true,
     formatVerdict: formatAsPermission,
-    toolMap: { Monitor: { kind: 'shell' }, PowerShell: { kind: 'shell' }, ListAgents: INERT, LSP: INERT },
+    toolMap: { PowerShell: { kind: 'shell' }, ListAgents: INERT, LSP: INERT },
     normalizeTool: (name) => name,
     housekeepingTools: ['ToolSearch', 'StructuredOutput', 'ReportFindings', 'ExitPlanMode'],
     exampleCalls: {},

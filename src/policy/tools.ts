@@ -52,6 +52,7 @@ const INERT = [
 
 export const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
   Bash: { kind: 'shell' },
+  Monitor: { kind: 'shell' },
   Read: { kind: 'read' },
   NotebookRead: { kind: 'read' },
   Grep: { kind: 'search', globField: 'glob' },
