@@ -30,6 +30,7 @@ export const CLAUDE_CODE = {
       'colon-in-prose', 'unquoted-argument-hint', 'long-closing-fence',
     ],
     expandsPositionals: true,
+    runsLoadCommands: true,
   },
   subagents: {
     folders: [SUBAGENTS, SUBAGENTS],
@@ -83,7 +84,6 @@ export const CLAUDE_CODE = {
         'claude-api', 'code-review', 'dataviz', 'fewer-permission-prompts', 'init', 'keybindings-help', 'loop',
         'plugin-authoring', 'run', 'security-review', 'simplify', 'update-config', 'workflow-authoring',
       ],
-      runsLoadCommands: true,
       firstCopyWins: true,
       matchesFolderName: true,
       tool: { name: 'Skill', field: 'skill' },

@@ -62,6 +62,8 @@ export interface SkillFormat {
   readonly needsMetadataMap?: boolean;
   /** It replaces `$0`, `$1`… in the body. */
   readonly expandsPositionals?: boolean;
+  /** It runs the body's `` !`commands` `` as any skill loads, and its hook hears of the load first. */
+  readonly runsLoadCommands?: boolean;
 }
 
 export interface SubagentSupport {
@@ -185,8 +187,6 @@ export interface SkillLoading {
   readonly searchesSubfolders?: boolean;
   /** The skills that come with it, which have no file. */
   readonly builtIn?: readonly string[];
-  /** It runs a skill's `` !`commands` `` as it loads, and tells the hook of the load beforehand. */
-  readonly runsLoadCommands?: boolean;
   /** Whether the first copy of a name wins. If not, every copy's restrictions hold. */
   readonly firstCopyWins: boolean;
   /** Whether a skill also goes by its folder's name. */

@@ -19,7 +19,8 @@ const UNINSTALLING = /^(un|uninstall|unlink|r|rm|remove)$/;
  */
 export function guardOf(paths: readonly string[], place: (path: string) => Location): Guard {
   let located: Location[] | undefined;
-  const isNamedIn = (text: string): boolean => paths.flatMap(tellingNames).some((name) => text.includes(name));
+  const isNamedIn = (text: string): boolean =>
+    paths.flatMap(tellingNames).some((name) => text.includes(name));
   const touches = (file: FileUse, { locator, line, action }: JudgedAction): boolean => {
     const named = locator.named(file);
     if (!named) return !file.guessed && isNamedIn(line ?? action.text);
@@ -37,7 +38,8 @@ export function guardOf(paths: readonly string[], place: (path: string) => Locat
     const { action, line } = subject;
     if (!action.changes) return undefined;
     // An unknown program may write any of its arguments. What git writes is known.
-    const mayWrite = (file: FileUse): boolean => file.access === 'write' || (!!file.guessed && action.program !== 'git');
+    const mayWrite = (file: FileUse): boolean =>
+      file.access === 'write' || (!!file.guessed && action.program !== 'git');
     const mayChange =
       switchesHooks(action) ||
       action.files.some((file) => mayWrite(file) && touches(file, subject)) ||

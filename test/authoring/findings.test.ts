@@ -93,6 +93,7 @@ const CASES = [
   ['warning restriction-lost 1:1', agent('tools: Read', '.agents/agents/scout.md'), 'codex'],
   ['warning empty-body 4:1', body('')],
   ['warning oversized-body 6:1', body('A line.\n'.repeat(501))],
+  ['warning fenced-load-command 7:8', body('```md\nBuild: !`make`\n```\nNow: !`date`')],
   ['warning positional-argument 6:16', body('A ticket costs $1.50.')],
   ['warning missing-file 7:12', body('First,\nsee [this](notes/glaze.md#cones).')],
   ['warning missing-file 1:7', skill({}, { 'kiln/notes/a.md': '![it](b.png)' })],

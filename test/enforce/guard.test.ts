@@ -57,7 +57,10 @@ const PASSED = [
   'rm -f *.log',
   'tar xf a.tgz',
   'cp -r ../template/* .',
-  'git clean -fd', 'git restore .', 'git checkout -- .', 'unzip a.zip',
+  'git clean -fd',
+  'git restore .',
+  'git checkout -- .',
+  'unzip a.zip',
 ];
 
 test('under a policy, only a line that would change it or its hooks is asked about', async () => {

@@ -1,8 +1,11 @@
+import { countLines } from '../../format/fences.js';
+import type { Document } from '../../format/frontmatter.js';
 import { findLoadCommands } from '../../format/load-commands.js';
 import type { Restriction } from '../../policy/types.js';
 import { createPolicy } from '../../project/policy.js';
 import type { FileReport } from './file-report.js';
 import type { Block } from './markdown.js';
+import { hasTrait } from './targets.js';
 
 const SHELLS = /^(bash|sh|zsh|shell)\b/;
 const MAY_HOLD_SHELL = /(```|~~~) *(bash|sh|zsh)/;
@@ -52,6 +55,24 @@ export async function checkCommands(
       // Without a shell, every other command would say the same.
       if (!hasShell) return;
     }
+  }
+}
+
+/** Claude Code looks for load-time commands in all of the text, so an example in a code block runs too. */
+export async function checkFencedCommands(report: FileReport, { body, bodyLine }: Document): Promise<void> {
+  const commands = hasTrait(report.target, 'runsLoadCommands') ? findLoadCommands(body) : [];
+  if (commands.length === 0 || !/```|~~~/.test(body)) return;
+  const blocks = (await import('./markdown.js')).codeIn(body, /^(?!!)/);
+  for (const { index, command } of commands) {
+    const at = report.spanAt(report.offsetOf(bodyLine) + index);
+    const line = at.line - bodyLine;
+    if (!blocks.some(({ offset, text }) => line >= offset && line < offset + countLines(text.trimEnd())))
+      continue;
+    report.add('fenced-load-command', {
+      at,
+      message: `Claude Code runs "${command.slice(0, 60)}" as the skill loads, although it stands in a code block.`,
+      hint: 'If it is only an example, move it to a file of its own. Otherwise, take it out of the block.',
+    });
   }
 }
 

@@ -10,7 +10,7 @@ import type { FileReport, Span } from './file-report.js';
 // biome-ignore format: a word list reads better packed
 const TOOLS = [
   ...Object.keys(CLAUDE_CODE_TOOLS), 'Artifact', 'CronCreate', 'CronDelete', 'CronList', 'EnterWorktree',
-  'ExitWorktree', 'KillBash', 'KillShell', 'ListMcpResourcesTool', 'LSP', 'Monitor', 'PowerShell',
+  'ExitWorktree', 'KillBash', 'KillShell', 'ListMcpResourcesTool', 'LSP', 'PowerShell',
   'PushNotification', 'ReadMcpResourceTool', 'RemoteTrigger', 'ScheduleWakeup', 'SendMessage', 'SlashCommand',
   'TaskStop', 'TeamCreate', 'TeamDelete', 'Workflow',
 ];

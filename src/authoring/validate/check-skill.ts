@@ -2,7 +2,7 @@ import { countLines } from '../../format/fences.js';
 import type { Document } from '../../format/frontmatter.js';
 import type { SkillMetadata } from '../../format/skill.js';
 import { readSkillMetadata } from '../../items/parse-skill.js';
-import { checkCommands } from './check-commands.js';
+import { checkCommands, checkFencedCommands } from './check-commands.js';
 import { checkInvisible } from './check-encoding.js';
 import { checkFrontmatter, load } from './check-frontmatter.js';
 import { checkSkillKeys } from './check-keys.js';
@@ -37,6 +37,7 @@ export async function checkSkill(
   await checkLinks(report, dir, bodyLine);
   if (!skill) return undefined;
   checkPositionals(report, document, skill);
+  await checkFencedCommands(report, document);
   checkRules(report, fields, skill);
   checkPaths(report, fields, skill.paths);
   await checkCommands(report, bodyLine, { ...skill, dir });

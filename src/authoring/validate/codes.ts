@@ -67,6 +67,7 @@ export const CODES = {
   'empty-body': WARNING,
   'oversized-body': WARNING,
   'positional-argument': WARNING,
+  'fenced-load-command': WARNING,
   'missing-file': WARNING,
   'link-outside-skill': WARNING,
   'script-crlf': ERROR,

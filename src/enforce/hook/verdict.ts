@@ -1,5 +1,5 @@
 import { asText, type VerdictReply } from '../../clients/hook-protocol.js';
-import { hookSupport } from '../../clients/profiles.js';
+import { hookSupport, PROFILES } from '../../clients/profiles.js';
 import { fieldOf } from '../../policy/tools.js';
 import type { Decision, Restriction, Ruling } from '../../policy/types.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
@@ -65,7 +65,7 @@ export async function judgeLoadCommands(
 ): Promise<Judgement | undefined> {
   const { client, event } = context;
   let question: Judgement | undefined;
-  for (const skill of hookSupport(client).skills.runsLoadCommands
+  for (const skill of PROFILES[client].skillFormat.runsLoadCommands
     ? skills.filter(({ template }) => template)
     : []) {
     const limits = [...active, skill.restriction].map(({ allowedTools: _, ...rest }) => rest);
