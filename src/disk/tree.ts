@@ -1,4 +1,3 @@
-import { createHash, hash } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { checkLimit } from '../core/limits.js';
 import { decodeText } from '../core/text.js';
@@ -27,6 +26,11 @@ export const LARGE_FILE_BYTES = 512 * 1024;
 const CHUNK_BYTES = 64 * 1024;
 const digests = new WeakMap<TreeFile, string>();
 
+/** Loaded at need: the hook imports this file and seldom hashes, and loading takes a tenth of its time. */
+function crypto(): typeof import('node:crypto') {
+  return process.getBuiltinModule('node:crypto');
+}
+
 export function fileOf(path: string, content: Buffer | string, kind: FileKind = 'file'): TreeFile {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   return { path, kind, size: bytes.length, content: bytes };
@@ -43,7 +47,7 @@ export function definitionText(file: TreeFile): string {
 }
 
 export function sha256(content: string | Uint8Array): string {
-  return hash('sha256', content);
+  return crypto().hash('sha256', content);
 }
 
 /** The SHA-256 of a file's bytes, in hex. */
@@ -61,7 +65,7 @@ export function digestOf(file: TreeFile): string {
 }
 
 function digestInChunks(path: string): string {
-  const digest = createHash('sha256');
+  const digest = crypto().createHash('sha256');
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   const descriptor = openSync(path, 'r');
   try {
