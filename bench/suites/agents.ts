@@ -105,7 +105,12 @@ async function hook(bench: Bench): Promise<void> {
     '.agents/skills/audit/SKILL.md',
     '---\nname: audit\ndescription: Audits.\ntools: Read, Write(reports/**), Bash(git log:*)\n---\n',
   );
-  write('.claude/.keep', '');
+  write(
+    '.agents/plugins/kit/skills/look/SKILL.md',
+    '---\nname: look\ndescription: Looks.\n---\n!`git log`\n',
+  );
+  write('.claude/commands/note.md', 'Take a note.');
+  write('.claude/agents/scout.md', '---\nname: scout\ndescription: Scouts.\n---\nScout.');
   execFileSync('ln', ['-s', '../.agents/skills', join(cwd, '.claude/skills')]);
   execFileSync(bench.node24, [bench.cli, 'enforce', '-a', 'claude-code', 'codex'], { cwd, env });
 
@@ -140,6 +145,16 @@ async function hook(bench: Bench): Promise<void> {
     'a shell line, under a skill and a policy',
     event(claude, 'PreToolUse', shell('git log -3 > reports/a')),
   );
+  const load = (skill: string): object => ({
+    session_id: 'loads',
+    tool_name: 'Skill',
+    tool_input: { skill },
+  });
+  await time("loading a plugin's skill that runs a command", event(claude, 'PreToolUse', load('kit:look')));
+  await time('loading a command file', event(claude, 'PreToolUse', load('note')));
+  await time('loading a skill that has no file', event(claude, 'PreToolUse', load('simplify')));
+  const start = { session_id: 'loads', tool_name: 'Agent', tool_input: { subagent_type: 'scout' } };
+  await time('starting a subagent', event(claude, 'PreToolUse', start));
   await time(
     "the user's message in Codex, which checks every skill",
     event(codex, 'UserPromptSubmit', { prompt: '$audit this.' }),

@@ -1,5 +1,4 @@
 // No event says how the client was started, so its flags are read from the processes above the hook.
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
@@ -42,6 +41,8 @@ function readFromProc(pid: number): [parent: number, args: string[]] {
 
 /** `ps` joins arguments with spaces, so the text after each flag counts both whole and word by word. */
 function readFromPs(pid: number): [parent: number, args: string[]] {
+  // Loading it takes 6 ms, which Linux need not spend.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { stdout } = spawnSync('/bin/ps', ['-ww', '-o', 'ppid=,args=', '-p', String(pid)], {
     encoding: 'utf8',
   });

@@ -10,7 +10,7 @@ import type { Places } from '../../project/places.js';
 import type { ClientSkill } from './read-skill.js';
 import { findInRoot, findSkillsInRoot, type RootIndexes, readClientSkill } from './skill-roots.js';
 
-/** It brings in the reader of plugins and `child_process`, which most events do without. */
+/** It brings in the reader of plugins, which most events do without. */
 const importFurther = (): Promise<typeof import('./further-skills.js')> => import('./further-skills.js');
 
 /** For each load, the copy that the client takes or, where none wins for certain, every copy. */

@@ -7,7 +7,6 @@ import { asText } from '../../clients/hook-protocol.js';
 import { listAtDepth } from '../../clients/installed-plugins.js';
 import type { PluginFolder, SearchedFolders } from '../../clients/profile.js';
 import { type HookClient, hookSupport } from '../../clients/profiles.js';
-import { GitView } from '../../disk/git-view.js';
 import { type PluginPart, readPluginFolder } from '../../items/plugin.js';
 import { CLAUDE_MANIFEST, MANIFESTS } from '../../items/plugin-manifest.js';
 import type { Places } from '../../project/places.js';
@@ -96,9 +95,9 @@ export function findPluginParts(plugin: string | undefined, client: HookClient, 
     name === plugin ||
     MANIFESTS.some((manifest) => asText(peekJson(join(dir, manifest)).name) === plugin);
   const given = findGivenPlugins(client, places).filter(isMeant);
-  const isReplaced = plugin !== undefined && given.length > 0;
-  const others = isReplaced ? [] : findInstalledPlugins(client, places).filter(isMeant);
-  return [...given, ...others].flatMap(readParts);
+  if (plugin === undefined) return [...given, ...findInstalledPlugins(client, places)].flatMap(readParts);
+  const named = given.length > 0 ? given : findInstalledPlugins(client, places, plugin).filter(isMeant);
+  return (named.length > 0 ? named : findInstalledPlugins(client, places).filter(isMeant)).flatMap(readParts);
 }
 
 function readParts({ dir, entry }: PluginFolder): FoundPart[] {
@@ -124,12 +123,16 @@ function findGivenPlugins(client: HookClient, { cwd }: Places): PluginFolder[] {
   return given.flatMap((dir) => [dir, ...listAtDepth(dir, 1).filter(hasManifest)]).map((dir) => ({ dir }));
 }
 
-export function findInstalledPlugins(client: HookClient, places: Places): PluginFolder[] {
-  const listAll = (folders: readonly string[]): string[] =>
-    folders.flatMap((folder) => listAtDepth(folder, 1));
+/** With `amongSkills`, only a folder of that name is looked at in the roots of skills, which may hold thousands. */
+export function findInstalledPlugins(
+  client: HookClient,
+  places: Places,
+  amongSkills?: string,
+): PluginFolder[] {
+  const inRoot = (root: string): string[] => (amongSkills ? [join(root, amongSkills)] : listAtDepth(root, 1));
   const inPlace = [
-    ...listAll(skillRoots(client, places)).filter(hasManifest),
-    ...listAll(locateFolders(OWN_PLUGINS, places)),
+    ...skillRoots(client, places).flatMap(inRoot).filter(hasManifest),
+    ...locateFolders(OWN_PLUGINS, places).flatMap((folder) => listAtDepth(folder, 1)),
   ];
   return [
     ...inPlace.map((dir) => ({ dir })),
@@ -137,19 +140,21 @@ export function findInstalledPlugins(client: HookClient, places: Places): Plugin
   ];
 }
 
-function findInSubfolders(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
+async function findInSubfolders(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
   const { roots, searchesSubfolders } = hookSupport(client).skills;
   const [, subfolder, bareName = name] = /^(.+):([^:]+)$/.exec(name) ?? [];
-  const found = (searchesSubfolders ? projectFoldersIn(roots) : []).flatMap((folder) =>
-    (subfolder ? [subfolder] : findSubfoldersWith(folder, places)).map((base) =>
-      join(places.cwd, base, folder),
-    ),
-  );
+  const found: string[] = [];
+  for (const folder of searchesSubfolders ? projectFoldersIn(roots) : []) {
+    const bases = subfolder ? [subfolder] : await findSubfoldersWith(folder, places);
+    found.push(...bases.map((base) => join(places.cwd, base, folder)));
+  }
   return findInRoots(found, bareName, client, places);
 }
 
 /** Git lists them faster than a walk would, and leaves out ignored folders, as the client does. */
-function findSubfoldersWith(folder: string, { cwd, env }: Places): string[] {
+async function findSubfoldersWith(folder: string, { cwd, env }: Places): Promise<string[]> {
+  // It loads `child_process`, which would cost the load of a plugin's skill 6 ms.
+  const { GitView } = await import('../../disk/git-view.js');
   const listed = new GitView(env).ask(
     cwd,
     'ls-files',
