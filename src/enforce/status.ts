@@ -117,7 +117,12 @@ function findUsedClients(places: Places, statuses: readonly EnforcementStatus[])
 
 /** Names something here that only the hook can hold the client to. */
 function findRules(places: Places, client: HookClient): string | undefined {
-  if (readEffectiveSettings(places).hasRestrictingRules) return 'the policy';
+  // A file that cannot be read may hold a policy.
+  const unreadable: unknown[] = [];
+  const { hasRestrictingRules } = readEffectiveSettings(places, {
+    onError: (error) => unreadable.push(error),
+  });
+  if (hasRestrictingRules || unreadable.length > 0) return 'the policy';
   const restricted = skillRoots(client, places)
     .flatMap(findSkillsInRoot)
     .map(({ path }) => readSkillFile(path).restriction)
