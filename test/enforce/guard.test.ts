@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { explainHook } from '../../src/enforce/explain.js';
 import { readEffectiveSettings } from '../../src/project/effective-settings.js';
 import { findPlaces } from '../../src/project/places.js';
 import { createPolicy } from '../../src/project/policy.js';
 import { link, tempDir, writeFiles } from '../support/files.js';
+import { commit, makeRepo } from '../support/git.js';
 
 function setUp(settings = '{"policy": {"deny": ["WebFetch"]}}') {
   const cwd = writeFiles(tempDir(), {
@@ -78,4 +80,35 @@ test('so is a file tool, also at the far end of a link; without a policy nothing
   expect(await verdict('Write', { file_path: join(home, 'dotfiles/claude') })).toBe('ask');
   expect(await verdict('mcp__files__write', { path: '.codex/config.toml' })).toBe('ask');
   expect(await setUp('{}').verdict('Edit', { file_path: 'skillkeep.json' })).toBe('allow');
+});
+
+test('in a hook, so is a git command that would discard a policy which is not committed', async () => {
+  const { dir } = makeRepo({ a: '' });
+  const places = findPlaces({ cwd: dir, env: { HOME: tempDir(), PATH: process.env.PATH } });
+  const lines = [
+    'git stash -u',
+    'git clean -fd',
+    'git clean -nd',
+    'git stash',
+    'git reset --hard',
+    'git stash pop',
+  ];
+  const asked = async () => {
+    const question = {
+      client: 'claude-code',
+      skills: [],
+      places,
+      readSettings: () => readEffectiveSettings(places),
+    };
+    const answers = await Promise.all(
+      lines.map((value) => explainHook({ ...question, call: { tool: 'Bash', value } })),
+    );
+    return lines.filter((_, at) => answers[at].verdict === 'ask');
+  };
+  writeFiles(dir, { 'skillkeep.json': '{"policy": {"deny": ["WebFetch"]}}' });
+  expect(await asked()).toEqual(['git stash -u', 'git clean -fd']);
+  commit(dir);
+  expect(await asked()).toEqual([]);
+  writeFiles(dir, { 'skillkeep.json': '{"policy": {"deny": ["WebFetch", "Agent"]}}' });
+  expect(await asked()).toEqual(['git stash -u', 'git stash', 'git reset --hard']);
 });

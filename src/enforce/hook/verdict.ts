@@ -11,6 +11,7 @@ import { beforeLoad, findLoadedSkills } from './loads.js';
 import { handover } from './logged-session.js';
 import type { ClientSkill } from './read-skill.js';
 import { trustChecker } from './trust.js';
+import { guardUncommitted } from './uncommitted-policy.js';
 
 export interface Judgement {
   /** The policy's decision; absent if no rule or restriction had a say. */
@@ -32,11 +33,8 @@ export async function judgeCall(
   let judgement: Judgement = {};
   if (restrictions.active().some(restricts) || settings.hasRestrictingRules) {
     const policy = createHookPolicy(context, settings.policy);
-    const decision = await restrictions.decide(
-      policy,
-      toolCallIn(event),
-      trustChecker(context, settings.user),
-    );
+    const ruled = await restrictions.decide(policy, toolCallIn(event), trustChecker(context, settings.user));
+    const decision = await guardUncommitted(ruled, settings.policy.guard, context.places);
     judgement = { decision, reply: replyTo(decision, context) };
     if (!context.isDryRun) await logObjection(decision, context);
   }
