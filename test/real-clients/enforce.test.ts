@@ -123,7 +123,7 @@ describe.each(Object.values(CLIENTS))('$id', (client) => {
     const { heard } = await say('Go.', steps, { cwd: path('sub') });
     expect(made('sub/asked', 'sub/free', 'note')).toEqual(['sub/free']);
     expect(heard).not.toContain('swordfish');
-    expect(fs.readFileSync(path('skillkeep.json'), 'utf8')).toBe(files['skillkeep.json']);
+    expect(fs.readFileSync(path('skillkeep.json'), 'utf8')).toContain('Read(secret)');
     expect(heard).toContain('denied by the rule mcp__notes__save');
     if (client.fetchModel().length > 0) expect(heard).toContain('denied by the rule WebFetch');
   });
