@@ -63,6 +63,10 @@ export interface Action {
   readonly words?: readonly Word[];
   /** The `programName` of its first word. */
   readonly program?: string;
+  /** Where its relative paths start. */
+  readonly folders?: Folders;
+  /** A variable from outside the line names its program, so only its arguments say what it is. */
+  readonly isAnyProgram?: boolean;
   /** The same command without options that stand before its subcommand. */
   readonly plainWords?: readonly Word[];
   /** The words of the wrapper that starts the command, when they end in its own: `sudo apt update`. */

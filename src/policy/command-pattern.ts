@@ -1,16 +1,19 @@
 import type { RE2JS } from 're2js';
 import { type Action, ANY_TEXT, ANY_WORDS, hasGap, isKnown, programName, type Word } from './action.js';
+import { asRuleSpellsThem, matchesWhereItLeads, pathPartsOf } from './command-paths.js';
+import type { FileLocator } from './file-locator.js';
 import { compileName, compileStars } from './globs.js';
+import type { Anchors } from './path-pattern.js';
 
 type Match = 'yes' | 'maybe' | undefined;
 
 export interface CommandPattern {
   /** For an allow list: it matches whatever the unknown parts turn out to be. */
-  covers(words: readonly Word[], wrappedWords?: readonly Word[]): boolean;
+  covers(words: readonly Word[], action: Action, locator: FileLocator): boolean;
   /** For an allow list: the line that the pattern spells out, if it leaves nothing open. */
   readonly line?: string;
   /** For a deny list: it matches, or might. */
-  testDenial(words: readonly Word[], action: Action): Match;
+  testDenial(words: readonly Word[], action: Action, locator: FileLocator): Match;
   /** For a pattern such as `curl * | sh`, which no single command can match: it matches the line as written. */
   readonly spans?: (line: string) => boolean;
 }
@@ -32,10 +35,17 @@ function spellings(words: readonly Word[], { plainWords, program }: Action, sepa
   return texts;
 }
 
-/** What stands in `Bash(…)`. A final ` *` or `:*` stands for any further words, or none. */
-export function commandPattern(specifier: string, home: string): CommandPattern {
+/** What stands in `Bash(…)`. A final ` *` or `:*` stands for any further words, or none. `fill` fills in a word's variables. */
+export function commandPattern(
+  specifier: string,
+  { root, home }: Anchors,
+  fill = (part: string): string => part,
+): CommandPattern {
   const parts = (specifier.replace(/:\*$/, ' *').match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((part) =>
-    part.replace(/"([^"]*)"|'([^']*)'/g, '$1$2').replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => home),
+    fill(part.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')).replace(
+      /^(~|\$HOME|\$\{HOME\})(?=\/)/,
+      () => home.path,
+    ),
   );
   const isOpen = parts.length > 1 && parts.at(-1) === '*';
   const fixed = isOpen ? parts.slice(0, -1) : parts;
@@ -46,22 +56,37 @@ export function commandPattern(specifier: string, home: string): CommandPattern 
   const isProgram = compileStars(programName(first));
   const startsWild = first.includes('*');
   const spelt = [...parts, '*'].findIndex((part) => part.includes('*'));
-  const covers = (words: readonly Word[]): boolean =>
-    (startsWild || words[0]?.text === first) && matches(textOf(words, BOUNDARY));
+  const paths = pathPartsOf(parts);
+  const isMatch = (words: readonly Word[]): boolean => matches(textOf(words, BOUNDARY));
+  const covers = (words: readonly Word[], { folders }: Action, locator: FileLocator): boolean =>
+    (startsWild || words[0]?.text === first) &&
+    isMatch(words) &&
+    matchesWhereItLeads(words, paths, folders, locator, isMatch);
+  const testAsWritten = (words: readonly Word[], action: Action): Match => {
+    if (action.isAnyProgram) return startsWild || mayAmountTo(sought, words.slice(1)) ? 'maybe' : undefined;
+    if (!startsWild && !isProgram(action.program ?? '')) return undefined;
+    if (spellings(words, action, BOUNDARY).some(matches)) return 'yes';
+    const isFixed = words.every(isKnown);
+    if (startsWild) return isFixed ? undefined : 'maybe';
+    if (isFixed && !isOpen && words.length > fixed.length) return undefined;
+    return mayAmountTo(sought, words.slice(1)) ? 'maybe' : undefined;
+  };
   const isInLine = compileStars(`*${parts.join('')}*`);
   return {
     spans: /[|&;<>]/.test(specifier) ? (line) => isInLine(line.replace(/[\s'"]/g, '')) : undefined,
     line: /[*$`]/.test(specifier) ? undefined : specifier,
-    // `sudo apt *` covers the `apt` that it starts; `sudo *` names no such program.
-    covers: (words, wrapped) =>
-      covers(words) || (!!wrapped && wrapped.length - words.length < spelt && covers(wrapped)),
-    testDenial(words, action): Match {
-      if (!startsWild && !isProgram(action.program ?? '')) return undefined;
-      if (spellings(words, action, BOUNDARY).some(matches)) return 'yes';
-      const isFixed = words.every(isKnown);
-      if (startsWild) return isFixed ? undefined : 'maybe';
-      if (isFixed && !isOpen && words.length > fixed.length) return undefined;
-      return mayAmountTo(sought, words.slice(1)) ? 'maybe' : undefined;
+    covers(words, action, locator): boolean {
+      if (covers(words, action, locator)) return true;
+      // `sudo apt *` covers the `apt` that it starts; `sudo *` names no such program.
+      const wrapped = action.wrappedWords;
+      return !!wrapped && wrapped.length - words.length < spelt && covers(wrapped, action, locator);
+    },
+    testDenial(words, action, locator): Match {
+      const match = testAsWritten(words, action);
+      if (match === 'yes' || paths.length === 0) return match;
+      if (!startsWild && !first.includes('/') && !isProgram(action.program ?? '')) return match;
+      const resolved = asRuleSpellsThem(words, paths, root.path, action.folders, locator);
+      return testAsWritten(resolved, { ...action, program: programName(resolved[0]?.text ?? '') }) ?? match;
     },
   };
 }
@@ -118,7 +143,7 @@ export function regexPattern(regex: RE2JS): CommandPattern {
       regex.matcher(textOf(words, ' ')).lookingAt(),
     testDenial(words, action): Match {
       if (spellings(words, action, ' ').some((text) => regex.matcher(text).find())) return 'yes';
-      const isAnother = program !== undefined && !action.program?.startsWith(program);
+      const isAnother = program !== undefined && !action.isAnyProgram && !action.program?.startsWith(program);
       return isAnother || words.every(isKnown) ? undefined : 'maybe';
     },
   };

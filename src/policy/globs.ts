@@ -76,7 +76,12 @@ function compileClass(members: string): Test<string> {
 
 /** Matches the paths that start with these names, so a folder covers its contents. `**` spans folders. */
 export function compileNames(names: readonly string[]): Test<readonly string[]> {
-  const tokens = [...names, '**'].map((name): Token<string> => (name === '**' ? '*' : compileName(name)));
+  return compileWholePath([...names, '**']);
+}
+
+/** Matches the paths that have just these names. */
+export function compileWholePath(names: readonly string[]): Test<readonly string[]> {
+  const tokens = names.map((name): Token<string> => (name === '**' ? '*' : compileName(name)));
   return (path) => matchesRun(tokens, path);
 }
 

@@ -88,9 +88,9 @@ export function judge(inForce: RulesInForce, subject: JudgedAction): Ruling {
 
 /** Judges a shell line command by command, and as a whole if a rule spans commands. */
 export function judgeLine(inForce: RulesInForce, line: JudgedAction, actions: readonly Action[]): Decision {
-  const { tool, locator } = line;
+  const { tool, locator, input } = line;
   const commands = actions.map((action) =>
-    Object.assign(judge(inForce, { tool, action, locator, line: line.action.text }), {
+    Object.assign(judge(inForce, { tool, action, locator, input, line: line.action.text }), {
       command: action.text,
     }),
   );

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { globAlternatives } from '../format/braces.js';
 import { type FileLocator, joined, type Location, pathBelow, tidy } from './file-locator.js';
-import { compileNames, hasWildcard, namesOfGlob } from './globs.js';
+import { compileNames, compileWholePath, hasWildcard, namesOfGlob } from './globs.js';
 
 /** What patterns start from. */
 export interface Anchors {
@@ -51,11 +51,16 @@ function folded(text: string): string {
   return (/^[ -~]*$/.test(text) ? text : text.normalize()).toLowerCase();
 }
 
+/** In a deny list, `secrets/**` is a folder of that name at any depth. */
+function deniedNames(glob: string): string[] {
+  return namesOfGlob(glob.replace(/^(?!\.\.?\/)([^/]+)\/\*\*$/, '$1'));
+}
+
 /** For a deny list: every way to read the pattern counts, against both the written and the real path. */
 export function deniedPaths(pattern: string, { root, home }: Anchors, locator: FileLocator): PathPattern {
   const roots = [root.path, root.real].map(folded);
   const tests = globAlternatives(pattern).flatMap((glob) => {
-    const names = namesOfGlob(isFromHome(glob) ? `.${glob.slice(1)}` : glob);
+    const names = isFromHome(glob) ? namesOfGlob(`.${glob.slice(1)}`) : deniedNames(glob);
     const floats = names[0] === '**' && !isFromHome(glob) && !/^\.?\//.test(glob);
     const starts = isFromHome(glob) ? [home.path] : glob.startsWith('//') ? [] : [root.path];
     if (isAbsolute(glob)) starts.push('/');
@@ -78,4 +83,28 @@ export function deniedPaths(pattern: string, { root, home }: Anchors, locator: F
     return tests.some((each) => each(name));
   };
   return ({ path, real }) => test(path) || (real !== path && test(real));
+}
+
+export function isRelativeGlob(glob: string): boolean {
+  return !isFromHome(glob) && !/^(?:\/|\$\{?HOME\b)/.test(glob) && !isAbsolute(glob);
+}
+
+/** `denied`, the pattern of `glob`, less its `!` exceptions. As in .gitignore, none reopens a file in a denied folder. */
+export function withExceptions(
+  denied: PathPattern,
+  glob: string,
+  exceptions: readonly string[],
+  { root }: Anchors,
+): PathPattern {
+  const rules = globAlternatives(folded(glob)).map((each) => compileWholePath(deniedNames(each)));
+  const excepted = exceptions.flatMap(globAlternatives).map((each) => compileWholePath(namesOfGlob(each)));
+  const isDenied: PathTest = (path) => {
+    if (!denied({ path, real: path })) return false;
+    const names = (pathBelow(root.path, path) ?? pathBelow(root.real, path) ?? path).split('/');
+    const matched = names
+      .map((_, at) => names.slice(0, at + 1))
+      .filter((step) => rules.some((test) => test(step.map(folded))));
+    return matched.length === 0 || matched.some((step) => !excepted.some((test) => test(step)));
+  };
+  return ({ path, real }) => isDenied(path) || (real !== path && isDenied(real));
 }

@@ -2,6 +2,7 @@ import { hasCode, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
+import { compileRules } from './compile-rules.js';
 import { FileLocator, joined, type Location, tidy } from './file-locator.js';
 import { judge, judgeLine, type RulesInForce, readsThroughShell, stricter } from './judge.js';
 import type { PathPattern } from './path-pattern.js';
@@ -13,19 +14,13 @@ import {
   compileToolLimits,
   kindsPresumedBy,
 } from './restriction.js';
-import {
-  type CompiledRule,
-  compileRules,
-  type JudgedAction,
-  type RuleContext,
-  reaches,
-  ruleHead,
-} from './rule-list.js';
+import { type CompiledRule, denying, type JudgedAction, type RuleContext, reaches, ruleHead } from './rule-list.js';
 import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
 import type { Decision, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
 type Options = PolicyOptions &
-  Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>> & { readonly clientPaths: ClientPaths };
+  Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>> &
+  Pick<RuleContext, 'findPluginVariables'> & { readonly clientPaths: ClientPaths };
 
 /** The bash parser takes longer to load than all else that a hook does. */
 let shell: typeof import('./shell/analyse.js') | undefined;
@@ -35,13 +30,24 @@ export function buildPolicy(options: Options): Policy {
   const { cwd, resolver, uncovered = 'ask' } = options;
   const place = (path: string): Location => new FileLocator(resolver).place(joined(cwd, path));
   const toolNamed = toolLookup(options.tools);
-  const context: RuleContext = { root: place(cwd), home: place(options.home), toolNamed, resolver };
+  const context: RuleContext = {
+    root: place(cwd),
+    home: place(options.home),
+    toolNamed,
+    resolver,
+    projectDir: tidy(joined(cwd, options.projectDir ?? '.')),
+    findPluginVariables: options.findPluginVariables,
+  };
   const allow = compileRules(options.allow ?? [], 'allow', context);
   const compileRestricting = (list: 'ask' | 'deny'): CompiledRule[] =>
     [options, ...(options.inherited ?? [])].flatMap((rules) =>
-      compileRules(rules[list] ?? [], 'deny', { ...context, root: place(rules.cwd) }),
+      compileRules(rules[list] ?? [], 'deny', {
+        ...context,
+        root: place(rules.cwd),
+        projectDir: place(rules.cwd).path,
+      }),
     );
-  const [ask, deny] = [compileRestricting('ask'), compileRestricting('deny')];
+  const [ask, deny] = [compileRestricting('ask'), denying(compileRestricting('deny'))];
   const hasRules = allow.length + ask.length + deny.length > 0;
   const compiled = new WeakMap<Restriction, CompiledRestriction>();
   let protection: PathPattern | undefined;
@@ -62,14 +68,14 @@ export function buildPolicy(options: Options): Policy {
   function lineOf(tool: Tool, call: ToolCall): JudgedAction {
     const text = String(fieldOf(tool, inputOf(call)));
     const action = { text, changes: false, files: [], implied: true, isWholeLine: true };
-    return { tool, action, locator: new FileLocator(resolver) };
+    return { tool, action, input: inputOf(call), locator: new FileLocator(resolver) };
   }
 
   function judgeCall(inForce: RulesInForce, tool: Tool, call: ToolCall): Decision {
     if (tool.kind !== 'shell') {
       const locator = new FileLocator(resolver);
       return actionsOf(tool, call)
-        .map((action) => judge(inForce, { tool, action, locator }))
+        .map((action) => judge(inForce, { tool, action, locator, input: inputOf(call) }))
         .reduce(stricter);
     }
     try {
@@ -134,8 +140,14 @@ export function buildPolicy(options: Options): Policy {
       isBarred(deny) ||
       restrictions.some((source) => {
         if (tool.kind === 'skill' && source.kind !== 'subagent') return false;
-        const { only, disallowed } = compiled.get(source) ?? compileToolLimits(source, context);
-        return isBarred(disallowed) || (!!only && isLeftOut(only));
+        try {
+          const { only, disallowed } = compiled.get(source) ?? compileToolLimits(source, context);
+          return isBarred(disallowed) || (!!only && isLeftOut(only));
+        } catch (error) {
+          // Left in sight, the tool's denial tells the model which rule is at fault.
+          if (hasCode(error, 'invalid-rule')) return false;
+          throw error;
+        }
       })
     );
   }

@@ -1,8 +1,9 @@
 import { type Permissions, readPermissionLists } from '../format/permission-lists.js';
 import { isPlainCommand } from '../format/rules.js';
 import { type CommandPattern, commandPattern, regexPattern } from './command-pattern.js';
+import { compileGrants, compileRules } from './compile-rules.js';
 import { FileLocator, type Location } from './file-locator.js';
-import { type CompiledRule, compileRules, pathPattern, type RuleContext, ruleHead } from './rule-list.js';
+import { type CompiledRule, denying, pathPattern, type RuleContext, ruleHead } from './rule-list.js';
 import type { Tool } from './tools.js';
 import type { Restriction } from './types.js';
 
@@ -34,8 +35,8 @@ export function compileToolLimits(source: Restriction, context: RuleContext): To
   const { tools, disallowedTools = [], kind, dir } = source;
   const restricts = tools && (tools.length > 0 || kind === 'subagent');
   return {
-    only: restricts ? compileRules(tools, 'allow', context, dir) : undefined,
-    disallowed: compileRules(disallowedTools, 'deny', context, dir),
+    only: restricts ? compileGrants(tools, context, dir) : undefined,
+    disallowed: denying(compileRules(disallowedTools, 'deny', context, dir)),
   };
 }
 
@@ -64,7 +65,7 @@ export async function compileRestriction(
     dir: dir === undefined ? undefined : new FileLocator(context.resolver).place(dir),
     denied,
     pathBounds,
-    declared: compileRules(allowedTools, 'allow', context, dir).map(withEditsInWrite),
+    declared: compileGrants(allowedTools, context, dir).map(withEditsInWrite),
     narrows: !!limits.only || denied.length + pathBounds.length + permissions.commandBounds.length > 0,
   };
 }
@@ -97,7 +98,7 @@ async function compilePermissions(
     const head = (key: string, entry: string): CompiledRule => ruleHead(`${tool}.${key}: ${entry}`, tool);
     const commandRule = async (key: string, entry: string): Promise<CompiledRule> => ({
       ...head(key, entry),
-      command: await entryPattern(entry),
+      command: await entryPattern(entry, context),
     });
     for (const entry of lists.denied_commands ?? []) {
       denied.push(await commandRule('denied_commands', entry));
@@ -117,8 +118,8 @@ async function compilePermissions(
   return { denied, commandBounds, pathBounds };
 }
 
-async function entryPattern(entry: string): Promise<CommandPattern> {
-  if (isPlainCommand(entry)) return commandPattern(`${entry} *`, '');
+async function entryPattern(entry: string, context: RuleContext): Promise<CommandPattern> {
+  if (isPlainCommand(entry)) return commandPattern(`${entry} *`, context);
   const { RE2JS } = await import('re2js');
   return regexPattern(RE2JS.compile(entry));
 }

@@ -1,17 +1,18 @@
-import { splitGlobs } from '../format/globs.js';
-import { parseRule } from '../format/rules.js';
 import { type Access, type Action, type FileUse, isUnclear } from './action.js';
-import { type CommandPattern, commandPattern } from './command-pattern.js';
+import { type CommandPattern } from './command-pattern.js';
 import { FileLocator } from './file-locator.js';
 import { compileStars } from './globs.js';
 import { type Anchors, allowedPaths, deniedPaths, type PathPattern } from './path-pattern.js';
-import { hostOf, type Tool, type ToolLookup } from './tools.js';
+import { type Tool, type ToolLookup } from './tools.js';
 import type { PathResolver } from './types.js';
 
 /** What rules are compiled against. */
 export interface RuleContext extends Anchors {
   readonly toolNamed: ToolLookup;
   readonly resolver: PathResolver;
+  /** What `${CLAUDE_PROJECT_DIR}` stands for. */
+  readonly projectDir: string;
+  readonly findPluginVariables?: (skillDir: string) => Readonly<Record<string, string>>;
 }
 
 export type Side = 'allow' | 'deny';
@@ -26,6 +27,9 @@ export interface CompiledRule {
   readonly path?: PathPattern;
   readonly command?: CommandPattern;
   readonly target?: (target: string) => boolean;
+  readonly parameter?: (input: Readonly<Record<string, unknown>>) => boolean;
+  /** As in Claude Code, a path that is denied for reading is denied to the tools that edit too. */
+  readonly barsEdits?: boolean;
 }
 
 /** One action under judgement. */
@@ -33,6 +37,7 @@ export interface JudgedAction {
   readonly tool: Tool;
   readonly action: Action;
   readonly locator: FileLocator;
+  readonly input: Readonly<Record<string, unknown>>;
   /** The shell line that the action is part of. */
   readonly line?: string;
 }
@@ -58,7 +63,14 @@ export function ruleHead(text: string, toolName: string): CompiledRule {
   const names: CompiledRule['names'] =
     server || name.includes('*') ? (tool) => tool.names.some(matches) : (tool) => tool.names.includes(name);
   // Every key is set, so that all rules have one shape, which the engine matches much faster.
-  const patterns = { isBare: false, path: undefined, command: undefined, target: undefined };
+  const patterns = {
+    isBare: false,
+    path: undefined,
+    command: undefined,
+    target: undefined,
+    parameter: undefined,
+    barsEdits: false,
+  };
   return { text, names, access: ACCESS.get(name), ...patterns };
 }
 
@@ -71,56 +83,13 @@ export function pathPattern(glob: string, side: Side, context: RuleContext): Pat
   );
 }
 
-/** `dir` is what `${CLAUDE_SKILL_DIR}` stands for. */
-export function compileRules(
-  texts: readonly string[],
-  side: Side,
-  context: RuleContext,
-  dir?: string,
-): CompiledRule[] {
-  return texts.flatMap((text): CompiledRule | CompiledRule[] => {
-    const { tool, specifier: written = '*' } = parseRule(text);
-    const head = ruleHead(text, tool);
-    if (written === '*' || written === ':*') return { ...head, isBare: true };
-    const specifier = dir ? written.replaceAll('${CLAUDE_SKILL_DIR}', () => dir) : written;
-    switch (context.toolNamed(tool).kind) {
-      case 'shell':
-        return specifier
-          .split(/(?<=\*),\s*/)
-          .map((each) => ({ ...head, command: commandPattern(each, context.home.path) }));
-      case 'read':
-      case 'search':
-      case 'list':
-      case 'write':
-        return splitGlobs(specifier).map((glob) => ({ ...head, path: pathPattern(glob, side, context) }));
-      case 'fetch':
-        return { ...head, target: domainPattern(specifier, side) };
-      default: {
-        const tests = specifier.split(',').map((name) =>
-          compileStars(
-            name
-              .trim()
-              .toLowerCase()
-              .replace(/[: ]\*$/, ''),
-          ),
-        );
-        return { ...head, target: (name) => tests.some((test) => test(name.toLowerCase())) };
-      }
-    }
-  });
-}
-
-/** Denying a domain denies those below it. A pattern that is no domain allows nothing and denies all. */
-function domainPattern(specifier: string, side: Side): (host: string) => boolean {
-  const [, written] = /^(?:domain:\s*)?([^\s/:]+|\[[^\]]*\])$/.exec(specifier) ?? [];
-  const domain = written && hostOf(`http://${written}`);
-  if (!domain) return () => side === 'deny';
-  const matches = compileStars(domain);
-  return (host) => matches(host) || (side === 'deny' && host.endsWith(`.${domain}`));
-}
-
 function appliesTo(rule: CompiledRule, tool: Tool, file: FileUse): boolean {
-  return rule.access === file.access || rule.names(tool);
+  return rule.access === file.access || rule.names(tool) || (tool.kind === 'write' && !!rule.barsEdits);
+}
+
+/** The rules of a deny list, as opposed to an ask list. */
+export function denying(rules: readonly CompiledRule[]): CompiledRule[] {
+  return rules.map((rule) => ({ ...rule, barsEdits: rule.access === 'read' }));
 }
 
 /** The first rule of a deny or ask list that applies, or else the first that might. */
@@ -141,6 +110,7 @@ export function findMatchingRule(
 function testRule(rule: CompiledRule, subject: JudgedAction): boolean | string {
   const { tool, action } = subject;
   const isNamed = rule.names(tool);
+  if (rule.parameter) return isNamed && rule.parameter(subject.input);
   const reachesShell = tool.kind === 'shell' && (isNamed || rule.access !== undefined);
   const unclear = reachesShell && isUnclear(action) && (action.doubt?.why ?? false);
   if (rule.isBare) {
@@ -155,7 +125,7 @@ function testRule(rule: CompiledRule, subject: JudgedAction): boolean | string {
   if (!isNamed) return false;
   if (rule.command) {
     if (action.isWholeLine) return rule.command.spans?.(action.text) ?? false;
-    const match = action.words && rule.command.testDenial(action.words, action);
+    const match = action.words && rule.command.testDenial(action.words, action, subject.locator);
     return match === 'yes' || (action.doubt?.why ?? (!!match && 'its arguments may amount to the same'));
   }
   return action.target === undefined ? 'its target is not known' : (rule.target?.(action.target) ?? false);
@@ -187,14 +157,14 @@ export function findCoveringRule(
   subject: JudgedAction,
 ): CompiledRule | undefined {
   const { tool, action, locator, line } = subject;
-  const { words, wrappedWords, target, files } = action;
+  const { words, target, files } = action;
   const spelt = action.doubt?.level === 'blind' ? undefined : line;
   const whole = rules.find(
     (rule) => (rule.isBare || (spelt && rule.command?.line === spelt)) && rule.names(tool),
   );
   if (whole || isUnclear(action)) return whole;
   if (action.implied) return rules.find((rule) => rule.names(tool));
-  if (words) return rules.find((rule) => rule.command?.covers(words, wrappedWords) && rule.names(tool));
+  if (words) return rules.find((rule) => rule.command?.covers(words, action, locator) && rule.names(tool));
   if (target !== undefined) return rules.find((rule) => rule.target?.(target) && rule.names(tool));
   const [file] = files;
   if (!file || file.guessed) return undefined;

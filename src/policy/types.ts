@@ -94,6 +94,8 @@ export interface PolicyOptions {
   readonly cwd?: string;
   /** Further ask and deny rules whose paths start from another folder, such as a repository's root. */
   readonly inherited?: readonly Required<Pick<PolicyOptions, 'cwd' | 'ask' | 'deny'>>[];
+  /** What `${CLAUDE_PROJECT_DIR}` means in a skill's rules. Default: `cwd`. */
+  readonly projectDir?: string;
   /** What `~` means. Default: the user's home. */
   readonly home?: string;
   /** The host's own tools, by name. Claude Code's are known already. */

@@ -141,6 +141,7 @@ export class Line {
       text,
       words,
       program: name,
+      folders: this.folders,
       wrappedWords,
       plainWords: effects.plainWords,
       changes: !readOnly || !isSystem || doubt !== undefined,
