@@ -41,6 +41,30 @@ export interface FileUse {
   readonly skips?: (name: string, isFolder: boolean) => boolean;
   /** An argument that need not be a file at all. It counts only if it spells a denied path. */
   readonly guessed?: boolean;
+  /** A script names it, or a variable may. A rule that it matches might apply, no more. */
+  readonly isMentioned?: boolean;
+  /** It reaches these files of the repository that `word` is in. */
+  readonly git?: GitFiles;
+}
+
+export interface GitFiles {
+  /** The tracked files; with them those that git does not ignore; or all. */
+  readonly among: 'tracked' | 'unignored' | 'all';
+  /** Pathspecs. Without any, `fallback` holds. */
+  readonly paths: readonly string[];
+  readonly fallback: string;
+  /** Pathspecs if they match a tracked file, and otherwise revisions. */
+  readonly operands?: readonly string[];
+  readonly excluded: readonly string[];
+  /** Where the user's own ignore file is found. */
+  readonly home?: string;
+}
+
+/** A file or folder that a command should leave out, with its path from the command's folder. */
+export interface HeldFile {
+  readonly name: string;
+  readonly path: string;
+  readonly isFolder: boolean;
 }
 
 export interface Doubt {
@@ -51,6 +75,8 @@ export interface Doubt {
    */
   readonly level: 'code' | 'steered' | 'blind';
   readonly why: string;
+  /** A trace of the line shows all that it can lead to, as with a function. */
+  readonly isMild?: boolean;
 }
 
 /** One thing that a call does, judged by itself: a command, a redirection, a file, a URL. */
@@ -73,6 +99,14 @@ export interface Action {
   readonly wrappedWords?: readonly Word[];
   /** The script file that a command runs. */
   readonly script?: FileUse;
+  /** It runs code that a trace of the line can read. */
+  readonly runsCode?: boolean;
+  /** The script on disk that it is a command of. */
+  readonly origin?: string;
+  /** Its words are only spelt in a script or in inline code, which may or may not run them. */
+  readonly isMention?: boolean;
+  /** The call as it would be written to leave out these files, if it can be. */
+  readonly without?: (held: readonly HeldFile[]) => string | undefined;
   /** Shell syntax that needs no allow rule of its own, such as `x=1`, `< file` or `timeout 5`. */
   readonly implied?: boolean;
   /** It stands for a whole shell line, for rules that span commands. */

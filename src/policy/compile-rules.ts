@@ -66,14 +66,14 @@ function compileRule(text: string, side: Side, context: RuleContext, dir?: strin
   const form = parameterForm(text, specifier, tool);
   const byParameter = form && side === 'deny' ? [{ ...head, parameter: form.matches }] : [];
   if (!form?.isSoleMeaning || (side === 'allow' && !tool.kind && !name.startsWith('mcp__'))) {
-    const variables: RuleVariables = (variable) => valueOf(variable, context, dir);
+    const variables: RuleVariables = (variable) => findVariable(variable, context, dir);
     return [...byParameter, ...compilePattern(head, specifier, tool, side, context, variables)];
   }
   if (side === 'deny') return byParameter;
   throw unusableRule(text, 'a parameter cannot allow a call', 'Use it in an ask or a deny list.');
 }
 
-function valueOf(name: string, context: RuleContext, dir?: string): string | undefined {
+function findVariable(name: string, context: RuleContext, dir?: string): string | undefined {
   if (name === 'CLAUDE_PROJECT_DIR') return context.projectDir;
   if (dir === undefined) return undefined;
   return name === 'CLAUDE_SKILL_DIR' ? dir : context.findPluginVariables?.(dir)[name];

@@ -11,6 +11,7 @@ export interface Location {
 
 /** How many files one call may make us look at. Past it, the files count as unknown. */
 const MOST_ENTRIES = 20_000;
+const LARGEST_SETTINGS = 1024 * 1024;
 const NOT_SEARCHED = new Set(['.git', 'node_modules']);
 /** Paths whose target depends on the process that opens them, so we cannot resolve them for another. */
 const OWN_TO_A_PROCESS = /^\/(?:proc\/(?:thread-)?self\/(?:cwd|root|fd|task)|dev\/fd\/\d+\/)/;
@@ -120,7 +121,7 @@ export class FileLocator {
       const showsHidden = /^\\?\./.test(pattern);
       const next: string[] = [];
       for (const folder of paths) {
-        const entries = hasWildcard(pattern) ? this.#list(`${folder}/`) : [{ name: pattern }];
+        const entries = hasWildcard(pattern) ? this.list(`${folder}/`) : [{ name: pattern }];
         if (!entries) return undefined;
         for (const { name } of entries) {
           if ((showsHidden || name[0] !== '.') && matches(name)) next.push(`${folder}/${name}`);
@@ -131,10 +132,30 @@ export class FileLocator {
     return paths;
   }
 
-  #list(folder: string): ReturnType<PathResolver['list']> | undefined {
+  list(folder: string): ReturnType<PathResolver['list']> | undefined {
     const entries = this.#entriesLeft < 0 ? undefined : attempt(() => this.#resolver.list(folder));
     this.#entriesLeft -= entries?.length ?? 0;
     return entries;
+  }
+
+  get canRead(): boolean {
+    return this.#resolver.read !== undefined;
+  }
+
+  /** The start of a file; undefined if there is none to read. */
+  bytes(path: string, most: number): Buffer | undefined {
+    const bytes = attempt(() => this.#resolver.read?.(path, most));
+    return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** A small file of settings. */
+  text(path: string): string | undefined {
+    return this.bytes(path, LARGEST_SETTINGS)?.toString();
+  }
+
+  /** A locator with a budget of its own, so that a large walk leaves the call's other files known. */
+  apart(): FileLocator {
+    return new FileLocator(this.#resolver);
   }
 
   #findInside(use: FileUse): Contents {
@@ -142,7 +163,7 @@ export class FileLocator {
     const folders = new Map(this.named(use)?.map(({ path, real }) => [real, path]));
     let isComplete = true;
     for (const [real, path] of folders) {
-      const entries = this.#list(real);
+      const entries = this.list(real);
       isComplete &&= entries !== undefined;
       for (const entry of entries ?? []) {
         const { name } = entry;

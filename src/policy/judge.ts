@@ -1,3 +1,4 @@
+import { formWithout } from './acceptable-form.js';
 import { type Action, type FileUse, isUnclear } from './action.js';
 import type { Location } from './file-locator.js';
 import type { PathPattern } from './path-pattern.js';
@@ -21,6 +22,7 @@ export interface RulesInForce {
   readonly ask: readonly CompiledRule[];
   readonly deny: readonly CompiledRule[];
   readonly uncovered: 'ask' | 'allow';
+  readonly unseen: 'ask' | 'leave';
   readonly active: readonly CompiledRestriction[];
   /** The folders of the active skills. */
   readonly dirs: readonly Location[];
@@ -48,8 +50,8 @@ function either(first: Ruling | undefined, second: Ruling | undefined): Ruling |
   return second ? stricter(first, second) : first;
 }
 
-function quoted({ text }: Action): string {
-  return `\`${text.length > 200 ? `${text.slice(0, 200)}…` : text}\``;
+function quoted({ text, origin }: Action): string {
+  return `\`${text.length > 200 ? `${text.slice(0, 200)}…` : text}\`${origin ? ` in ${origin}` : ''}`;
 }
 
 function listed(rules: readonly CompiledRule[]): string {
@@ -74,7 +76,7 @@ export function judge(inForce: RulesInForce, subject: JudgedAction): Ruling {
     (readsOwn && files.length === 0 && !action.changes && (tool.kind !== 'shell' || tool.reads === true));
   const others = readsOwn ? { ...subject, action: { ...action, files } } : subject;
 
-  let objection = either(byHost(inForce.deny, 'deny', subject), byHost(inForce.ask, 'ask', subject));
+  let objection = byHostRules(inForce, subject);
   for (const restriction of inForce.active) {
     if (restriction.narrows && !(isExempt && restriction.isSkill)) {
       objection = either(objection, byRestriction(restriction, others));
@@ -102,6 +104,65 @@ export function judgeLine(inForce: RulesInForce, line: JudgedAction, actions: re
   const objects = whole.verdict !== 'allow' && whole.basis !== 'uncovered';
   const { verdict, basis, reason, rule, owner } = objects ? stricter(strictest, whole) : strictest;
   return { verdict, basis, reason, rule, owner, commands };
+}
+
+/**
+ * Judges a line again by its trace. A deny or ask rule that the trace meets always counts. With `unseen: 'leave'`,
+ * the trace also takes the place of the host's rules' doubts about the line as written.
+ */
+export function judgeTrace(
+  inForce: RulesInForce,
+  line: JudgedAction,
+  actions: readonly Action[],
+  traced: readonly Action[],
+  asWritten: Decision,
+): Decision {
+  let decision = asWritten;
+  if (inForce.unseen === 'leave' && asWritten.basis === 'unknown') {
+    // A call that cannot be known is left to the client, and never allowed for it.
+    const withoutGrants = inForce.active.map((each) => ({ ...each, trusted: false }));
+    const spanning = (rules: readonly CompiledRule[]): CompiledRule[] =>
+      rules.filter((rule) => rule.command?.spans);
+    const rest = {
+      ...inForce,
+      allow: [],
+      ask: [],
+      deny: [],
+      uncovered: 'ask' as const,
+      active: withoutGrants,
+    };
+    decision = judgeLine(rest, line, actions);
+    const whole = byHostRules({ ...inForce, ask: spanning(inForce.ask), deny: spanning(inForce.deny) }, line);
+    if (whole) decision = stricter<Decision>(decision, { ...whole, commands: decision.commands });
+  }
+  for (const action of traced) {
+    const subject = { ...line, action };
+    let objection = byHostRules(inForce, subject);
+    for (const restriction of inForce.active) {
+      const found = findMatchingRule(
+        restriction.denied.filter(({ isBare }) => !isBare),
+        subject,
+      );
+      objection = either(objection, found && deniedBy(restriction, action, found));
+    }
+    if (!objection || stricter<Ruling>(decision, objection) === decision) continue;
+    decision = {
+      ...objection,
+      commands: [...(decision.commands ?? []), { ...objection, command: action.text }],
+    };
+  }
+  return decision;
+}
+
+function byHostRules(inForce: RulesInForce, subject: JudgedAction): Ruling | undefined {
+  const denial = byHost(inForce.deny, 'deny', subject);
+  const form = denial?.basis === 'unknown' && formWithout(inForce.deny, subject);
+  if (!form) return either(denial, byHost(inForce.ask, 'ask', subject));
+  const reason = `${quoted(subject.action)} would reach what the rule ${denial.rule} denies. Leave that out, with: \`${form}\``;
+  // The model can mend the call by itself, so in a client the user is not asked.
+  return inForce.unseen === 'leave'
+    ? { ...denial, verdict: 'deny', basis: 'rule', reason }
+    : { ...denial, reason };
 }
 
 function mightApply(action: Action, what: string, doubt: string): Ruling {

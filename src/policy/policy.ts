@@ -4,7 +4,7 @@ import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
 import { compileRules } from './compile-rules.js';
 import { FileLocator, joined, type Location, tidy } from './file-locator.js';
-import { judge, judgeLine, type RulesInForce, readsThroughShell, stricter } from './judge.js';
+import { judge, judgeLine, judgeTrace, type RulesInForce, readsThroughShell, stricter } from './judge.js';
 import type { PathPattern } from './path-pattern.js';
 import type { ClientPaths } from './protection.js';
 import { insideAny, protectedPaths } from './protection.js';
@@ -14,7 +14,16 @@ import {
   compileToolLimits,
   kindsPresumedBy,
 } from './restriction.js';
-import { type CompiledRule, denying, type JudgedAction, type RuleContext, reaches, ruleHead } from './rule-list.js';
+import {
+  type CompiledRule,
+  denying,
+  type JudgedAction,
+  type RuleContext,
+  reaches,
+  ruleHead,
+} from './rule-list.js';
+import { withGrepExclusions } from './search-filter.js';
+import type { FileView } from './shell/trace.js';
 import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
 import type { Decision, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
@@ -27,7 +36,7 @@ let shell: typeof import('./shell/analyse.js') | undefined;
 
 /** A policy that sees files only through `resolver`. It throws on a rule that cannot be read. */
 export function buildPolicy(options: Options): Policy {
-  const { cwd, resolver, uncovered = 'ask' } = options;
+  const { cwd, resolver, uncovered = 'ask', unseen = 'ask' } = options;
   const place = (path: string): Location => new FileLocator(resolver).place(joined(cwd, path));
   const toolNamed = toolLookup(options.tools);
   const context: RuleContext = {
@@ -56,19 +65,37 @@ export function buildPolicy(options: Options): Policy {
     return protection(location);
   };
 
-  function actionsOf(tool: Tool, call: ToolCall): Action[] {
+  function actionsOf(tool: Tool, call: ToolCall, view?: FileView): Action[] {
     const input = inputOf(call);
     const start = call.cwd === undefined ? context.root.path : joined(cwd, call.cwd);
     const given = tool.cwdField && input[tool.cwdField];
     const folder = given && typeof given === 'string' ? joined(start, given) : start;
-    if (!shell || tool.kind !== 'shell') return toolActions(tool, input, folder, context.home.path);
-    return shell.analyse(fieldOf(tool, input), folder, context.home.path);
+    if (shell && tool.kind === 'shell')
+      return shell.analyse(fieldOf(tool, input), folder, context.home.path, view);
+    const actions = toolActions(tool, input, folder, context.home.path);
+    const takesExclusions = unseen === 'leave' && tool.kind === 'search' && tool.globField === 'glob';
+    return takesExclusions ? actions.map((action) => withGrepExclusions(action, input.glob)) : actions;
   }
 
   function lineOf(tool: Tool, call: ToolCall): JudgedAction {
     const text = String(fieldOf(tool, inputOf(call)));
     const action = { text, changes: false, files: [], implied: true, isWholeLine: true };
     return { tool, action, input: inputOf(call), locator: new FileLocator(resolver) };
+  }
+
+  function judgeShell(inForce: RulesInForce, tool: Tool, call: ToolCall): Decision {
+    const [line, actions] = [lineOf(tool, call), actionsOf(tool, call)];
+    const decision = judgeLine(inForce, line, actions);
+    const mayChange =
+      actions.some(({ runsCode }) => runsCode) || (unseen === 'leave' && decision.basis === 'unknown');
+    if (!mayChange || decision.verdict === 'deny') return decision;
+    const rules = [...inForce.ask, ...inForce.deny, ...inForce.active.flatMap(({ denied }) => denied)];
+    if (rules.length === 0) return decision;
+    const isReadable = (file: Location): boolean =>
+      !rules.some((rule) => rule.access !== 'write' && rule.path?.(file));
+    const locator = new FileLocator(resolver);
+    const traced = actionsOf(tool, call, { locator, isReadable });
+    return judgeTrace(inForce, { ...line, locator }, actions, traced, decision);
   }
 
   function judgeCall(inForce: RulesInForce, tool: Tool, call: ToolCall): Decision {
@@ -79,7 +106,7 @@ export function buildPolicy(options: Options): Policy {
         .reduce(stricter);
     }
     try {
-      return judgeLine(inForce, lineOf(tool, call), actionsOf(tool, call));
+      return judgeShell(inForce, tool, call);
     } catch (error) {
       if (!hasCode(error, 'limit-exceeded')) throw error;
       return {
@@ -104,7 +131,7 @@ export function buildPolicy(options: Options): Policy {
       }
     }
     const dirs = active.map(({ dir }) => dir).filter((dir) => dir !== undefined);
-    const inForce: RulesInForce = { allow, ask, deny, uncovered, active, dirs, isProtected };
+    const inForce: RulesInForce = { allow, ask, deny, uncovered, unseen, active, dirs, isProtected };
     if (tool.kind === 'shell') {
       const hasNothingToCheck =
         !hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0);

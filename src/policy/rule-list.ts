@@ -1,9 +1,10 @@
 import { type Access, type Action, type FileUse, isUnclear } from './action.js';
-import { type CommandPattern } from './command-pattern.js';
+import type { CommandPattern } from './command-pattern.js';
 import { FileLocator } from './file-locator.js';
+import { findReached } from './git-files.js';
 import { compileStars } from './globs.js';
 import { type Anchors, allowedPaths, deniedPaths, type PathPattern } from './path-pattern.js';
-import { type Tool, type ToolLookup } from './tools.js';
+import type { Tool, ToolLookup } from './tools.js';
 import type { PathResolver } from './types.js';
 
 /** What rules are compiled against. */
@@ -83,7 +84,7 @@ export function pathPattern(glob: string, side: Side, context: RuleContext): Pat
   );
 }
 
-function appliesTo(rule: CompiledRule, tool: Tool, file: FileUse): boolean {
+export function appliesTo(rule: CompiledRule, tool: Tool, file: FileUse): boolean {
   return rule.access === file.access || rule.names(tool) || (tool.kind === 'write' && !!rule.barsEdits);
 }
 
@@ -126,6 +127,7 @@ function testRule(rule: CompiledRule, subject: JudgedAction): boolean | string {
   if (rule.command) {
     if (action.isWholeLine) return rule.command.spans?.(action.text) ?? false;
     const match = action.words && rule.command.testDenial(action.words, action, subject.locator);
+    if (action.isMention) return !!match && 'its code or its values name that command';
     return match === 'yes' || (action.doubt?.why ?? (!!match && 'its arguments may amount to the same'));
   }
   return action.target === undefined ? 'its target is not known' : (rule.target?.(action.target) ?? false);
@@ -140,13 +142,17 @@ export function reaches(
   let doubt: string | false = false;
   for (const file of files) {
     const named = locator.named(file);
-    if (named?.some(matches)) return true;
-    if (!named && (!file.guessed || file.below)) doubt ||= 'which file it uses is not known beforehand';
-    const inside = locator.inside(file);
-    if (!inside.isComplete) doubt ||= 'the folder holds too many files to check';
+    const match = named?.find(matches);
+    if (match && !file.isMentioned) return true;
+    if (match) doubt ||= `its code or its values name ${match.path}`;
+    const isUnknown = file.git ? !file.folders : !named && (!file.guessed || file.below);
+    if (isUnknown && !file.isMentioned) doubt ||= 'which file it uses is not known beforehand';
+    const inside = findReached(file, locator);
+    if (!inside.isComplete)
+      doubt ||= file.git ? "git's index cannot be read" : 'the folder holds too many files to check';
     const held = inside.found.find(matches);
-    if (held && file.access === 'write') return true;
-    if (held) doubt ||= `the folder holds ${held.path}`;
+    if (held && file.access === 'write' && !file.isMentioned) return true;
+    if (held) doubt ||= `the ${file.git ? 'repository' : 'folder'} holds ${held.path}`;
   }
   return doubt;
 }

@@ -1,4 +1,4 @@
-import type { FileUse } from './action.js';
+import type { Action, FileUse } from './action.js';
 
 const BY_EXTENSION = /^[\w*/-]*\*\.(?:(\w+)|\{(\w+(?:,\w+)*)\})$/;
 
@@ -8,4 +8,23 @@ export function skipOtherExtensions(globs: readonly string[]): FileUse['skips'] 
   if (matches.length === 0 || matches.includes(null)) return undefined;
   const extensions = matches.flatMap((match) => (match?.[1] ?? match?.[2] ?? '').toLowerCase().split(','));
   return (name, isFolder) => !isFolder && !extensions.some((each) => name.toLowerCase().endsWith(`.${each}`));
+}
+
+/** For Claude Code's Grep, whose `glob` takes ripgrep's `!name`, with spaces or commas between several. */
+export function withGrepExclusions(action: Action, glob: unknown): Action {
+  const globs = typeof glob === 'string' ? glob.split(/[\s,]+/).filter(Boolean) : [];
+  // Of globs that match a file, the last one decides.
+  const last = globs.slice(globs.findLastIndex((each) => each[0] !== '!') + 1);
+  return {
+    ...action,
+    files: action.files.map((file) => ({
+      ...file,
+      skips: (name, isFolder) => last.includes(`!${name}`) || !!file.skips?.(name, isFolder),
+    })),
+    without(held): string | undefined {
+      if (held.some(({ name }) => /\s/.test(name))) return undefined;
+      const exclusions = new Set(held.map(({ name }) => `!${name}`));
+      return `glob: ${JSON.stringify([...(globs.length > 0 ? [glob] : []), ...exclusions].join(' '))}`;
+    },
+  };
 }

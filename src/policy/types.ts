@@ -81,7 +81,9 @@ export interface PathResolver {
   /** Follows links and `..` as the system would, as far as the path exists. It throws if it cannot tell. */
   realPath(path: string): string;
   /** The entries of a folder, or none for anything else. A link is not a file. */
-  list(path: string): readonly { readonly name: string; isFile(): boolean }[];
+  list(path: string): readonly { readonly name: string; isFile(): boolean; isSymbolicLink?(): boolean }[];
+  /** The first `most` bytes of a regular file, or undefined for anything else. Without it, no script or git index is read. */
+  read?(path: string, most: number): Uint8Array | undefined;
 }
 
 export interface PolicyOptions {
@@ -90,6 +92,11 @@ export interface PolicyOptions {
   readonly deny?: readonly string[];
   /** The verdict on a call that no rule covers. Default: `ask`. */
   readonly uncovered?: 'ask' | 'allow';
+  /**
+   * What ask and deny rules make of a script, inline code or a variable that shows nothing that they name.
+   * Default: `ask`. With `leave` they do not object, for a host that has a gate of its own, as clients do.
+   */
+  readonly unseen?: 'ask' | 'leave';
   /** The folder that path rules start from. Default: the process's. */
   readonly cwd?: string;
   /** Further ask and deny rules whose paths start from another folder, such as a repository's root. */

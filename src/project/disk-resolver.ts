@@ -1,4 +1,13 @@
-import { lstatSync, readdirSync, type StatSyncFn, type Stats, statSync } from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  type StatSyncFn,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { hasCode } from '../core/errors.js';
 import { resolveRealPath } from '../disk/paths.js';
@@ -31,8 +40,22 @@ function realPath(path: string): string {
   return isMissing ? join(realPath(parent), basename(path)) : existingPath(path);
 }
 
+/** Only a regular file is opened, since a pipe or a device could keep the verdict waiting. */
+function read(path: string, most: number): Uint8Array | undefined {
+  const stats = statIfExists(path, statSync);
+  if (!stats?.isFile()) return undefined;
+  const bytes = Buffer.allocUnsafe(Math.min(most, stats.size));
+  const file = openSync(path, 'r');
+  try {
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
+  }
+}
+
 export const DISK: PathResolver = {
   realPath,
+  read,
   list: (path) =>
     statIfExists(path, statSync)?.isDirectory() ? readdirSync(path, { withFileTypes: true }) : [],
 };

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { findPluginVariables } from '../clients/plugin-variables.js';
 import { CLIENT_PATHS } from '../clients/profiles.js';
 import {
   ANY,
@@ -23,6 +24,8 @@ const POLICY_OPTIONS: OptionTypes<PolicyOptions> = {
   protect: LIST,
   inherited: LIST,
   uncovered: oneOf('ask', 'allow'),
+  unseen: oneOf('ask', 'leave'),
+  projectDir: TEXT,
   cwd: TEXT,
   home: TEXT,
   tools: OBJECT,
@@ -52,6 +55,7 @@ export function createPolicy(options: PolicyOptions = {}): Policy {
     home,
     resolver,
     clientPaths: CLIENT_PATHS,
+    findPluginVariables: (dir) => findPluginVariables(dir, home),
     protect: stateDir ? [...protect, resolve(stateDir)] : protect,
   });
 }

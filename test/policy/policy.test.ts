@@ -127,14 +127,14 @@ describe("a host's rules", () => {
     expectVerdicts(
       policyOf({
         allow: ['Write(/docs)', `Write(/${outside}/*.txt)`, `Write(${cwd}/src/**)`],
-        deny: [`Read(${outside}/**)`],
+        deny: [`Read(${outside}/notes.*)`],
       }),
       [],
       [
         [on('Write', 'docs/a'), 'allow'],
         [on('Write', '/docs/a'), 'ask'],
         [on('Write', 'src/a'), 'allow'],
-        [on('Write', join(outside, 'notes.txt')), 'allow'],
+        [on('Write', join(outside, 'new.txt')), 'allow'],
         [on('Read', 'src/out/notes.txt'), 'deny'],
       ],
     ));

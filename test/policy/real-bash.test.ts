@@ -57,6 +57,9 @@ test.skipIf(!PROGRAMS.every(installed))(
     // Any deny rule keeps out `sh script`, which an allow rule for `sh` would let run as a whole.
     const allowing = createPolicy({ cwd, allow: [...rules, 'Write'], deny: ['Bash(unused:*)'] });
     const denying = createPolicy({ cwd, allow: ['Bash'], deny: ['Bash(evil:*)'] });
+    // As in a client's hook, where a script on disk is read, and what no rule objects to runs.
+    const standing = createPolicy({ cwd, uncovered: 'allow', unseen: 'leave', deny: ['Bash(evil:*)'] });
+    await run([]);
 
     const next = lineMaker(SEED);
     const allowed = [];
@@ -65,7 +68,10 @@ test.skipIf(!PROGRAMS.every(installed))(
       const command = next();
       const call = { tool: 'Bash', input: { command } };
       const decisions = [await allowing.decide(call), await denying.decide(call)];
-      (decisions.some(({ verdict }) => verdict === 'allow') ? allowed : refused).push(command);
+      const { verdict, basis } = await standing.decide(call);
+      // A function that calls itself would fill the machine with processes.
+      const isLeft = (verdict === 'allow' || basis === 'uncovered') && !/good\W*\(\s*\)/.test(command);
+      (isLeft || decisions.some(({ verdict }) => verdict === 'allow') ? allowed : refused).push(command);
     }
 
     const ran = { good: 0, evil: [] };

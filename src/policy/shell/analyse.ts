@@ -2,16 +2,21 @@ import { checkLimit } from '../../core/limits.js';
 import type { Action } from '../action.js';
 import { Line } from './line.js';
 import { readScript } from './syntax.js';
+import { type FileView, Trace } from './trace.js';
 
 /** Bash drops some control characters and uses others as internal marks, as this analysis does. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL = /[\0-\x02\x7f]/;
 
-/** All that a shell line, or a list of a command's words, can do. Throws `limit-exceeded` past a limit. */
-export function analyse(command: unknown, folder: string, home: string): Action[] {
+/**
+ * All that a shell line, or a list of a command's words, can do. Throws `limit-exceeded` past a limit.
+ * With `view`, it is traced: the result is what its text and files show, scripts included, and serves only deny and ask rules.
+ */
+export function analyse(command: unknown, folder: string, home: string, view?: FileView): Action[] {
   const isWords = Array.isArray(command) && command.every((word) => typeof word === 'string');
   const source = isWords ? command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ') : command;
-  const line = new Line(folder, home, readScript);
+  const trace = view && new Trace(folder, home, view);
+  const line = new Line(folder, home, readScript, trace);
   if (typeof source !== 'string') line.doubt('(no command)', 'the call holds no command line');
   else {
     checkLimit('shellBytes', Buffer.byteLength(source), 'The line');
@@ -24,6 +29,7 @@ export function analyse(command: unknown, folder: string, home: string): Action[
       throw error;
     }
   }
+  if (trace) return trace.finish(line.actions);
   return line.actions.length > 0
     ? line.actions
     : [{ text: String(source), changes: false, files: [], implied: true }];

@@ -1,5 +1,14 @@
 import type { Word } from '../action.js';
-import { byProgram, type FileArgument, guessing, type ProgramAnalyser, using } from './effects.js';
+import {
+  byProgram,
+  type Effects,
+  excluding,
+  type FileArgument,
+  guessing,
+  type ProgramAnalyser,
+  skipNamed,
+  using,
+} from './effects.js';
 import type { Arguments } from './options.js';
 import { HERE, partlyKnown, writer } from './readers.js';
 
@@ -8,8 +17,8 @@ function unpacked(isHere: boolean): FileArgument[] {
   return using(isHere ? HERE : [], 'write');
 }
 
-function packed(words: readonly Word[]): FileArgument[] {
-  return guessing(words, 'read', 'all');
+function packed(words: readonly Word[], excluded?: readonly Word[]): FileArgument[] {
+  return guessing(words, 'read', 'all').map((file) => ({ ...file, skips: skipNamed(excluded) }));
 }
 
 const tar = partlyKnown(
@@ -27,7 +36,7 @@ const tar = partlyKnown(
         archive.filter(({ text }) => text !== '-'),
         'write',
       ),
-      ...packed(inFolders ?? operands),
+      ...packed(inFolders ?? operands, options.get('--exclude')),
     ];
   },
 );
@@ -37,10 +46,15 @@ function withDash(word: Word): Word {
   return /^\w+$/.test(word.text) ? { text: `-${word.text.replace(/f(.*)/, '$1f')}` } : word;
 }
 
-function remoteCopy({ operands }: Arguments): FileArgument[] {
+function remoteCopy({ operands, options }: Arguments): FileArgument[] {
   const target = operands.slice(-1).filter(({ text }) => !text.includes(':'));
-  return [...packed(operands.slice(0, -1)), ...using(target, 'write')];
+  return [
+    ...packed(operands.slice(0, -1), options.has('--include') ? [] : options.get('--exclude')),
+    ...using(target, 'write'),
+  ];
 }
+
+const copy = partlyKnown('-e,--rsh,--rsync-path,-S! --exclude= --include=', remoteCopy);
 
 function compression({ operands, options }: Arguments): FileArgument[] {
   return [...using(operands, 'read'), ...using(options.has('-c') ? [] : operands, 'write')];
@@ -48,14 +62,27 @@ function compression({ operands, options }: Arguments): FileArgument[] {
 
 /** Programs that pack, unpack, send and fetch files. */
 export const ARCHIVE_PROGRAMS: [string, ProgramAnalyser][] = byProgram({
-  tar: (args) => tar(args.map((word, at) => (at === 0 ? withDash(word) : word))),
+  tar(args): Effects {
+    // GNU tar applies an exclusion only to the operands after it.
+    const late = args.findIndex(({ text }) => text.startsWith('--exclude'));
+    const given = args.map((word, at) => (at === 0 ? withDash(word) : word));
+    const isLate = late > 0 && tar(given.slice(0, late)).files?.some(({ below }) => below);
+    return {
+      ...tar(isLate ? given.filter(({ text }) => !text.startsWith('--exclude')) : given),
+      without: (_, held) => (isLate ? undefined : excluding()?.(given, held)),
+    };
+  },
   zip: partlyKnown('-x= -T,--unzip-command!', ({ operands }) => [
     ...using(operands.slice(0, 1), 'write'),
     ...packed(operands.slice(1)),
   ]),
   unzip: partlyKnown('-d> -l,-t,-p,-v,-Z', ({ options }) => unpacked(options.size === 0)),
   'gzip gunzip bzip2 xz': writer('-c,--stdout,-l,-t', compression),
-  'rsync scp': partlyKnown('-e,--rsh,--rsync-path,-S! --exclude=', remoteCopy),
+  scp: copy,
+  rsync: (args) => ({
+    ...copy(args),
+    without: args.some(({ text }) => text.startsWith('--include')) ? undefined : excluding(),
+  }),
   curl: partlyKnown(
     `-o,--output,--output-dir,-D,--dump-header,-c,--cookie-jar> -T,--upload-file,-K,--config< -O,--remote-name
     -H,-d,-X,-u,-A,-F,-w=`,

@@ -3,6 +3,7 @@ import {
   byProgram,
   doubting,
   type Effects,
+  guessing,
   type ProgramAnalyser,
   UNKNOWN_OPTIONS,
   using,
@@ -87,7 +88,9 @@ export const BUILTINS: [string, ProgramAnalyser][] = byProgram({
     args.some((word) => mayBeOption(word) || /^-.*p/.test(word.text)) ? EVALUATES : { readOnly: true },
   jobs: (args) => (args.every(({ text }) => /^-[lprs]+$/.test(text)) ? { readOnly: true } : EVALUATES),
   set: (args) => (args.every(({ text }) => SAFE_SETTINGS.test(text)) ? { readOnly: true } : REDEFINES),
-  'alias hash enable shopt setopt bind complete history': (args) => (args.length > 0 ? REDEFINES : {}),
+  // In zsh, this makes a wildcard that matches nothing behave as in bash.
+  setopt: (args) => (/^(?:\+o |no_?)nomatch$/.test(args.map(({ text }) => text).join(' ')) ? {} : REDEFINES),
+  'alias hash enable shopt bind complete history': (args) => (args.length > 0 ? REDEFINES : {}),
   'let getopts compgen fc': () => EVALUATES,
   trap,
   eval(args): Effects {
@@ -95,7 +98,7 @@ export const BUILTINS: [string, ProgramAnalyser][] = byProgram({
     const code = args.every(isKnown) ? { text: args.map(({ text }) => text).join(' ') } : UNKNOWN_WORD;
     return { readOnly: true, inShell: true, code };
   },
-  'source .': ([script = UNKNOWN_WORD]) => ({ ...runningScript(script), enters: UNKNOWN_WORD }),
+  'source .': ([script = UNKNOWN_WORD]) => ({ ...runningScript(script, true), enters: UNKNOWN_WORD }),
   'command builtin'(args): Effects {
     const { options, operands, hasUnlisted, open } = commandArguments(args);
     if (hasUnlisted || open.length > 0) return UNKNOWN_OPTIONS;
@@ -109,12 +112,22 @@ export const BUILTINS: [string, ProgramAnalyser][] = byProgram({
 });
 
 /** A shell script's commands are unseen; when it comes down a pipe, so is which script it is. */
-export function runningScript(script: Word): Effects {
-  if (!isKnown(script) || /(?:^|\/)(?:dev|proc)\/|^-/.test(script.text)) {
-    return doubting('blind', 'it runs code that is not known beforehand');
+export function runningScript(script: Word, inShell = false): Effects {
+  const isDevice = /(?:^|\/)(?:dev|proc)\/|^-/.test(script.text);
+  const loads =
+    isDevice || maySplit({ ...script, text: script.text.replace(/.*\//s, '') })
+      ? undefined
+      : [{ file: script, language: 'shell' as const, inShell }];
+  if (!isKnown(script) || isDevice) {
+    return {
+      ...doubting('blind', 'it runs code that is not known beforehand'),
+      loads,
+      files: loads && guessing([script]),
+    };
   }
   return {
     ...doubting('code', 'the commands in a script are unseen'),
+    loads,
     script,
     files: using([script], 'read'),
   };

@@ -1,6 +1,18 @@
-import type { Access, Doubt, FileUse, Word } from '../action.js';
+import type { Access, Doubt, FileUse, HeldFile, Word } from '../action.js';
+import { compileName } from '../globs.js';
 
 export type FileArgument = Omit<FileUse, 'folders'>;
+
+/** `words` is for a language in which a path needs no quotes, such as sed's. */
+export type Language = 'shell' | 'make' | 'words' | 'other';
+
+/** Code that a command runs: a file, a text, or else its input. Without a language, its first line tells. */
+export interface Code {
+  readonly file?: Word;
+  readonly text?: string;
+  readonly language?: Language;
+  readonly inShell?: boolean;
+}
 
 /** What a command does with its arguments. */
 export interface Effects {
@@ -21,6 +33,12 @@ export interface Effects {
   readonly inShell?: boolean;
   /** The file whose code it runs. */
   readonly script?: Word;
+  /** The code that a trace of the line reads for it. */
+  readonly loads?: readonly Code[];
+  /** The files whose names it prints. Absent if it may print any text. */
+  readonly prints?: readonly FileArgument[];
+  /** Its arguments, changed to leave these files out. */
+  readonly without?: (args: readonly Word[], held: readonly HeldFile[]) => readonly Word[] | undefined;
   /** The folders that it goes to, one after another, before it uses files or starts commands. */
   readonly chdir?: readonly Word[];
   /** Where it leaves the shell. */
@@ -59,4 +77,20 @@ export function byProgram(readings: Readonly<Record<string, ProgramAnalyser>>): 
   return Object.entries(readings).flatMap(([names, reading]) =>
     names.split(' ').map((name): [string, ProgramAnalyser] => [name, reading]),
   );
+}
+
+/** For a program that leaves files out by `--exclude=name`, given before its other arguments or after the first `skip`. */
+export function excluding(skip = 0): Effects['without'] {
+  return (args, held) =>
+    args.toSpliced(
+      skip,
+      0,
+      ...[...new Set(held.map(({ name }) => `--exclude=${name}`))].map((text) => ({ text })),
+    );
+}
+
+/** Passes over the entries that options such as `--exclude` name. */
+export function skipNamed(names: readonly Word[] = []): FileUse['skips'] {
+  const tests = names.filter(({ text }) => !text.includes('/')).map(({ text }) => compileName(text));
+  return (name) => tests.some((test) => test(name));
 }

@@ -78,6 +78,16 @@ function jq(args: readonly Word[]): Effects {
   return jqFiles(rest);
 }
 
+const listedByLs = reader('', ({ operands }) => using(operands.length > 0 ? operands : HERE, 'read'));
+
+function ls(args: readonly Word[]): Effects {
+  const effects = listedByLs(args);
+  const has = (option: RegExp): boolean => args.some(({ text }) => option.test(text));
+  const below = has(/^-\w*[aAf]|^--al/) ? 'all' : 'visible';
+  const skips: FileArgument['skips'] = has(/^-\w*R|^--rec/) ? undefined : (_, isFolder) => isFolder;
+  return { ...effects, prints: effects.files?.map(({ word }) => ({ word, access: 'read', below, skips })) };
+}
+
 const SKILLKEEP_LOOKS = /^(?:list|show|check|diff|search|prompt|explain|--help|--version)$/;
 
 export const FILE_PROGRAMS: [string, ProgramAnalyser][] = byProgram({
@@ -87,7 +97,7 @@ export const FILE_PROGRAMS: [string, ProgramAnalyser][] = byProgram({
   'md5sum sha1sum sha256sum sha512sum shasum cksum wc du': reader('--files0-from<'),
   'head tail': reader('-n,--lines= -c,--bytes='),
   cut: reader('-d,--delimiter= -f,--fields= -c,--characters= -b='),
-  ls: reader('', ({ operands }) => using(operands.length > 0 ? operands : HERE, 'read')),
+  ls,
   tree: reader('-L= -I= -P= -o> -R!'),
   file: reader('-f,--files-from< -m< -C,--compile!'),
   diff: reader('-U= -x,--exclude= -X< --from-file< --to-file< -l,--paginate!', ({ operands }) =>

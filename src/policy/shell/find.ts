@@ -1,4 +1,5 @@
 import { ANY_TEXT, hasGap, isKnown, type Word } from '../action.js';
+import { compileName } from '../globs.js';
 import { type Effects, type FileArgument, UNKNOWN_OPTIONS, using } from './effects.js';
 import { filledIn, mayBeOption, maySplit, UNKNOWN_WORD } from './words.js';
 
@@ -41,6 +42,12 @@ export function find(args: readonly Word[]): Effects {
     readOnly: open.length + written.length === 0 && files.every(({ access }) => access === 'read'),
     files: [...using(starts, 'read'), ...files, ...using(written, 'write')],
     runs,
+    prints: starts.map((word) => ({
+      word,
+      access: 'read',
+      below: 'all',
+      skips: (name, isFolder) => !isFolder && !mayFind(args, name),
+    })),
     chdir: has(/^-(?:exec|ok)dir$/) ? [UNKNOWN_WORD] : undefined,
   };
 }
@@ -54,4 +61,28 @@ function startsOf(args: readonly Word[]): readonly Word[] {
 
 function endsCommand(args: readonly Word[], at: number): boolean {
   return args[at]?.text === ';' || (args[at]?.text === '+' && args[at - 1]?.text === '{}');
+}
+
+/** Whether find's tests of names let a file through. Where they are combined in another way, any file may pass. */
+function mayFind(args: readonly Word[], name: string): boolean {
+  const texts = args.map(({ text }) => text);
+  const pruned = texts.findLastIndex((text, at) => text === '-o' && texts[at - 1] === '-prune');
+  const end = texts.findIndex((text, at) => at > pruned && /^-(?:exec|ok|print|delete)/.test(text));
+  const tests = texts.slice(pruned + 1, end < 0 ? undefined : end);
+  const isName = (at: number): boolean => /^-i?name$/.test(tests[at] ?? '');
+  const isNegated = (at: number): boolean => /^(?:!|-not)$/.test(tests[at - 1] ?? '');
+  const matches = (at: number): boolean => {
+    const fold = (text = ''): string => (tests[at] === '-iname' ? text.toLowerCase() : text);
+    return compileName(fold(tests[at + 1]))(fold(name));
+  };
+  const places = [...tests.keys()];
+  const isOdd = (text: string, at: number): boolean =>
+    (text === '(' && isNegated(at)) ||
+    (isName(at) && hasGap(tests[at + 1] ?? '')) ||
+    (/^(?:-or?|,)$/.test(text) && !(isName(at - 2) && !isNegated(at - 2) && isName(at + 1)));
+  if (tests.some(isOdd) || (end >= 0 && texts.slice(end).some((text) => /^(?:-or?|,)$/.test(text))))
+    return true;
+  if (!tests.includes('-o') && places.some((at) => isName(at) && isNegated(at) && matches(at))) return false;
+  const wanted = places.filter((at) => isName(at) && !isNegated(at));
+  return wanted.length === 0 || wanted.some(matches);
 }

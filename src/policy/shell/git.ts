@@ -7,6 +7,7 @@ import {
   UNKNOWN_OPTIONS,
   using,
 } from './effects.js';
+import { gitReach } from './git-reach.js';
 import { type ArgumentReader, type Arguments, argumentReader } from './options.js';
 import { HERE } from './readers.js';
 
@@ -71,7 +72,10 @@ export function git(args: readonly Word[]): Effects {
     (/^(?:rebase|grep|config)$/.test(name) && given.open.some(({ text }) => hasGap(text)));
   const onlyReads = READS.test(name) || lists(name, rest);
   const outputs = given.files.filter(({ access }) => access === 'write');
+  const { files = [], prints, without } = gitReach(name, rest);
   return {
+    prints,
+    without,
     doubt: isSteered ? STARTS_OTHERS.doubt : undefined,
     readOnly:
       onlyReads &&
@@ -79,7 +83,7 @@ export function git(args: readonly Word[]): Effects {
       given.open.length === 0 &&
       !options.has('--git-dir') &&
       !options.has('--bare'),
-    files: [...given.files, ...operandFiles(name, given, rest)],
+    files: [...given.files, ...operandFiles(name, given, rest), ...files],
     outputs: name === 'config' ? undefined : outputs,
     chdir: options.get('-C'),
     plainWords: command.length < args.length ? [{ text: 'git' }, ...command] : undefined,
@@ -114,8 +118,8 @@ function operandFiles(name: string, { operands, options }: Arguments, args: read
   const dashes = name === 'checkout' ? args.findIndex(({ text }) => text === '--') : -1;
   if (dashes >= 0) return using(args.slice(dashes + 1), 'write');
   if (name === 'rm' || name === 'mv') return [...using(operands, 'write', 'all'), ...guessing(operands)];
-  const paths = operands.map((word) =>
-    word.text.includes(':') ? { text: word.text.replace(/^[^:]*:/, '') } : word,
-  );
+  const paths = operands
+    .filter(({ text }) => !/^:(?:[!^]|\(exclude\))/.test(text))
+    .map((word) => (word.text.includes(':') ? { text: word.text.replace(/^[^:]*:/, '') } : word));
   return guessing(paths, WRITES_OPERANDS.test(name) ? 'write' : 'read');
 }

@@ -4,6 +4,7 @@ export const PLAIN = /^[\w@%+=:,./-]+$/;
 const NUMBERS = /^[\d\s+\-*/%()<>=!&|^~?:,;]*$/;
 const NUMERIC_VARIABLE = /\$[?#$]|\$\{#\w+(?:\[[@*]\])?\}/g;
 export const UNPARSED = 'it does not parse as bash';
+export const ARITHMETIC = 'arithmetic on a variable can run commands';
 const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
 /** Why a node may run commands that its children do not show. */
@@ -64,7 +65,7 @@ function unparsed(text: string): string | false {
 
 /** A variable in arithmetic is itself evaluated, and one that holds `a[$(command)]` runs the command. */
 function arithmetic(text = ''): string | false {
-  return !NUMBERS.test(text.replace(NUMERIC_VARIABLE, '0')) && 'arithmetic on a variable can run commands';
+  return !NUMBERS.test(text.replace(NUMERIC_VARIABLE, '0')) && ARITHMETIC;
 }
 
 function parameterHazard({ index, operation, prefix, text }: Bash.ParameterExpansionPart): string | false {

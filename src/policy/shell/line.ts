@@ -19,8 +19,9 @@ import { FILE_PROGRAMS } from './file-programs.js';
 import { git } from './git.js';
 import { RUNNERS } from './runners.js';
 import { SEARCH_PROGRAMS } from './searches.js';
+import type { Trace } from './trace.js';
 import { doubtOnSetting, isHarmlessSetting, isLibraryPath } from './variables.js';
-import { expandPieces, type Piece, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
+import { expandPieces, type Piece, typed, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
 import { WRAPPERS } from './wrappers.js';
 
 const READINGS = new Map([
@@ -35,6 +36,8 @@ const READINGS = new Map([
 const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/A-Z]+$/;
 const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|stdout|stderr|fd\/[1-9]\d*)$/;
 const INPUT = /^(?:-|\/dev\/(?:stdin|fd\/0+))$/;
+const UNREAD = doubting('blind', 'it runs code that cannot be read beforehand');
+const UNKNOWN_PROGRAM = doubting('blind', 'which program it runs is not known beforehand');
 const MOST_EXPANSIONS = 1000;
 const MOST_FOLDERS = 8;
 const LONGEST_FOLDER = 4096;
@@ -43,12 +46,16 @@ const LONGEST_FOLDER = 4096;
 export class Line {
   readonly actions: Action[] = [];
   readonly home: string;
+  /** The names of the functions that a traced line defines. */
+  readonly functions: string[] = [];
   folders: Folders;
+  readonly trace?: Trace;
   readonly #readScript: (source: string, line: Line) => void;
   #depth = -1;
   #expansionsLeft = MOST_EXPANSIONS;
 
-  constructor(folder: string, home: string, readScript: (source: string, line: Line) => void) {
+  constructor(folder: string, home: string, readScript: (source: string, line: Line) => void, trace?: Trace) {
+    this.trace = trace;
     this.folders = [folder];
     this.home = home;
     this.#readScript = readScript;
@@ -64,6 +71,7 @@ export class Line {
   expand(pieces: readonly Piece[]): Word[] {
     const words = expandPieces(pieces, this.home, this.#expansionsLeft);
     this.#expansionsLeft -= words[0] === UNKNOWN_WORDS ? this.#expansionsLeft / 2 : words.length - 1;
+    if (words[0] === UNKNOWN_WORDS) this.trace?.noteOpaque(false);
     return words;
   }
 
@@ -98,8 +106,8 @@ export class Line {
     return folders && folders.length <= MOST_FOLDERS ? folders : undefined;
   }
 
-  doubt(text: string, why: string, level: Doubt['level'] = 'blind'): void {
-    this.actions.push({ text, changes: true, files: [], doubt: { level, why } });
+  doubt(text: string, why: string, level: Doubt['level'] = 'blind', isMild = false): void {
+    this.actions.push({ text, changes: true, files: [], doubt: { level, why, isMild } });
   }
 
   /** `isExported` when the variable is set for a command, which may read it. */
@@ -129,7 +137,7 @@ export class Line {
     const program = words[0];
     if (!program) return undefined;
     const name = programName(program.text);
-    const effects = effectsOf(program, name, words.slice(1));
+    const effects = effectsOf(program, name, words.slice(1), this.trace !== undefined);
     const { readOnly, files, chdir, doubt, assigns, enters, runs } = effects;
     const isSystem = SYSTEM_PROGRAM.test(program.text);
     const folders = chdir ? chdir.reduce(enter, this.folders) : this.folders;
@@ -137,7 +145,10 @@ export class Line {
     const entered = enters && enter(this.folders, enters);
     // Models often start a line by going to the folder that they are in.
     const stays = program.text === 'cd' && this.folders?.length === 1 && entered?.join() === this.folders[0];
-    this.actions.push({
+    const { trace } = this;
+    const { without } = effects;
+    const loads = effects.loads ?? (script === program ? [{ file: program }] : undefined);
+    const action: Action = {
       text,
       words,
       program: name,
@@ -149,13 +160,53 @@ export class Line {
       script: script && { word: script, access: 'read', folders: this.folders },
       implied: isVouched || stays || (isSystem && effects.implied === true),
       doubt,
-    });
+      runsCode: loads !== undefined,
+      isAnyProgram: trace && hasGap(name),
+      without: without && ((held) => typedCommand(program, without(words.slice(1), held))),
+    };
+    if (trace) this.#traces(trace, action, { ...effects, loads }, folders);
+    else this.actions.push(action);
     for (const file of effects.outputs ?? []) this.#opens(text, file, folders);
     for (const variable of assigns ?? []) this.assigns(text, variable, !readOnly || runs !== undefined);
     if (runs || effects.code) this.#starts(text, wrappedWords ?? words, effects, folders);
     if (!enters) return undefined;
     this.folders = this.either(this.folders, entered);
     return program.text === 'cd' ? entered : undefined;
+  }
+
+  /** Records a command whose code is read too. Code that is found is no doubt any more. */
+  #traces(trace: Trace, action: Action, effects: Effects, folders: Folders): void {
+    const { loads = [], prints, enters, chdir = [] } = effects;
+    const { unknowns } = trace;
+    const args = action.words?.slice(1) ?? [];
+    trace.noteOutput(action, prints && this.#placed(prints, folders));
+    for (const target of enters ? [enters] : chdir) unknowns.mayEnter(target);
+    if (action.program === 'cd' && args.length === 0) unknowns.mayEnter({ text: this.home });
+    for (const name of effects.assigns ?? []) unknowns.binds(name, 'any');
+    if (effects.assigns)
+      unknowns.mayHold(args.map(({ text }) => ({ text: text.slice(text.indexOf('=') + 1) })));
+    if (effects.code || this.functions.includes(action.program ?? '')) {
+      unknowns.mayHold([...args, { text: args.map(({ text }) => text).join(' ') }]);
+    }
+    const at = this.actions.push(action) - 1;
+    const subject = { ...action, folders, origin: trace.origin };
+    const unread = loads.filter((code) => !trace.follow(this, subject, code));
+    if (loads.length === 0) return;
+    // A program's input is often data, and not its code.
+    const isUnread = unread.some(({ file, language }) => file || language === 'shell');
+    const doubt = isUnread ? UNREAD.doubt : undefined;
+    this.actions[at] = { ...action, doubt };
+  }
+
+  /** Reads a script that a command runs. A script on disk marks its commands as its own. */
+  readsScript(source: string, inShell = false): void {
+    const start = this.actions.length;
+    const read = (): void => this.#readScript(source, this);
+    if (inShell) read();
+    else this.apart(read);
+    const origin = this.trace?.origin;
+    for (const action of this.actions.splice(start))
+      this.actions.push(action.origin ? action : { ...action, origin });
   }
 
   #starts(
@@ -178,7 +229,7 @@ export class Line {
 
   #placed(files: readonly FileArgument[], folders: Folders): FileUse[] {
     const placed: FileUse[] = [];
-    for (const { word, access, below, guessed, into, skips } of files) {
+    for (const { word, access, below, guessed, into, skips, git } of files) {
       const isInput = INPUT.test(word.text);
       if (word.text === '' || NO_FILE.test(word.text) || (isInput && access === 'read')) continue;
       // Writing to the input by its name writes to whichever file was opened as the input.
@@ -190,17 +241,31 @@ export class Line {
         guessed,
         into,
         skips,
+        git: git && { ...git, home: this.home },
       });
     }
     return placed;
   }
 }
 
-function effectsOf(program: Word, name: string, args: readonly Word[]): Effects {
-  // In zsh, `=rm` is the path of rm.
-  if (!isKnown(program) || program.text[0] === '=') {
-    return doubting('blind', 'which program it runs is not known beforehand');
+/** Whether we know nothing of what the program does. */
+export function isUnlisted(program: string): boolean {
+  return !READINGS.has(program) && !hasGap(program);
+}
+
+function typedCommand(program: Word, args: readonly Word[] | undefined): string | undefined {
+  const words = args && [program, ...args];
+  return words?.some(({ text }) => hasGap(text)) ? undefined : words?.map(typed).join(' ');
+}
+
+function effectsOf(program: Word, name: string, args: readonly Word[], isTraced: boolean): Effects {
+  // To a trace, `"$DIR/tool"` is `tool`, and `$TOOL` is whichever program the line's values or its arguments suggest.
+  const isVariable = isTraced && program.glob === undefined && hasGap(program.text);
+  if (isVariable && hasGap(name)) {
+    return { doubt: { ...UNKNOWN_PROGRAM.doubt, isMild: true }, files: guessing(args) };
   }
+  // In zsh, `=rm` is the path of rm.
+  if (!isVariable && (!isKnown(program) || program.text[0] === '=')) return UNKNOWN_PROGRAM;
   const reading = READINGS.get(name.startsWith('python') ? 'python' : name);
   return reading ? reading(args) : { files: guessing(args) };
 }

@@ -36,9 +36,12 @@ export function partlyKnown(list: string, pickFiles: FileArgumentPicker = () => 
   const read = argumentReader(list);
   return (args) => {
     const given = read(args);
+    const used = args.filter(
+      ({ text }, at) => !text.startsWith('--exclude=') && args[at - 1]?.text !== '--exclude',
+    );
     return {
       ...(given.startsOthers && STARTS_OTHERS),
-      files: [...given.files, ...pickFiles(given), ...guessing(args)],
+      files: [...given.files, ...pickFiles(given), ...guessing(used)],
     };
   };
 }

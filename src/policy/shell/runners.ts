@@ -1,6 +1,7 @@
 import { isKnown, type Word } from '../action.js';
 import {
   byProgram,
+  type Code,
   doubting,
   type Effects,
   guessing,
@@ -13,6 +14,8 @@ import { mayBeOption } from './words.js';
 
 const INLINE = /^(?:-|-[a-zA-Z]*[ceEpr]|eval|--eval|--print|--input-type|\/dev\/stdin)(?:$|[^a-z-])/;
 
+const SOURCE = /^[^\s'"]+\.(?:py|[cm]?[jt]s|rb|pl|php)$/;
+
 function asksVersion(args: readonly Word[]): boolean {
   return args.length === 1 && args[0]?.text === '--version';
 }
@@ -22,11 +25,21 @@ function interpreter(args: readonly Word[]): Effects {
   if (asksVersion(args)) return { readOnly: true };
   const [script] = args.slice(/^-[uB]$/.test(args[0]?.text ?? '') ? 1 : 0);
   const files = guessing(args);
-  if (script && isKnown(script) && !/^(?:-|eval$|\/dev\/stdin$)/.test(script.text)) return { files, script };
-  if (script && !args.some((word) => mayBeOption(word) || INLINE.test(word.text))) return { files };
+  if (script && isKnown(script) && !/^(?:-|eval$|\/dev\/stdin$)/.test(script.text))
+    return { files, script, loads: [{ file: script, language: 'other' }] };
+  const loads: Code[] = args
+    .filter(({ text }) => SOURCE.test(text))
+    .slice(0, 1)
+    .map((file) => ({ file, language: 'other' }));
+  if (script && !args.some((word) => mayBeOption(word) || INLINE.test(word.text))) {
+    return { files, loads: args[0]?.text === '-m' || loads.length === 0 ? undefined : loads };
+  }
+  const readsInput = !script || args.some(({ text }) => text === '-' || text === '/dev/stdin');
+  loads.push({ text: readsInput ? undefined : args.map(({ text }) => text).join('\n'), language: 'other' });
   const strings = args.flatMap(({ text }) => text.match(/(?<=['"])[^'"\s]+(?=['"])/g) ?? []);
   return {
     ...doubting('code', 'the commands in inline code are unseen'),
+    loads,
     files: [...files, ...guessing(strings.map((text) => ({ text })))],
   };
 }
@@ -65,8 +78,22 @@ function runner(list: string, verb?: RegExp): ProgramAnalyser {
       files: guessing(args),
       vouches: true,
       runs: [command],
+      loads:
+        operands[0] && SOURCE.test(operands[0].text) ? [{ file: operands[0], language: 'other' }] : undefined,
       script: hasOptions ? undefined : operands[0],
     };
+  };
+}
+
+const makeArguments = argumentReader('-f,--file,--makefile= -C,--directory= -I,-o,-W,-E,--eval=');
+
+function make(args: readonly Word[]): Effects {
+  const { options } = makeArguments(args);
+  const files = options.get('-f') ?? ['GNUmakefile', 'makefile', 'Makefile'].map((text) => ({ text }));
+  return {
+    files: guessing(args),
+    chdir: options.get('-C'),
+    loads: files.map((file) => ({ file: file.text === '-' ? undefined : file, language: 'make' })),
   };
 }
 
@@ -75,6 +102,7 @@ const SHELL_MODE = '-c,--call,--shell-mode!';
 /** Interpreters, and programs that start a project's own tools. */
 export const RUNNERS: [string, ProgramAnalyser][] = byProgram({
   'python node tsx php': interpreter,
+  'make gmake': make,
   'perl ruby': editingInterpreter,
   'deno bun': (args) => interpreter(args.slice(args[0]?.text === 'run' ? 1 : 0)),
   'npx bunx uvx': runner(`-p= -w= ${SHELL_MODE}`),

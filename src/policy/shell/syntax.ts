@@ -1,13 +1,16 @@
-// With hazards.ts, the only module that knows the parser.
+// With hazards.ts and syntax-values.ts, the only module that knows the parser.
 import type * as Bash from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { checkLimit } from '../../core/limits.js';
-import { ANY_TEXT, ANY_WORDS, type Folders, type Word } from '../action.js';
+import { type Action, ANY_TEXT, ANY_WORDS, type Folders, type Word } from '../action.js';
 import { hazardOf, PLAIN, UNPARSED } from './hazards.js';
-import type { Line } from './line.js';
+import { isUnlisted, type Line } from './line.js';
+import { inputOf, noteValues } from './syntax-values.js';
+import { outputOf, type Trace } from './trace.js';
 import { joinPieces, type Piece } from './words.js';
 
 const MOST_SCANNED = 500_000_000;
+const EVALUATES_OUTPUT = /^(?:eval ("?)\$|(?:source|\.) <)\([^()`]*\)\1$/;
 
 /** Reports to `line` all that a script can do. */
 export function readScript(source: string, line: Line): void {
@@ -39,6 +42,9 @@ function isQuickToParse(source: string): boolean {
 class ScriptWalker {
   #source: string;
   readonly #line: Line;
+  /** For a trace: what the last command printed, and what the next one gets through a pipe. */
+  #printed: Trace['input'];
+  #piped: Trace['input'];
 
   constructor(source: string, line: Line) {
     this.#source = source;
@@ -49,6 +55,7 @@ class ScriptWalker {
     const line = this.#line;
     const children = (): void => forEachChild(node, this.visit);
     this.#inspect(node);
+    if (line.trace) noteValues(node, line, line.trace);
     switch (node.type) {
       case 'Statement':
         if (node.background) line.apart(children);
@@ -77,9 +84,14 @@ class ScriptWalker {
         line.nested(children);
         break;
       case 'Subshell':
+        line.apart(children);
+        break;
       case 'ProcessSubstitution':
       case 'CommandExpansion':
-        line.apart(children);
+        this.#handingOn('value', () => line.apart(children));
+        break;
+      case 'Pipeline':
+        this.#pipeline(node);
         break;
       case 'For':
       case 'Select':
@@ -99,9 +111,26 @@ class ScriptWalker {
   /** What a node does by itself, apart from its children. */
   #inspect(node: Bash.SyntaxNode): void {
     const hazard = hazardOf(node, this.#source);
-    if (hazard) this.#line.doubt(this.#text(node), hazard);
+    if (hazard) this.#line.doubt(this.#text(node), hazard, 'blind', node.type === 'Function');
     const variable = variableSetBy(node);
     if (variable !== undefined) this.#line.assigns(this.#text(node), variable);
+  }
+
+  #handingOn(output: Trace['output'], read: () => void): void {
+    const { trace } = this.#line;
+    const outer = trace?.output;
+    if (trace) trace.output = outer === 'value' ? outer : output;
+    read();
+    if (trace) trace.output = outer;
+  }
+
+  #pipeline({ commands }: Bash.Pipeline): void {
+    for (const [at, command] of commands.entries()) {
+      const isFed = at > 0 && command.type === 'Command' && commands[at - 1]?.type === 'Command';
+      this.#piped = isFed ? this.#printed : undefined;
+      if (at === commands.length - 1) this.visit(command);
+      else this.#handingOn('pipe', () => this.visit(command));
+    }
   }
 
   /** A script in backticks has a source of its own, without the escapes. */
@@ -132,6 +161,10 @@ class ScriptWalker {
 
   /** Gives the folders that the command enters if it succeeds. */
   #command(node: Bash.Command): Folders {
+    const piped = this.#piped;
+    this.#piped = undefined;
+    const { actions, trace } = this.#line;
+    const start = actions.length;
     const words = node.name ? this.#words(node.name) : [];
     for (const part of node.prefix) {
       this.visit(part);
@@ -142,7 +175,36 @@ class ScriptWalker {
       else if (part.type !== 'Assignment') this.visit(part);
       else words.push(this.#declaration(part));
     }
+    if (trace) {
+      const inner = actions.slice(start);
+      // What a program prints for `eval`, it could as well run itself, so it is left to the client with the program.
+      const isOfPrograms = inner.length > 0 && inner.every(({ program }) => program && isUnlisted(program));
+      if (isOfPrograms && EVALUATES_OUTPUT.test(this.#text(node))) return undefined;
+      this.#traceStreams(node, words, piped, inner, trace);
+    }
     return words.length > 0 ? this.#line.runs(this.#text(node), words) : undefined;
+  }
+
+  /** Tells the trace what a command reads as its input, and what it writes to files. `inner` has its redirections. */
+  #traceStreams(
+    node: Bash.Command,
+    words: readonly Word[],
+    piped: Trace['input'],
+    inner: readonly Action[],
+    trace: Trace,
+  ): void {
+    const fileOf = (redirect: Bash.Redirection): Word | undefined =>
+      inner.findLast(({ text }) => text === this.#text(redirect))?.files[0]?.word;
+    const source = node.redirects.findLast(({ operator }) => operator[0] === '<');
+    trace.input = source?.descriptor ? undefined : source ? inputOf(source, fileOf(source)) : piped;
+    const printed = outputOf(words, trace.input);
+    const outputs = node.redirects.filter(
+      ({ operator, descriptor }) => operator.includes('>') && !descriptor,
+    );
+    this.#printed = node.redirects.some(({ operator }) => operator.includes('>')) ? undefined : printed;
+    if (printed?.text === undefined) return;
+    const files = [...outputs.slice(-1).map(fileOf), ...(words[0]?.text === 'tee' ? words : [])];
+    for (const file of files) if (file) trace.scripts.written.set(file, printed.text);
   }
 
   #declaration(node: Bash.Assignment): Word {

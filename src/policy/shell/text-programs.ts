@@ -3,7 +3,10 @@ import { doubting, type Effects, type ProgramAnalyser, STARTS_OTHERS, using } fr
 import { type Arguments, argumentReader, readingOnly } from './options.js';
 import { maySplit } from './words.js';
 
-const FROM_FILE = doubting('code', 'the commands in a script are unseen');
+function fromFile({ options }: Arguments, files: Effects['files']): Effects {
+  const loads = options.get('-f')?.map((file) => ({ file, language: 'words' as const }));
+  return { ...doubting('code', 'the commands in a script are unseen'), files, loads };
+}
 
 /** The programs given by `-e`, or else the first operand; and the remaining operands. */
 export function programAndFiles({ options, operands }: Arguments): [readonly Word[], readonly Word[]] {
@@ -42,7 +45,7 @@ export const sed: ProgramAnalyser = (args) => {
   const [programs, names] = programAndFiles({ ...given, operands });
   const files = [...given.files, ...using(names, 'read'), ...using(edits ? names : [], 'write')];
   if (!programs.every(isPlainSed)) return { ...STARTS_OTHERS, files };
-  if (given.options.has('-f')) return { ...FROM_FILE, files };
+  if (given.options.has('-f')) return fromFile(given, files);
   return readingOnly(given, files, { start: true, write: true });
 };
 
@@ -61,5 +64,5 @@ export function awk(args: readonly Word[]): Effects {
   if (given.hasUnlisted || given.open.length > 0 || !programs.every(isPlainAwk)) {
     return { ...STARTS_OTHERS, files };
   }
-  return given.options.has('-f') ? { ...FROM_FILE, files } : { readOnly: true, files };
+  return given.options.has('-f') ? fromFile(given, files) : { readOnly: true, files };
 }

@@ -38,5 +38,14 @@ export function doubtOnSetting(name: string, isExported: boolean): Doubt | undef
   // Scripts give such endings to variables of their own, which no program sees unless they are exported.
   const steers = STEERING.test(isExported ? name : name.replace(/_(?:PATH|CMD|FLAGS)$/, '_'));
   if (HARMLESS.test(name) || isLibraryPath(name) || !(steers || BLINDING.test(name))) return undefined;
-  return { level: BLINDING.test(name) ? 'blind' : 'steered', why: `${name} can change which program runs` };
+  // Unexported, a name such as `DEPLOY_CONFIG` is far more often the line's own than one that a program reads.
+  const isMild =
+    !isExported &&
+    /^\w*_(?:CONFIG|HOME|PATH|CMD|COMMAND|OPTS?|FLAGS|BIN)$/.test(name) &&
+    !/^(?:LD|DYLD|GIT|XDG|BASH|PROMPT)_/.test(name);
+  return {
+    level: BLINDING.test(name) ? 'blind' : 'steered',
+    why: `${name} can change which program runs`,
+    isMild,
+  };
 }

@@ -64,3 +64,10 @@ export function mayBeOption({ text, glob }: Word): boolean {
 export function filledIn(words: readonly Word[], mark: string, text: string): Word[] {
   return words.map((word) => ({ ...word, text: word.text.replaceAll(mark, text) }));
 }
+
+/** A word as it is typed. It must hold no gap. */
+export function typed({ text, glob }: Word): string {
+  if (glob !== undefined)
+    return glob.replace(/\\.|[^\w*?[\]/.!^-]/gs, (char) => (char[0] === '\\' ? char : `\\${char}`));
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -56,19 +56,23 @@ function xargs({ operands, options }: Arguments): Effects {
 
 const SHELL_OPTION = /^(?:-[ceuxvlnf]*o?|pipefail|errexit|nounset|--(?:norc|noprofile|login))$/;
 
+/** Whether another shell may read the code differently from bash. */
+export function differsFromBash(code: string): boolean {
+  return /\$['"[]|&>|\[\[|\(\(|\{\w+\}[<>]|\d\d[<>]|\+=|\]=|\b(?:time|select)\b/.test(code);
+}
+
 function shell(args: readonly Word[], isBash: boolean): Effects {
   const isOption = ({ text }: Word, at: number): boolean =>
     SHELL_OPTION.test(text) && text !== '-' && (text[0] === '-') !== /^-\w*o$/.test(args[at - 1]?.text ?? '');
   const count = args.findIndex((word, at) => !isOption(word, at));
   const operand = args[count];
-  if (!operand) return runningScript(UNKNOWN_WORD);
+  if (!operand) return { doubt: runningScript(UNKNOWN_WORD).doubt, loads: [{ language: 'shell' }] };
   if (/^[-+]/.test(operand.text) || /^-\w*o$/.test(args[count - 1]?.text ?? '')) return UNKNOWN_OPTIONS;
   if (!args.slice(0, count).some(({ text }) => /^-\w*c/.test(text))) {
     const effects = runningScript(operand);
     return { ...effects, files: [...(effects.files ?? []), ...guessing(args.slice(count + 1))] };
   }
-  const differs =
-    !isBash && /\$['"[]|&>|\[\[|\(\(|\{\w+\}[<>]|\d\d[<>]|\+=|\]=|\b(?:time|select)\b/.test(operand.text);
+  const differs = !isBash && differsFromBash(operand.text);
   return {
     readOnly: true,
     code: operand,
