@@ -4,7 +4,7 @@ import { compileName } from './globs.js';
 
 const LITERAL = /(['"`])((?:\\.|(?!\1)[^\\\n]){0,400})\1|<([^\s<>]{0,99}\*[^\s<>]{0,99})>/g;
 const NOT_IN_A_PATH = /\\[nrt]|[\s'"`=<>(),:\p{Cc}]+/u;
-const EXPANDS_WILDCARDS = /glob|Dir\[|<[^\s<>]{0,99}\*/i;
+const EXPANDS_WILDCARDS = /(?:glob\w*\(|Dir\[)\s*r?['"](?:[^'"]{0,200}\/)?\./i;
 const LISTS_ALL_HERE =
   /(?:listdir|scandir|walk|iterdir|readdir(?:Sync)?)\(\s*(?:['"]\.\/?['"]|os\.getcwd\(\)|process\.cwd\(\))?\s*[,)]|(?:\)\.|r)glob\(['"](?:\*\*\/)?\*['"]/;
 const READS = /\bopen\(|read_(?:text|bytes)|readFile/;

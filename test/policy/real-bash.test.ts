@@ -26,7 +26,7 @@ async function run(lines) {
     record: '',
     'work/script': 'evil\n',
     'work/evil': '',
-    'work/other/good': recorder('evil'),
+    'work/other/good': executable(`#!/bin/sh\nexec '${root}/bin/evil'\n`),
   });
   const prelude = `e=evil s='a[$(evil)]' o=-v a=(1 2)\n`;
   const driver = `LINE=0; export LINE; while IFS= read -rd '' line; do

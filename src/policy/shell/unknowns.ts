@@ -36,7 +36,7 @@ export class Unknowns {
 
   mayHold(words: readonly Word[]): void {
     for (const word of words) {
-      if (word.text.replace(GAPS, '') !== '') this.#values.set(word.text, word);
+      if (/[^/]/.test(word.text.replace(GAPS, ''))) this.#values.set(word.text, word);
     }
   }
 
@@ -142,13 +142,18 @@ export class Unknowns {
       /[$`…]/.test(text) && !(isAnyName && (this.#usesComputed(text) || name.length > 1));
     const isFollowed = hasGap(word.text) ? comesFromValue : !isKnown(word);
     if (!isFollowed && origin === undefined && !guessed) return [file];
+    // Most scripts find their own folder with `pwd`. They may search it, but hardly copy or move it.
+    const isLikely = (each: Word): boolean =>
+      origin === undefined || skips !== undefined || !/^[./]+$/.test(each.text);
     const like = { access, below, skips, guessed, into };
     const glob = (word.glob ?? word.text).replace(GAPS, '*').replace(/^\*\//, '');
     return [
-      ...this.spellings(word).flatMap((each) => [
-        mentioned({ text: each.text }, folders, like),
-        ...(each.glob ? [mentioned(each, folders, like)] : []),
-      ]),
+      ...this.spellings(word)
+        .filter(isLikely)
+        .flatMap((each) => [
+          mentioned({ text: each.text }, folders, like),
+          ...(each.glob ? [mentioned(each, folders, like)] : []),
+        ]),
       ...(isAnyName ? this.#listedFor(file) : [mentioned({ text: glob, glob }, folders, like)]),
     ];
   }
