@@ -61,7 +61,7 @@ export function commandPattern(
   const covers = (words: readonly Word[], { folders }: Action, locator: FileLocator): boolean =>
     (startsWild || words[0]?.text === first) &&
     isMatch(words) &&
-    matchesWhereItLeads(words, paths, folders, locator, isMatch);
+    (paths.length === 0 || matchesWhereItLeads(words, paths, folders, locator, isMatch));
   const testAsWritten = (words: readonly Word[], action: Action): Match => {
     if (action.isAnyProgram) return startsWild || mayAmountTo(sought, words.slice(1)) ? 'maybe' : undefined;
     if (!startsWild && !isProgram(action.program ?? '')) return undefined;

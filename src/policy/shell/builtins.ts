@@ -82,8 +82,8 @@ export const BUILTINS: [string, ProgramAnalyser][] = byProgram({
   read: assigning('-r -s -d= -n= -N= -p= -t= -u= -a=', '-a'),
   'mapfile readarray': assigning('-t -d= -n= -s= -u='),
   unset: assigning('-v'),
-  export: (args) => declaring(args, false),
-  'declare typeset local readonly': (args) => declaring(args, true),
+  'export local': (args) => declaring(args, false),
+  'declare typeset readonly': (args) => declaring(args, true),
   wait: (args) =>
     args.some((word) => mayBeOption(word) || /^-.*p/.test(word.text)) ? EVALUATES : { readOnly: true },
   jobs: (args) => (args.every(({ text }) => /^-[lprs]+$/.test(text)) ? { readOnly: true } : EVALUATES),

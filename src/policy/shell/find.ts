@@ -18,6 +18,8 @@ export function find(args: readonly Word[]): Effects {
     const word = args[at] as Word;
     const next = args[at + 1] ?? UNKNOWN_WORD;
     if (FIND_VALUED.test(word.text) && !maySplit(next)) at++;
+    // None of find's options holds a slash.
+    else if (word.text.includes('/') && !maySplit(word)) continue;
     else if (mayBeOption(word) || (word.text[0] === '-' && !isKnown(word))) open.push(word);
     else if (/^-f(?:print[0f]?|ls)$/.test(word.text)) files.push({ word: next, access: 'write' });
     else if (word.text === '-files0-from') files.push(...using([next, UNKNOWN_WORD], 'read'));

@@ -20,6 +20,7 @@ const archiveArguments = argumentReader('-o,--output,--format,--prefix= --remote
 
 const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
 const WHOLE = ':/';
+const UNIGNORED = reach('unignored', []);
 
 /** The reach of a command whose `specs` are pathspecs, and whose `operands` may be revisions instead. */
 function reach(
@@ -125,7 +126,7 @@ export function gitReach(name: string, args: readonly Word[]): Effects {
     case 'commit': {
       const { options } = verboseArguments(args);
       if (options.has('-v')) return { files: [reach('tracked', [])] };
-      return { prints: [reach(options.has('--ignored') ? 'all' : 'unignored', [])] };
+      return { prints: [options.has('--ignored') ? reach('all', []) : UNIGNORED] };
     }
     case 'ls-files': {
       const { options, operands } = listArguments(args);

@@ -5,6 +5,7 @@ const NUMBERS = /^[\d\s+\-*/%()<>=!&|^~?:,;]*$/;
 const NUMERIC_VARIABLE = /\$[?#$]|\$\{#\w+(?:\[[@*]\])?\}/g;
 export const UNPARSED = 'it does not parse as bash';
 export const ARITHMETIC = 'arithmetic on a variable can run commands';
+export const REDEFINES = 'it changes what later commands mean';
 const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
 /** Why a node may run commands that its children do not show. */
@@ -48,7 +49,7 @@ export function hazardOf(node: Bash.SyntaxNode, source: string): string | false 
       return node.operator === '-v' && !/^\w+$/.test(node.operand.text) && arithmetic(node.operand.text);
     case 'Function':
     case 'Coproc':
-      return 'it changes what later commands mean';
+      return REDEFINES;
     case 'ExtendedGlob':
       return 'what this pattern means depends on the shell';
     case 'HereDoc':

@@ -1,7 +1,7 @@
 import { type Action, ANY_TEXT, type FileUse, type Folders, hasGap, isKnown, type Word } from '../action.js';
 import { type FileLocator, joined, tidy } from '../file-locator.js';
 import { mentioned, mentionsIn } from '../mentions.js';
-import { ARITHMETIC } from './hazards.js';
+import { ARITHMETIC, REDEFINES } from './hazards.js';
 
 const GAPS = new RegExp(`[${ANY_TEXT}\u0002]+`, 'g');
 /** Stands for a name that no rule is about. */
@@ -46,7 +46,10 @@ export class Unknowns {
   }
 
   /** Whether a command may use a value that the line computes. */
-  #usesComputed(text: string): boolean {
+  #usesComputed(command: string): boolean {
+    const text = command.replace(/\\.|"(?:\\.|[^"\\])*"|'[^']*'/gs, (part) =>
+      part[0] === "'" && !part.includes('…') ? '' : part,
+    );
     const names = [...text.matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name);
     const isDirect = /\$[^A-Za-z_{]|\$\{(?![A-Za-z_]\w*(?:\}|:?-))|[`…]/.test(text);
     return (
@@ -116,7 +119,12 @@ export class Unknowns {
       isAnyProgram: action.isAnyProgram && origin === undefined,
       files: action.files.flatMap((file) => this.#settleFile(file, action)),
     };
-    const isUnseen = doubt && doubt.level !== 'code' && !doubt.isMild && !settled.doubt;
+    const isUnseen =
+      doubt &&
+      doubt.level !== 'code' &&
+      !action.isAnyProgram &&
+      !(doubt.isMild && doubt.why === REDEFINES) &&
+      !settled.doubt;
     const values = [...this.#values.keys()].slice(-MOST_VALUES);
     const texts = isUnseen ? [action.text, ...action.text.split(/['"]/), ...values] : [];
     const commands = isSpeltOut && words ? values.map((value) => filledCommand(words, value)) : [];

@@ -17,6 +17,11 @@ const STEERING = new RegExp(
   ].join('|'),
 );
 
+/** These set up a project's own tools, which can run anything as it is. Only what their values name counts in a trace. */
+const OF_A_BUILD =
+  /^(?:RUST|CARGO_|JAVA|PIP_|UV_|YARN_|PYTEST_|PYTHON|NODE_|BUNDLE_|GEM_|[nN][pP][mM]_)|\w(?:CONFIG|_HOME|_PATH|OPTS?|FLAGS)$/;
+const OF_THE_SYSTEM = /^(?:LD_|DYLD_|GIT_|XDG_|BASH|SHELLOPTS|GCONV_|RIPGREP_|AWK|GREP_|TAR_|ZIP|UNZIP)/;
+
 /** These change what the shell itself makes of later words. */
 const BLINDING = /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/;
 const HARMLESS_VALUES =
@@ -38,11 +43,7 @@ export function doubtOnSetting(name: string, isExported: boolean): Doubt | undef
   // Scripts give such endings to variables of their own, which no program sees unless they are exported.
   const steers = STEERING.test(isExported ? name : name.replace(/_(?:PATH|CMD|FLAGS)$/, '_'));
   if (HARMLESS.test(name) || isLibraryPath(name) || !(steers || BLINDING.test(name))) return undefined;
-  // Unexported, a name such as `DEPLOY_CONFIG` is far more often the line's own than one that a program reads.
-  const isMild =
-    !isExported &&
-    /^\w*_(?:CONFIG|HOME|PATH|CMD|COMMAND|OPTS?|FLAGS|BIN)$/.test(name) &&
-    !/^(?:LD|DYLD|GIT|XDG|BASH|PROMPT)_/.test(name);
+  const isMild = OF_A_BUILD.test(name) && !OF_THE_SYSTEM.test(name);
   return {
     level: BLINDING.test(name) ? 'blind' : 'steered',
     why: `${name} can change which program runs`,

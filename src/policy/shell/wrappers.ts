@@ -107,12 +107,16 @@ export const WRAPPERS: [string, ProgramAnalyser][] = byProgram({
     '-0,--null -r,--no-run-if-empty -t -x -I= -n,--max-args= -L= -P,--max-procs= -d,--delimiter= -s= -a,--arg-file<',
     xargs,
   ),
+  valgrind(args): Effects {
+    const start = args.findIndex((word) => word.text[0] !== '-' || maySplit(word));
+    return { files: guessing(args), runs: [args.slice(start < 0 ? args.length : start)] };
+  },
   find,
   bash: (args) => shell(args, true),
   'sh dash ash ksh zsh': (args) => shell(args, false),
   'su runuser pkexec sg chroot nsenter unshare bwrap setpriv prlimit setarch fakeroot systemd-run': () =>
     STARTS_OTHERS,
-  'watch parallel script strace ltrace gdb valgrind at batch tmux screen entr hyperfine caffeinate': () =>
+  'watch parallel script strace ltrace gdb at batch tmux screen entr hyperfine caffeinate': () =>
     STARTS_OTHERS,
   'fish csh tcsh mksh rbash pwsh powershell cmd noglob nocorrect repeat': () => STARTS_OTHERS,
 });
