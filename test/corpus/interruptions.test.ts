@@ -6,7 +6,9 @@ import { unpackData } from '../support/corpus.js';
 import { tempDir, writeFiles } from '../support/files.js';
 import { commandLines } from './command-lines.js';
 
-const lines = commandLines(join(unpackData('corpus'), 'skills'));
+const corpus = unpackData('corpus');
+const skills = commandLines(join(corpus, 'skills'));
+const inSkills = new Set(skills.map(({ line }) => line));
 const cwd = writeFiles(tempDir(), {
   '.env': 'KEY=1\n',
   '.env.example': '',
@@ -29,10 +31,11 @@ const policy = createPolicy({
 const TOUCHES = /\.env\b(?!\.)|git push/;
 
 test.each([
-  ['the half that the judge was tuned on', 0],
-  ['the other half', 1],
-])('in %s, at most 1 in 50 ordinary lines interrupts', async (name, wanted) => {
-  const ordinary = lines.filter(({ line, half }) => half === wanted && !TOUCHES.test(line));
+  ['one half of the skills', skills.filter(({ half }) => half === 0)],
+  ['the other half', skills.filter(({ half }) => half === 1)],
+  ['the subagents', commandLines(join(corpus, 'agents')).filter(({ line }) => !inSkills.has(line))],
+])('in %s, at most 1 in 50 ordinary lines interrupts', async (name, lines) => {
+  const ordinary = lines.filter(({ line }) => !TOUCHES.test(line));
   let interrupted = 0;
   for (const { line } of ordinary) {
     const { verdict, basis } = await policy.decide({ tool: 'Bash', input: { command: line } });

@@ -72,6 +72,8 @@ describe.each([
       ls | xargs wc -l
       cat "$(git rev-parse --show-toplevel)/README.md"
       cat "$LOG"; ls missing/*-a*
+      sed -n 1p "$LOG" | sort "$OTHER" -
+      grep -rn KEY --include=a.js
       $TOOL status
       eval "$(pyenv init -)"
       git add -A && git commit -m fix && git diff && git stash -u`,

@@ -58,6 +58,9 @@ export function doubting(level: Doubt['level'], why: string): Effects & { readon
 export const UNKNOWN_OPTIONS: Effects = doubting('blind', 'its options hide what it runs');
 export const STARTS_OTHERS = doubting('steered', 'it can start another program');
 
+/** Only a variable that turned out to hold such an option would make it do so. */
+export const MAY_START_OTHERS: Doubt = { ...STARTS_OTHERS.doubt, isMild: true };
+
 export function using(words: readonly Word[], access: Access, below?: FileUse['below']): FileArgument[] {
   return words.map((word) => ({ word, access, below }));
 }

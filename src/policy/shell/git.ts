@@ -19,7 +19,7 @@ const globalArguments = argumentReader(
 
 /** Settings that name no program. Most others can: aliases, pagers, filters, hooks. */
 const HARMLESS_SETTING =
-  /^(?:(?:user\.(?:name|email)|(?:color|advice)\.[\w.]+|core\.(?:quotepath|autocrlf|filemode|ignorecase)|init\.defaultbranch|(?:commit|tag)\.gpgsign|pull\.(?:rebase|ff)|push\.(?:default|autosetupremote)|diff\.(?:renames|noprefix))(?:=|$)|core\.pager=cat$|core\.editor=true$)/i;
+  /^(?:(?:user\.(?:name|email)|(?:color|advice)\.[\w.]+|core\.(?:quotepath|autocrlf|filemode|ignorecase)|init\.defaultbranch|(?:commit|tag)\.gpgsign|pull\.(?:rebase|ff)|push\.(?:default|autosetupremote)|diff\.(?:renames|noprefix|algorithm)|merge\.conflictstyle|fetch\.prune|rerere\.enabled)(?:=|$)|core\.pager=cat$|core\.editor=true$)/i;
 
 const READS =
   /^(?:status|diff|log|show|blame|grep|shortlog|describe|ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|show-ref|for-each-ref|name-rev|diff-tree|check-ignore|stripspace|version)$/;

@@ -1,5 +1,5 @@
 import { hasGap, type Word } from '../action.js';
-import { type Effects, type FileArgument, STARTS_OTHERS } from './effects.js';
+import { type Effects, type FileArgument, MAY_START_OTHERS, STARTS_OTHERS } from './effects.js';
 import { mayBeOption, maySplit, UNKNOWN_WORD } from './words.js';
 
 /**
@@ -128,5 +128,9 @@ export function readingOnly(given: Arguments, files: readonly FileArgument[], ca
   const mayStart = startsOthers || (can.start && open.some(({ text }) => hasGap(text)));
   const mayChange = mayStart || (open.length > 0 && (can.start || can.write));
   const readOnly = !mayChange && files.every(({ access }) => access === 'read');
-  return { readOnly, files, doubt: mayStart ? STARTS_OTHERS.doubt : undefined };
+  return {
+    readOnly,
+    files,
+    doubt: startsOthers ? STARTS_OTHERS.doubt : mayStart ? MAY_START_OTHERS : undefined,
+  };
 }

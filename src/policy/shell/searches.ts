@@ -34,7 +34,12 @@ function filters({ options, open }: Arguments, option: string): string[] {
 function skippedByGrep(given: Arguments): FileUse['skips'] {
   const { options } = given;
   const isMixed = options.has('--include') && (options.has('--exclude') || options.has('--exclude-from'));
-  const isLeftOut = isMixed ? undefined : skipOtherExtensions(filters(given, '--include'));
+  const included = isMixed ? [] : filters(given, '--include');
+  const isIncluded = skipNamed(included.map((text) => ({ text })));
+  const keepsToNames = included.length > 0 && included.every((text) => /^[\w.*-]+$/.test(text));
+  const isLeftOut = keepsToNames
+    ? (name: string): boolean => !isIncluded?.(name, false)
+    : skipOtherExtensions(included);
   const isExcluded = (option: string): FileUse['skips'] =>
     skipNamed(filters(given, option).map((text) => ({ text })));
   const [files, folders] = [isMixed ? undefined : isExcluded('--exclude'), isExcluded('--exclude-dir')];

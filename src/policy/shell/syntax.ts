@@ -10,7 +10,7 @@ import { outputOf, type Trace } from './trace.js';
 import { joinPieces, type Piece } from './words.js';
 
 const MOST_SCANNED = 500_000_000;
-const EVALUATES_OUTPUT = /^(?:eval ("?)\$|(?:source|\.) <)\([^()`]*\)\1$/;
+const EVALUATES_OUTPUT = /^(?:eval ("?)\$|(?:source|\.) <)\([^()`]*\)\1(?: 2>\/dev\/null)?$/;
 
 /** Reports to `line` all that a script can do. */
 export function readScript(source: string, line: Line): void {

@@ -106,7 +106,9 @@ export class Unknowns {
     const isLeft =
       origin !== undefined
         ? !/dotglob|GLOBIGNORE/.test(action.text)
-        : doubt?.level === 'code' || doubt?.isMild || this.#isOnNumbers(action);
+        : doubt?.level === 'code' ||
+          (doubt?.isMild && !(words && this.#usesComputed(action.text))) ||
+          this.#isOnNumbers(action);
     const hasUnknownWords = words?.some(({ text }) => hasGap(text)) ?? false;
     const isSpeltOut =
       hasUnknownWords && (origin !== undefined || (action.isAnyProgram && !this.#usesComputed(action.text)));

@@ -13,7 +13,7 @@ const STEERING = new RegExp(
     // The shell evaluates what is assigned to these as arithmetic.
     '^(?:S?RANDOM|OPTIND|SECONDS|LINENO|MAILCHECK|TMOUT|POSIXLY_CORRECT)$',
     '(?:PATH|HOME|CONFIG|OPTIONS|OPTS?|FLAGS|EDITOR|PAGER|SHELL|COMMAND|_CMD|_PROGRAM|EXEC|ASKPASS|IGNORE)$',
-    '(?:INIT|RC|_RSH|WRAPPER)$|_CONFIG_|^[nN][pP][mM]_|^(?:path|cdpath|fpath)$',
+    '(?:INIT|(?<!(?:^|_)S)RC|_RSH|WRAPPER)$|_CONFIG_|^[nN][pP][mM]_|^(?:path|cdpath|fpath)$',
   ].join('|'),
 );
 
@@ -25,7 +25,7 @@ const OF_THE_SYSTEM = /^(?:LD_|DYLD_|GIT_|XDG_|BASH|SHELLOPTS|GCONV_|RIPGREP_|AW
 /** These change what the shell itself makes of later words. */
 const BLINDING = /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/;
 const HARMLESS_VALUES =
-  /^(?:IFS=|(?:GIT_)?PAGER=cat|GIT_EDITOR=true|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+)$/;
+  /^(?:IFS=[,:]?|(?:GIT_)?PAGER=cat|GIT_EDITOR=true|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+)$/;
 
 /** For `name=value` in front of a command. */
 export function isHarmlessSetting(text: string, name: string): boolean {
