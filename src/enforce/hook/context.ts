@@ -55,6 +55,8 @@ export function createHookPolicy({ client, places }: HookContext, rules?: Policy
     ...rules,
     // A hook leaves approval to the client, so allow rules play no part.
     allow: [],
+    unseen: 'leave',
+    projectDir: places.env.CLAUDE_PROJECT_DIR || cwd,
     cwd: projectRoot ?? cwd,
     home,
     protect: [stateDir, ...skillRoots(client, places)],
