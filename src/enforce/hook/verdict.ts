@@ -54,7 +54,19 @@ export function replyTo(ruling: Ruling, context: HookContext): VerdictReply | un
   const outcome = objectionOutcome(ruling, context);
   if (outcome === undefined || outcome === 'left') return undefined;
   if (outcome === 'asked' || ruling.verdict === 'deny') return { verdict: ruling.verdict, reason };
-  return { verdict: 'deny', reason: `${reason} This client cannot ask, so it is denied; tell the user.` };
+  const refusal = reason.replace(", or get the user's approval.", '.');
+  return { verdict: 'deny', reason: `${refusal} ${CANNOT_ASK} ${wayThrough(ruling, context)}` };
+}
+
+const CANNOT_ASK =
+  'This client cannot ask, so it is denied, and a yes in the conversation does not change that.';
+
+/** What really lets a call through where the hook cannot ask. */
+function wayThrough({ basis, rule, owner }: Ruling, { client }: HookContext): string {
+  const start = 'If it is needed, tell the user: they can do it themselves';
+  if (basis === 'undeclared') return `${start}, or run \`skillkeep enforce -a ${client}\` without --strict.`;
+  if (owner !== undefined) return `${start}, or have it done in a new message that does not use "${owner}".`;
+  return rule === undefined ? `${start}.` : `${start}, or take ${rule} out of "policy" in skillkeep.json.`;
 }
 
 /** Undefined if the ruling is no objection. */
