@@ -46,10 +46,9 @@ export function readEffectiveSettings(
   const projects = files.filter(({ scope }) => scope.name === 'project');
   const user = files.at(-1)?.settings ?? {};
   const cwd = places.projectRoot ?? places.cwd;
-  // The user's rules hold from each project's root, so that a nested project cannot move them.
   const rulesOf = ({ policy }: Settings = {}): { ask: string[]; deny: string[] } => ({
-    ask: [...(user.policy?.ask ?? []), ...(policy?.ask ?? [])],
-    deny: [...(user.policy?.deny ?? []), ...(policy?.deny ?? [])],
+    ask: [...(policy?.ask ?? [])],
+    deny: [...(policy?.deny ?? [])],
   });
   const own = rulesOf(projects.find(({ scope }) => scope.root === cwd)?.settings);
   const inherited = projects
@@ -57,6 +56,10 @@ export function readEffectiveSettings(
       ({ scope, settings }, at) => scope.root !== cwd && (settings.policy || at === projects.length - 1),
     )
     .map(({ scope, settings }) => ({ cwd: scope.root, ...rulesOf(settings) }));
+  // The user's rules hold from each project's root, so that a nested project cannot move them. They are lists of
+  // their own, so that no project's `!` exception reaches them.
+  const roots = user.policy ? new Set([cwd, ...inherited.map((each) => each.cwd)]) : [];
+  for (const root of roots) inherited.push({ cwd: root, ...rulesOf(user) });
   return {
     files,
     user,

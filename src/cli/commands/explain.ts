@@ -92,10 +92,11 @@ async function explain(words: string[], options: Options): Promise<void> {
 /** The settings as they would be if the user's own file also held these rules. */
 function withRules(settings: EffectiveSettings, added: Record<Verdict, string[]>): EffectiveSettings {
   const { policy, hasRestrictingRules } = settings;
-  const joined = (list: Verdict): string[] => [...policy[list], ...added[list]];
+  // Lists of their own, so that an exception in them lifts no rule of the settings.
+  const inherited = [...policy.inherited, { cwd: policy.cwd, ask: added.ask, deny: added.deny }];
   return {
     ...settings,
-    policy: { ...policy, allow: joined('allow'), ask: joined('ask'), deny: joined('deny') },
+    policy: { ...policy, allow: [...policy.allow, ...added.allow], inherited },
     hasRestrictingRules: hasRestrictingRules || added.ask.length + added.deny.length > 0,
   };
 }
