@@ -25,8 +25,23 @@ export function loosenedLimits(old: Limits, next: Limits): (Widening & { readonl
       'restrictions',
       uncovered(next.disallowedTools, old.disallowedTools).map((rule) => `${rule} is no longer disallowed`),
     ),
+    ...under(
+      'disallowed-tools',
+      'restrictions',
+      newExceptions(old.disallowedTools, next.disallowedTools).map((rule) => `${rule} is an exception`),
+    ),
     ...under('permissions', 'restrictions', loosened(old.permissions, next.permissions)),
   ];
+}
+
+/** An exception such as `Read(!.env)` reaches the rules before it, so it is also new if it has moved past one. */
+function newExceptions(old: readonly string[], next: readonly string[]): string[] {
+  return next.filter((rule, at) => {
+    if (!/(?:^|[,\n])\s*!/.test(parseRule(rule).specifier ?? '')) return false;
+    return (
+      !old.includes(rule) || next.slice(0, at).some((earlier) => old.indexOf(earlier) > old.indexOf(rule))
+    );
+  });
 }
 
 function missingFrom(known: readonly string[], items: readonly string[]): string[] {
