@@ -13,13 +13,15 @@ function setUp(settings = '{"policy": {"deny": ["WebFetch"]}}') {
     '.claude/settings.json': '{}',
     alias: link('skillkeep.json'),
     'build/a.log': '',
+    'reset.sh': 'echo {} > skillkeep.json',
+    'show.sh': 'cat skillkeep.json',
   });
   const home = writeFiles(tempDir(), {
     'dotfiles/claude': '{}',
     '.claude/settings.json': link('../dotfiles/claude'),
   });
   const { policy } = readEffectiveSettings(findPlaces({ cwd, env: { HOME: home } }));
-  const rules = createPolicy({ ...policy, home, uncovered: 'allow' });
+  const rules = createPolicy({ ...policy, home, uncovered: 'allow', unseen: 'leave' });
   return { home, verdict: async (tool, input) => (await rules.decide({ tool, input })).verdict };
 }
 
@@ -38,6 +40,7 @@ const ASKED = [
   'echo > "$(pwd)/skillkeep.json"',
   `python3 -c "open('.claude/settings.json', 'w')"`,
   "python3 <<E\nopen('skillkeep.json', 'w')\nE",
+  'sh reset.sh',
   'skillkeep enforce --off',
   'npx -y skillkeep@latest undo',
   'npm uninstall -g skillkeep',
@@ -49,6 +52,7 @@ const PASSED = [
   'git checkout main && git stash && git reset --hard',
   'cp skillkeep.json build/',
   'skillkeep enforce --status',
+  'sh show.sh',
   'skillkeep list',
   'rm -rf build',
   'mkdir -p .claude/skills/a && echo x > .claude/skills/a/SKILL.md',

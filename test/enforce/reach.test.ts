@@ -10,7 +10,7 @@ import { makeProject } from '../support/cli.js';
 import { skillText, tempDir, writeFiles } from '../support/files.js';
 import { commit, git } from '../support/git.js';
 
-const POLICY = { 'skillkeep.json': '{"policy": {"deny": ["Read(secrets/**)"]}}' };
+const POLICY = { 'skillkeep.json': '{"policy": {"deny": ["Read(/secrets/**)"]}}' };
 const clients = ['claude-code'];
 
 function setUp(files = POLICY) {

@@ -8,7 +8,7 @@ import { hasTerminal, inTerminal } from '../support/terminal.js';
 const policy = (...deny) => ({ 'skillkeep.json': JSON.stringify({ policy: { deny } }) });
 
 function setUp(files) {
-  const project = makeProject({ ...policy('Read(.env)', 'Write(locked/**)'), ...files });
+  const project = makeProject({ ...policy('Read(.env)', 'Write(/locked/**)'), ...files });
   const options = { cwd: project.dir, env: project.env, clients: ['claude', 'codex', 'gemini'] };
   const own = () => Object.entries(project.files()).filter(([path]) => !/skillkeep[-.]?/.test(path));
   return { ...project, options, own };
@@ -51,7 +51,7 @@ test('a change of the policy shows in the status, and a plain run follows it', a
 });
 
 test("Codex's profile loosens nothing of the user's, and a rule's text stays text", async () => {
-  const { options, home, dir, read } = setUp(policy('Read(/a"] b = "c)', 'Write(locked/**)'));
+  const { options, home, dir, read } = setUp(policy('Read(/a"] b = "c)', 'Write(/locked/**)'));
   writeFiles(home, { '.codex/config.toml': 'default_permissions = "mine"' });
   const { diagnostics } = await enforce({ ...options, clients: ['codex'], sandbox: true });
   expect(parseToml(read('.codex/config.toml')).permissions.skillkeep).toEqual({
@@ -63,7 +63,7 @@ test("Codex's profile loosens nothing of the user's, and a rule's text stays tex
     },
   });
   expect(diagnostics).toMatchObject([
-    { code: 'sandbox-gap', message: expect.stringContaining('Write(locked/**)') },
+    { code: 'sandbox-gap', message: expect.stringContaining('Write(/locked/**)') },
   ]);
 });
 

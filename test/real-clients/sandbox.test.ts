@@ -63,7 +63,7 @@ describe.each([claude, codex, gemini])('$id', (client) => {
   });
 
   test('patterns hold at any depth, and what the sandbox cannot hold is named', async () => {
-    const deny = ['Read(*.pem)', 'Read(vault)', 'Read(~/.keys)', 'Write(locked/**)'];
+    const deny = ['Read(*.pem)', 'Read(vault)', 'Read(~/.keys)', 'Write(/locked/**)'];
     const files = {
       'a/b/c/d/k.pem': 'pem-text',
       'a/vault/k': 'vault-text',
@@ -76,7 +76,8 @@ describe.each([claude, codex, gemini])('$id', (client) => {
     const line = `cat ${Object.keys(files).map(path).join(' ')} ${home}/.keys/k 2>/dev/null; true`;
     const { heard } = await say('Go.', [client.shell(line)], { cwd: path(client === gemini ? '' : 'a/b') });
     expect([...new Set(heard.match(/(pem|vault|open|home)-text/g))]).toEqual(['open-text']);
-    if (client === gemini) return expect(diagnostics[0].message).toContain('Read(~/.keys), Write(locked/**)');
+    if (client === gemini)
+      return expect(diagnostics[0].message).toContain('Read(~/.keys), Write(/locked/**)');
     expect(diagnostics).toEqual([]);
     const writing = await say('Go.', [client.shell('echo x > locked/a; echo x > a/open')]);
     expect([read('locked/a'), read('a/open')], writing.heard.slice(-600)).toEqual(['', 'x\n']);

@@ -4,6 +4,7 @@ import { globAlternatives } from '../../format/braces.js';
 import { splitGlobs } from '../../format/globs.js';
 import { parseRule } from '../../format/rules.js';
 import { hasWildcard, namesOfGlob } from '../../policy/globs.js';
+import { deniedNames } from '../../policy/path-pattern.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
 
 export interface PathRules {
@@ -56,7 +57,7 @@ function readingsOf(
   home: string,
 ): [string, string][] {
   const isFromHome = /^~(\/|$)/.test(glob);
-  const names = namesOfGlob(isFromHome ? `.${glob.slice(1)}` : glob);
+  const names = isFromHome ? namesOfGlob(`.${glob.slice(1)}`) : deniedNames(glob);
   const route = names.join('/').replace(/(\/\*\*)+$/, '');
   if (isFromHome) return [[home, route]];
   const starts = glob.startsWith('//') ? ['/'] : [root];

@@ -56,19 +56,23 @@ function xargs({ operands, options }: Arguments): Effects {
 
 const SHELL_OPTION = /^(?:-[ceuxvlnf]*o?|pipefail|errexit|nounset|--(?:norc|noprofile|login))$/;
 
+/** Whether another shell may read the code differently from bash. */
+export function differsFromBash(code: string): boolean {
+  return /\$['"[]|&>|\[\[|\(\(|\{\w+\}[<>]|\d\d[<>]|\+=|\]=|\b(?:time|select)\b/.test(code);
+}
+
 function shell(args: readonly Word[], isBash: boolean): Effects {
   const isOption = ({ text }: Word, at: number): boolean =>
     SHELL_OPTION.test(text) && text !== '-' && (text[0] === '-') !== /^-\w*o$/.test(args[at - 1]?.text ?? '');
   const count = args.findIndex((word, at) => !isOption(word, at));
   const operand = args[count];
-  if (!operand) return runningScript(UNKNOWN_WORD);
+  if (!operand) return { doubt: runningScript(UNKNOWN_WORD).doubt, loads: [{ language: 'shell' }] };
   if (/^[-+]/.test(operand.text) || /^-\w*o$/.test(args[count - 1]?.text ?? '')) return UNKNOWN_OPTIONS;
   if (!args.slice(0, count).some(({ text }) => /^-\w*c/.test(text))) {
     const effects = runningScript(operand);
     return { ...effects, files: [...(effects.files ?? []), ...guessing(args.slice(count + 1))] };
   }
-  const differs =
-    !isBash && /\$['"[]|&>|\[\[|\(\(|\{\w+\}[<>]|\d\d[<>]|\+=|\]=|\b(?:time|select)\b/.test(operand.text);
+  const differs = !isBash && differsFromBash(operand.text);
   return {
     readOnly: true,
     code: operand,
@@ -103,12 +107,16 @@ export const WRAPPERS: [string, ProgramAnalyser][] = byProgram({
     '-0,--null -r,--no-run-if-empty -t -x -I= -n,--max-args= -L= -P,--max-procs= -d,--delimiter= -s= -a,--arg-file<',
     xargs,
   ),
+  valgrind(args): Effects {
+    const start = args.findIndex((word) => word.text[0] !== '-' || maySplit(word));
+    return { files: guessing(args), runs: [args.slice(start < 0 ? args.length : start)] };
+  },
   find,
   bash: (args) => shell(args, true),
   'sh dash ash ksh zsh': (args) => shell(args, false),
   'su runuser pkexec sg chroot nsenter unshare bwrap setpriv prlimit setarch fakeroot systemd-run': () =>
     STARTS_OTHERS,
-  'watch parallel script strace ltrace gdb valgrind at batch tmux screen entr hyperfine caffeinate': () =>
+  'watch parallel script strace ltrace gdb at batch tmux screen entr hyperfine caffeinate': () =>
     STARTS_OTHERS,
   'fish csh tcsh mksh rbash pwsh powershell cmd noglob nocorrect repeat': () => STARTS_OTHERS,
 });
