@@ -1,6 +1,6 @@
 // While a policy holds, a change to it or to the hooks that carry it needs the user's approval.
 import type { Action, FileUse } from './action.js';
-import { type Location, pathBelow } from './file-locator.js';
+import { type Location, pathBelow, tidy } from './file-locator.js';
 import { insideAny } from './protection.js';
 import { type JudgedAction, reaches } from './rule-list.js';
 import type { Ruling } from './types.js';
@@ -19,20 +19,21 @@ const UNINSTALLING = /^(un|uninstall|unlink|r|rm|remove)$/;
  */
 export function guardOf(paths: readonly string[], place: (path: string) => Location): Guard {
   let located: Location[] | undefined;
+  const isSpelt = insideAny(paths.map(tidy).map((path) => ({ path, real: path })));
   const isNamedIn = (text: string): boolean =>
     paths.flatMap(tellingNames).some((name) => text.includes(name));
   const touches = (file: FileUse, { locator, line, action }: JudgedAction): boolean => {
     const named = locator.named(file);
     if (!named) return !file.guessed && isNamedIn(line ?? action.text);
+    // A guess is not resolved either, and most lines hold one. Resolving every guarded path would slow them all.
+    if (file.guessed) return named.some(isSpelt);
     located ??= paths.map(place);
     const [isGuarded, guarded] = [insideAny(located), located];
     if (named.some(isGuarded)) return true;
     // Only a folder above a guarded path is worth a walk.
     const isAbove = ({ real }: Location): boolean =>
       guarded.some((each) => (pathBelow(real, each.path) ?? pathBelow(real, each.real)) !== undefined);
-    return (
-      !!file.below && !file.guessed && named.some(isAbove) && reaches([file], isGuarded, locator) !== false
-    );
+    return !!file.below && named.some(isAbove) && reaches([file], isGuarded, locator) !== false;
   };
   return (subject) => {
     const { action, line } = subject;
