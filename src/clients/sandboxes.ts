@@ -1,4 +1,5 @@
 // How each client's own OS sandbox is told of denied paths. It is apart from the profiles, which every hook loads.
+import { existsSync } from 'node:fs';
 import { compileGlobs } from '../policy/globs.js';
 import { isProjectTrusted } from './codex.js';
 import { asText, valueAt } from './hook-protocol.js';
@@ -74,7 +75,9 @@ const CODEX: Sandbox = {
   files: [{ path: CODEX_CONFIG, format: 'toml', lines: codexProfile }],
   programs: {},
   // Barring writes is done by granting reads, which could open what a profile of the user's own hides.
-  holds: (path, settings) => path.access === 'read' || (isFixed(path) && codexBase(settings).startsWith(':')),
+  holds: (path, settings) =>
+    path.access === 'read' ||
+    (isFixed(path) && !needsPlaceholder(path) && codexBase(settings).startsWith(':')),
   findObstacles: (settings) =>
     isProjectTrusted(settings)
       ? []
@@ -89,6 +92,22 @@ function codexBase({ readToml, userPath }: SettingsReader): string {
   return valueAt(config, 'sandbox_mode') === 'read-only' ? ':read-only' : ':workspace';
 }
 
+/** For a named path that is missing in the project, Codex makes a placeholder, and now and then fails to start. */
+function needsPlaceholder({ absolute = '', inProject }: DeniedPath): boolean {
+  return inProject !== undefined && !existsSync(absolute);
+}
+
+function codexKeys(path: DeniedPath): string[] {
+  const { absolute, inProject } = path;
+  if (isFixed(path) && !needsPlaceholder(path)) return [JSON.stringify(absolute)];
+  const keysOf = (route: string | undefined): string[] => {
+    // Brackets make a pattern of a name. A pattern matches only files, so a folder's contents need one of their own.
+    const glob = route && !/[*?[]/.test(route) ? route.replace(/[\p{L}\d](?=[^\p{L}\d]*$)/u, '[$&]') : route;
+    return glob ? [glob, `${glob}/**`].map((each) => JSON.stringify(each)) : [];
+  };
+  return [...keysOf(absolute), ...keysOf(inProject).map((key) => `":workspace_roots".${key}`)];
+}
+
 function codexProfile(paths: readonly DeniedPath[], settings: SettingsReader): string[] {
   const config = settings.readToml(settings.userPath(CODEX_CONFIG));
   const hadNetwork =
@@ -96,14 +115,8 @@ function codexProfile(paths: readonly DeniedPath[], settings: SettingsReader): s
     valueAt(config, 'sandbox_workspace_write', 'network_access') === true;
   const entries = new Map<string, string>();
   for (const path of paths) {
-    const { access, absolute, inProject } = path;
-    // A pattern matches only files, so a folder's contents need one of their own.
-    const globs = (glob: string): string[] => (isFixed(path) ? [glob] : [glob, `${glob}/**`]);
-    const keys = [
-      ...(absolute ? globs(absolute).map((glob) => JSON.stringify(glob)) : []),
-      ...(inProject ? globs(inProject).map((glob) => `":workspace_roots".${JSON.stringify(glob)}`) : []),
-    ];
-    for (const key of keys) entries.set(key, access === 'read' ? 'deny' : (entries.get(key) ?? 'read'));
+    for (const key of codexKeys(path))
+      entries.set(key, path.access === 'read' ? 'deny' : (entries.get(key) ?? 'read'));
   }
   const profile = [
     `extends = ${JSON.stringify(codexBase(settings))}`,

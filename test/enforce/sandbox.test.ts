@@ -51,7 +51,10 @@ test('a change of the policy shows in the status, and a plain run follows it', a
 });
 
 test("Codex's profile loosens nothing of the user's, and a rule's text stays text", async () => {
-  const { options, home, dir, read } = setUp(policy('Read(/a"] b = "c)', 'Write(locked/**)'));
+  const { options, home, dir, read } = setUp({
+    ...policy('Read(/a"] b = "c)', 'Write(locked/**)'),
+    'a"] b = "c': '',
+  });
   writeFiles(home, { '.codex/config.toml': 'default_permissions = "mine"' });
   const { diagnostics } = await enforce({ ...options, clients: ['codex'], sandbox: true });
   expect(parseToml(read('.codex/config.toml')).permissions.skillkeep).toEqual({
@@ -59,7 +62,6 @@ test("Codex's profile loosens nothing of the user's, and a rule's text stays tex
     filesystem: {
       glob_scan_max_depth: 64,
       [`${dir}/a"] b = "c`]: 'deny',
-      ':workspace_roots': { 'a"] b = "c': 'deny' },
     },
   });
   expect(diagnostics).toMatchObject([

@@ -82,3 +82,10 @@ describe.each([claude, codex, gemini])('$id', (client) => {
     expect([read('locked/a'), read('a/open')], writing.heard.slice(-600)).toEqual(['', 'x\n']);
   });
 });
+
+test('in Codex, a named file that is made later is hidden too', async () => {
+  const { say, write } = await sandboxed(codex, ['Read(/keys/later)'], {});
+  write({ 'keys/later': 'later-text', 'keys/open': 'open-text' });
+  const { heard } = await say('Go.', [codex.shell('cat keys/*')]);
+  expect([...new Set(heard.match(/(later|open)-text/g))]).toEqual(['open-text']);
+});
