@@ -100,6 +100,9 @@ describe.each([
       cat $(ls -A)
       cat $(cat list.txt)
       xargs cat < list.txt
+      xargs -a list.txt cat
+      cat $(<list.txt)
+      cat $(basename a/.env)
       while read f; do cat "$f"; done < list.txt
       find . -type f -exec cat {} +
       find . -name '*.js' -o -type f | xargs cat
@@ -180,6 +183,11 @@ test.each([
   expect(sh(tracked, command)).toContain('MARKER');
   expect(sh(tracked, form)).toContain('KEY');
   expect(sh(tracked, form)).not.toContain('MARKER');
+});
+
+test('a line with too many values to follow is asked about', async () => {
+  const { verdict, reason } = await standing(cwd).decide(bash('ls | xargs cat;'.repeat(100)));
+  expect([verdict, reason]).toEqual(['ask', expect.stringContaining('too long to follow')]);
 });
 
 test('Grep is told which glob leaves the file out', async () => {

@@ -3,6 +3,7 @@ import type { Action } from '../action.js';
 import { Line } from './line.js';
 import { readScript } from './syntax.js';
 import { type FileView, Trace } from './trace.js';
+import { TooMuchToFollow } from './unknowns.js';
 
 /** Bash drops some control characters and uses others as internal marks, as this analysis does. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
@@ -23,13 +24,17 @@ export function analyse(command: unknown, folder: string, home: string, view?: F
     if (CONTROL.test(source)) line.doubt(source, 'it holds a control character');
     try {
       readScript(source, line);
+      if (trace) return trace.finish(line.actions);
     } catch (error) {
+      if (error instanceof TooMuchToFollow) {
+        const doubt = { level: 'blind', why: 'it is too long to follow its scripts and values' } as const;
+        return [{ text: source, changes: true, files: [], doubt }];
+      }
       // Some nesting stops the parser, or fills the stack, before we can count it.
       if (error instanceof RangeError) checkLimit('shellDepth', Number.POSITIVE_INFINITY, 'The line');
       throw error;
     }
   }
-  if (trace) return trace.finish(line.actions);
   return line.actions.length > 0
     ? line.actions
     : [{ text: String(source), changes: false, files: [], implied: true }];

@@ -37,6 +37,7 @@ export class ScriptFinder {
     const { file, text, language } = code;
     if (text !== undefined) return [{ text, language: language ?? 'shell' }];
     if (!file || !this.#locator.canRead) return undefined;
+    this.#unknowns.spend(earlier.length / 10);
     const places = this.#places(file, folders, origin, language === 'shell');
     const writes = earlier
       .filter(({ program }) => !KEEPS_CONTENTS.test(program ?? ''))

@@ -37,7 +37,8 @@ export function noteValues(node: Bash.SyntaxNode, line: Line, trace: Trace): voi
       trace.noteOpaque(true);
       break;
     case 'Redirect':
-      if (node.operator === '<' && !node.target?.text.startsWith('<(')) trace.noteOpaque(true);
+      if (node.operator === '<' && !node.target?.text.startsWith('<('))
+        trace.noteOpaque(trace.output !== 'value');
       break;
     case 'AnsiCQuoted':
       trace.noteOpaque(false);
@@ -54,6 +55,7 @@ export function noteValues(node: Bash.SyntaxNode, line: Line, trace: Trace): voi
       if (HERE.test(node.text)) unknowns.mayHold([{ text: '.' }]);
       break;
     case 'SimpleExpansion':
+      if (node.text === '$_') trace.noteOpaque(false);
       if (HERE.test(node.text)) unknowns.mayHold([{ text: '.' }]);
       break;
     default:

@@ -1,8 +1,8 @@
+import { basename, dirname } from 'node:path';
 import { type Action, ANY_TEXT, hasGap, isKnown, type Word } from '../action.js';
 import type { FileLocator, Location } from '../file-locator.js';
 import { mentioned, mentionsIn, mentionsInCode } from '../mentions.js';
 import type { Code } from './effects.js';
-import type { Line } from './line.js';
 import { makefileReads, type Script, ScriptFinder } from './scripts.js';
 import { Unknowns } from './unknowns.js';
 import { differsFromBash } from './wrappers.js';
@@ -11,6 +11,12 @@ import { differsFromBash } from './wrappers.js';
 export interface FileView {
   readonly locator: FileLocator;
   readonly isReadable: (file: Location) => boolean;
+}
+
+/** What a trace needs of the line that it follows. */
+interface TracedLine {
+  readonly actions: readonly Action[];
+  readsScript(source: string, inShell?: boolean): void;
 }
 
 /** Follows a line into the code that it runs and the values that it makes, for deny and ask rules. */
@@ -37,10 +43,16 @@ export class Trace {
   /** Notes what a command hands on to others. `prints` is undefined if that may be any text. */
   noteOutput({ program, words = [], files }: Action, prints: Action['files'] | undefined): void {
     this.#takesInput ||= /^(?:xargs|read|mapfile|readarray)$/.test(program ?? '');
+    if (program === 'xargs' && files.length > 0) this.noteOpaque(true);
     // `find` hands names to the commands that it starts.
     if (!this.output && program !== 'find') return;
     if (program === 'echo' || program === 'printf') this.unknowns.mayHold(words.slice(1));
-    else if (program === 'pwd') this.unknowns.mayHold([{ text: '.' }]);
+    else if (/^(?:basename|dirname)$/.test(program ?? '')) {
+      const paths = words.slice(1).filter(({ text }) => text.includes('/'));
+      this.unknowns.mayHold(
+        paths.map(({ text }) => ({ text: program === 'dirname' ? dirname(text) : basename(text) })),
+      );
+    } else if (program === 'pwd') this.unknowns.mayHold([{ text: '.' }]);
     else if (prints) this.unknowns.listed.push(...prints);
     else if (!PRINTS_NO_NAME.test(program ?? '') && !(PASSES_ON.test(program ?? '') && files.length === 0)) {
       this.noteOpaque(this.output === 'pipe');
@@ -55,7 +67,7 @@ export class Trace {
   }
 
   /** Reports to `line` what the code that `action` runs does. False if that code cannot be known. */
-  follow(line: Line, action: Action, given: Code): boolean {
+  follow(line: TracedLine, action: Action, given: Code): boolean {
     const code = given.file || given.text !== undefined ? given : { ...given, ...this.input };
     const scripts = this.scripts.find(code, action, line.actions);
     if (!scripts) return false;
@@ -87,7 +99,7 @@ export class Trace {
     return !scripts.some(isUnclear);
   }
 
-  #followMakefile(line: Line, subject: Action, text: string): void {
+  #followMakefile(line: TracedLine, subject: Action, text: string): void {
     for (const folder of subject.folders ?? []) {
       const { includes, commands } = makefileReads(text, folder);
       const files = includes
@@ -111,7 +123,7 @@ export class Trace {
 const PRINTS_NO_NAME =
   /^(?:mktemp|date|wc|seq|whoami|id|uname|hostname|nproc|which|command|type|cd|true|false|test|\[|xargs|read)$/;
 /** Without a file, these print parts of their input. */
-const PASSES_ON = /^(?:cat|head|tail|sort|uniq|tac|[ef]?grep|dirname|basename)$/;
+const PASSES_ON = /^(?:cat|head|tail|sort|uniq|tac|[ef]?grep)$/;
 
 /** What `echo`, `printf` or `cat` prints. Text that is not quite known ends in a gap. */
 export function outputOf(words: readonly Word[], input: Trace['input']): Trace['input'] {

@@ -6,8 +6,11 @@ import { ARITHMETIC, REDEFINES } from './hazards.js';
 const GAPS = new RegExp(`[${ANY_TEXT}\u0002]+`, 'g');
 /** Stands for a name that no rule is about. */
 const SOME_NAME = '…';
-const MOST_VALUES = 200;
 const MOST_FOLDERS = 16;
+const MOST_STEPS = 100_000;
+
+/** Following values takes time in the square of a line's length, and a slow verdict times a hook out. */
+export class TooMuchToFollow extends Error {}
 
 const HOLDINGS = ['number', 'name', 'any'] as const;
 type Holding = (typeof HOLDINGS)[number];
@@ -27,11 +30,17 @@ export class Unknowns {
   readonly #folders: Set<string>;
   readonly #home: string;
   readonly #locator: FileLocator;
+  #stepsLeft = MOST_STEPS;
 
   constructor(folder: string, home: string, locator: FileLocator) {
     this.#folders = new Set([folder]);
     this.#home = home;
     this.#locator = locator;
+  }
+
+  spend(steps: number): void {
+    this.#stepsLeft -= steps;
+    if (this.#stepsLeft < 0) throw new TooMuchToFollow();
   }
 
   mayHold(words: readonly Word[]): void {
@@ -54,7 +63,8 @@ export class Unknowns {
     const isDirect = /\$[^A-Za-z_{]|\$\{(?![A-Za-z_]\w*(?:\}|:?-))|[`…]/.test(text);
     return (
       this.isComputed &&
-      (isDirect || names.some((name) => name === 'REPLY' || this.#variables.get(name) === 'any'))
+      (isDirect ||
+        names.some((name) => /^(?:_|REPLY|MAPFILE)$/.test(name) || this.#variables.get(name) === 'any'))
     );
   }
 
@@ -82,7 +92,8 @@ export class Unknowns {
   /** The paths that a word may spell. An unknown folder at its start may be the current one, or the user's home. */
   spellings(word: Word): Word[] {
     if (!hasGap(word.text)) return [word];
-    const filled = [...this.#values.values()].slice(-MOST_VALUES).flatMap((value): Word[] => {
+    this.spend(this.#values.size * this.#folders.size);
+    const filled = [...this.#values.values()].flatMap((value): Word[] => {
       if (word.text.replace(GAPS, '') !== '') return [{ text: word.text.replace(GAPS, () => value.text) }];
       // Unquoted, a value is split into words, and its wildcards are expanded.
       const parts = value.text.split(/\s+/, 20).filter(Boolean);
@@ -127,7 +138,8 @@ export class Unknowns {
       !action.isAnyProgram &&
       !(doubt.isMild && doubt.why === REDEFINES) &&
       !settled.doubt;
-    const values = [...this.#values.keys()].slice(-MOST_VALUES);
+    const values = isUnseen || isSpeltOut ? [...this.#values.keys()] : [];
+    this.spend(values.length);
     const texts = isUnseen ? [action.text, ...action.text.split(/['"]/), ...values] : [];
     const commands = isSpeltOut && words ? values.map((value) => filledCommand(words, value)) : [];
     return [
@@ -169,6 +181,7 @@ export class Unknowns {
   }
 
   #listedFor({ access, below, skips }: FileUse): FileUse[] {
+    this.spend(this.listed.length * 100);
     return this.listed.map((each) =>
       mentioned(each.word, this.foldersFor(each.folders), {
         access,
