@@ -1,5 +1,7 @@
+import { findInMainCheckout } from '../disk/worktrees.js';
 import type { ToolCall } from '../policy/types.js';
 import { formatAsPermission, valueAt } from './hook-protocol.js';
+import { listVersionedPlugins } from './installed-plugins.js';
 import type { ClientProfile, HookHandler, InstalledHook, SettingsReader } from './profile.js';
 import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
 
@@ -7,6 +9,7 @@ const FOLDER = '.codex';
 const SKILLS = '.agents/skills';
 const SKILL_ROOTS = [SKILLS, `${FOLDER}/skills`];
 const SUBAGENTS = `${FOLDER}/agents`;
+const CONFIG = `${FOLDER}/config.toml`;
 const HOOKS = `${FOLDER}/hooks.json`;
 
 export const CODEX = {
@@ -43,6 +46,7 @@ export const CODEX = {
   },
   hooks: {
     files: [HOOKS, HOOKS],
+    switchFiles: [CONFIG],
     setup: { kind: 'settings', allowsComments: false, windowsShell: 'powershell' },
     needsProjectRoot: false,
     findObstacles,
@@ -78,6 +82,7 @@ export const CODEX = {
         { in: 'project', folders: SKILL_ROOTS },
         { in: 'user', folders: SKILL_ROOTS },
       ],
+      findPlugins: ({ userPath }) => listVersionedPlugins(userPath(`${FOLDER}/plugins/cache`)),
       firstCopyWins: false,
       matchesFolderName: false,
       awaitsConfirmation: 'never',
@@ -100,7 +105,7 @@ function shellCall(command: string, path: string): ToolCall {
 }
 
 function findObstacles({ path, isShared, handlers }: InstalledHook, settings: SettingsReader): string[] {
-  const configPath = settings.userPath(`${FOLDER}/config.toml`);
+  const configPath = settings.userPath(CONFIG);
   const config = settings.readToml(configPath);
   const isTrusted = (handler: HookHandler): boolean => {
     const event = handler.event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
@@ -108,18 +113,25 @@ function findObstacles({ path, isShared, handlers }: InstalledHook, settings: Se
     const hash = `sha256:${settings.sha256(trustedForm(event, handler))}`;
     return valueAt(state, 'trusted_hash') === hash && valueAt(state, 'enabled') !== false;
   };
-  const isProjectTrusted = settings.projectFolders.some(
-    (folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted',
-  );
   return [
     ...(valueAt(config, 'features', 'hooks') === false
       ? [`Remove "features.hooks = false" from ${configPath}.`]
       : []),
-    ...(isShared && !isProjectTrusted ? ['Start Codex in this project, and trust the folder.'] : []),
+    ...(isShared && !isProjectTrusted(settings)
+      ? ['Start Codex in this project, and trust the folder.']
+      : []),
     ...(handlers.every(isTrusted)
       ? []
       : ["In Codex, run /hooks and trust skillkeep's hooks; until then it skips them."]),
   ];
+}
+
+/** Until then Codex reads none of the project's settings. A worktree is trusted with its main checkout. */
+export function isProjectTrusted({ projectFolders, readToml, userPath }: SettingsReader): boolean {
+  const config = readToml(userPath(CONFIG));
+  return projectFolders
+    .flatMap((folder) => [folder, findInMainCheckout(folder) ?? folder])
+    .some((folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted');
 }
 
 /** What Codex hashes when the user trusts a handler: the handler, with defaults filled in and keys sorted. */

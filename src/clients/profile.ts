@@ -20,7 +20,7 @@ export interface ClientProfile {
   readonly movedBy?: { readonly variable: string; readonly names: 'folder' | 'home' };
   /** Where skills are installed for it. */
   readonly skillFolders: ScopePaths;
-  /** For a client without hooks, which would list them as roots: where else in a project it finds skills. */
+  /** Unless its hook lists them as roots: where else in a project it finds skills. */
   readonly furtherSkillFolders?: readonly string[];
   readonly skillFormat: SkillFormat;
   readonly subagents: SubagentSupport;
@@ -28,8 +28,6 @@ export interface ClientProfile {
   readonly toolNames: ToolNames;
   /** Absent if skillkeep has no hook for it. */
   readonly hooks?: HookSupport;
-  /** If it also runs the hooks in another client's settings: a field that only its own events have. */
-  readonly borrowedHookField?: string;
 }
 
 /** Faults in a SKILL.md that some clients were seen to put up with. */
@@ -64,6 +62,8 @@ export interface SkillFormat {
   readonly needsMetadataMap?: boolean;
   /** It replaces `$0`, `$1`… in the body. */
   readonly expandsPositionals?: boolean;
+  /** It runs the body's `` !`commands` `` as any skill loads, and its hook hears of the load first. */
+  readonly runsLoadCommands?: boolean;
 }
 
 export interface SubagentSupport {
@@ -91,6 +91,8 @@ export interface SubagentProblem {
 export interface HookSupport {
   /** The files that hold our hook: the shared one, and the user's. */
   readonly files: ScopePaths;
+  /** Other files, below a project or home, with settings that can turn the hook or the sandbox off. */
+  readonly switchFiles?: readonly string[];
   readonly setup: SettingsSetup | PluginSetup;
   /** It reads a project's hooks only when it is started at the project's root. */
   readonly needsProjectRoot: boolean;
@@ -98,7 +100,15 @@ export interface HookSupport {
   findObstacles(hook: InstalledHook, settings: SettingsReader): string[];
   /** What happens in it without the hook being told. */
   readonly unseen: readonly string[];
+  /** The hook follows the client's documentation, and no test runs the client. */
+  readonly isUntested?: boolean;
 
+  /** If it also runs the hooks in another client's settings: whether an event that reaches those is its own. */
+  isSenderOf?(payload: HookPayload, env: ClientPlaces['env']): boolean;
+  /** Puts an event in the form that Claude Code defined. Undefined for one that is to get no answer. */
+  normalizeEvent?(payload: HookPayload): HookPayload | undefined;
+  /** A subagent's events name only its parent, which may be another subagent, and not the conversation. */
+  readonly namesOnlyParent?: boolean;
   /** The events to hook, each with a pattern for the tools that matter, if not all do. */
   readonly events: Readonly<Record<string, { readonly phase: HookPhase; readonly matcher?: string }>>;
   /** The variable that names the folder in which it was started, whatever an event's `cwd` says. */
@@ -112,7 +122,9 @@ export interface HookSupport {
   /** What its tools do, where a policy cannot tell from Claude Code's tool of the same name. */
   readonly toolMap: Readonly<Record<string, ToolMapping>>;
   /** Gives a tool of an event the name that rules use, such as `mcp__server__tool`. */
-  normalizeTool(name: string, payload: HookPayload): string;
+  normalizeTool(name: string, payload: HookPayload, places: ClientPlaces): string;
+  /** The profile's `toolNames`, if its events name tools otherwise than its subagents' files do. */
+  readonly toolNames?: ToolNames;
   /** Tools that only keep the client itself going. No skill lists them, so they are never judged. */
   readonly housekeepingTools: readonly string[];
   /** For `explain`: the call that it makes for `Tool(value)`, where renaming the tool is not enough. */
@@ -129,6 +141,8 @@ export interface HookSupport {
 export interface SettingsSetup {
   readonly kind: 'settings';
   readonly allowsComments: boolean;
+  /** Handlers stand directly in each event's list, not in groups, and the file says `"version": 1`. */
+  readonly isFlat?: boolean;
   readonly windowsShell: 'posix' | 'powershell';
   /** The fields of a handler that make the client refuse a call if the hook times out. */
   readonly failClosedFields?: Readonly<Record<string, string>>;
@@ -141,18 +155,38 @@ export interface PluginSetup {
   source(constants: string): string;
 }
 
+export interface SearchedFolders {
+  /** `project` is each folder from the one in which it was started up to the repository's root; `start` is the first. */
+  readonly in: 'user' | 'project' | 'start';
+  readonly folders: readonly string[];
+}
+
+export interface PluginFolder {
+  readonly dir: string;
+  /** What it was installed as. Default: the folder's name. */
+  readonly name?: string;
+  /** Its entry in a marketplace, which may say where its skills are. */
+  readonly entry?: Readonly<Record<string, unknown>>;
+}
+
 /** How it finds and loads skills. */
 export interface SkillLoading {
-  /**
-   * Where it looks, in order of precedence. `project` is each folder from the one in which it was started up to
-   * the repository's root, and `start` only the first of those.
-   */
-  readonly roots: readonly {
-    readonly in: 'user' | 'project' | 'start';
-    readonly folders: readonly string[];
-  }[];
-  /** Where it looks last, and under which name there. */
-  findPluginRoots?(name: string, places: ClientPlaces): [root: string, name: string][];
+  /** Where it looks, in order of precedence. */
+  readonly roots: readonly SearchedFolders[];
+  /** Further folders of skills, which its settings name. */
+  findFurtherRoots?(places: ClientPlaces): string[];
+  /** Where it finds command files, which load as skills do. */
+  readonly commandRoots?: readonly SearchedFolders[];
+  /** The plugins that it has installed, besides those in `.agents/plugins` and among its skills. */
+  findPlugins?(places: ClientPlaces): PluginFolder[];
+  /** A plugin's skill also goes by its name alone, without `plugin:`. */
+  readonly takesBareNames?: boolean;
+  /** It takes `--plugin-dir`, and finds skills in a folder that `--add-dir` names. */
+  readonly takesFolderFlags?: boolean;
+  /** It finds the skills of a subfolder once it works there, and calls them `name` or `subfolder:name`. */
+  readonly searchesSubfolders?: boolean;
+  /** The skills that come with it, which have no file. */
+  readonly builtIn?: readonly string[];
   /** Whether the first copy of a name wins. If not, every copy's restrictions hold. */
   readonly firstCopyWins: boolean;
   /** Whether a skill also goes by its folder's name. */
@@ -182,6 +216,8 @@ export interface ClientPlaces {
   readonly projectFolders: readonly string[];
   /** The place of a path such as `.claude/skills` in the user's scope. */
   userPath(path: string): string;
+  /** What a file of the client's holds. One that is missing or damaged is empty, as it is to the client. */
+  peekJson(path: string): Record<string, unknown>;
 }
 
 /** What a profile needs to read its client's settings. A missing file is empty, and a damaged one throws. */
@@ -198,10 +234,10 @@ export interface InstalledHook {
   readonly handlers: readonly HookHandler[];
 }
 
-/** One of our handlers in a client's settings: `hooks[event][group].hooks[index]`. */
+/** One of our handlers in a client's settings: `hooks[event][group].hooks[index]`, or in a flat file `hooks[event][group]`. */
 export interface HookHandler {
   readonly event: string;
   readonly group: number;
-  readonly index: number;
+  readonly index?: number;
   readonly entry: Readonly<Record<string, unknown>>;
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { visit } from '#jsonc-parser';
 import { clientPlaces } from '../clients/folders.js';
@@ -14,6 +15,12 @@ import type { Places } from '../project/places.js';
 const CODE = 'invalid-client-settings';
 const HINT = 'Fix the file, and run the command again.';
 
+/** Without `text`, the file is deleted. */
+export interface FileEdit {
+  readonly path: string;
+  readonly text: string | undefined;
+}
+
 export function invalidSettings(message: string): SkillkeepError {
   return new SkillkeepError(CODE, message, HINT);
 }
@@ -25,7 +32,7 @@ export function readForEditing(path: string): string | undefined {
   throw new SkillkeepError(CODE, `${path} is not UTF-8.`, 'Save it as UTF-8, and run the command again.');
 }
 
-function parseClientSettings(text: string | undefined, path: string): Record<string, unknown> {
+export function parseClientSettings(text: string | undefined, path: string): Record<string, unknown> {
   const settings = text?.trim() ? parseJson(text, path, CODE, HINT) : {};
   if (isRecord(settings)) return settings;
   throw invalidSettings(`${path} does not hold a JSON object.`);
@@ -47,6 +54,10 @@ export function settingsReader(places: Places): SettingsReader {
     readToml,
     sha256: (text) => createHash('sha256').update(text).digest('hex'),
   };
+}
+
+export function isOnPath(program: string, { env }: Places): boolean {
+  return (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
 function readToml(path: string): unknown {

@@ -5,17 +5,16 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists } from '../disk/files.js';
 import {
-  type Enforcement,
   type EnforcementMode,
-  EVERYWHERE,
   enforcementPath,
   formatEnforcement,
   readEnforcement,
+  withMode,
 } from '../project/enforcement.js';
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
 import type { Scope } from '../project/scope.js';
-import { readForEditing } from './client-settings.js';
+import { type FileEdit, readForEditing } from './client-settings.js';
 import {
   sharedHookPath,
   sharedLaunch,
@@ -24,6 +23,7 @@ import {
   withHook,
   withoutHook,
 } from './hook-file.js';
+import { planSandboxes } from './sandbox/plan-sandbox.js';
 
 export interface HookChoices {
   /** Default: those in the settings or detected; with `off`, all. */
@@ -32,14 +32,13 @@ export interface HookChoices {
   readonly shared?: boolean;
   /** Deny a call outside `allowed-tools` in clients that cannot ask. */
   readonly strict?: boolean;
+  /**
+   * Also write the policy's path rules into the clients' own OS sandboxes, or with `false` take them out.
+   * Default: bring up to date those that were written.
+   */
+  readonly sandbox?: boolean;
   /** End enforcement in this project or, with `global`, in every project. */
   readonly off?: boolean;
-}
-
-/** Without `text`, the file is deleted. */
-interface FileEdit {
-  readonly path: string;
-  readonly text: string | undefined;
 }
 
 export interface HookPlan {
@@ -61,14 +60,24 @@ export function planHooks(
   if (shared && scope.name === 'user') {
     throw new SkillkeepError('usage', 'Shared hooks belong to a project.', 'Drop -g or --shared.');
   }
+  if (choices.sandbox && scope.name === 'user') {
+    throw new SkillkeepError('usage', "A sandbox's settings belong to a project.", 'Drop -g or --sandbox.');
+  }
   const clients = chooseClients(choices, findClients);
   const mode = off ? undefined : strict ? 'strict' : 'on';
   const editsProject = shared || (off && scope.name === 'project');
+  const edits = editsProject ? clients.flatMap((client) => planSharedHook(scope, client, mode)) : [];
+  const sandboxes = planSandboxes(
+    places,
+    scope.name === 'project' ? clients : [],
+    off ? false : choices.sandbox,
+    edits,
+  );
   return {
     clients,
     userEdits: shared ? [] : planUserHooks(places, scope, clients, mode),
-    projectEdits: editsProject ? clients.flatMap((client) => planSharedHook(scope, client, mode)) : [],
-    diagnostics: shared || off ? [] : warnIfTemporary(cliPath()),
+    projectEdits: sandboxes.edits,
+    diagnostics: [...(shared || off ? [] : warnIfTemporary(cliPath())), ...sandboxes.diagnostics],
   };
 }
 
@@ -91,17 +100,13 @@ function planUserHooks(
   clients: readonly HookClient[],
   mode: EnforcementMode | undefined,
 ): FileEdit[] {
-  const place = scope.name === 'user' ? EVERYWHERE : scope.root;
   const edits: FileEdit[] = [];
-  let enforcement: Enforcement = readEnforcement(places);
+  let enforcement = readEnforcement(places);
   for (const client of clients) {
-    const { [place]: _, ...elsewhere } = enforcement[client] ?? {};
-    const modes = mode ? { ...enforcement[client], [place]: mode } : place === EVERYWHERE ? {} : elsewhere;
-    const isUsed = Object.keys(modes).length > 0;
-    enforcement = { ...enforcement, [client]: isUsed ? modes : undefined };
+    enforcement = withMode(enforcement, client, scope, mode);
     const path = userHookPath(places, client);
     if (mode) edits.push({ path, text: withHook(readForEditing(path), path, userLaunch(places, client)) });
-    else if (!isUsed) edits.push(...planRemoval(path, client));
+    else if (!enforcement.clients[client]) edits.push(...planRemoval(path, client));
   }
   return [...edits, { path: enforcementPath(places), text: formatEnforcement(enforcement) }];
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { hookClientNamed } from '../clients/detect.js';
+import { skillRoots } from '../clients/folders.js';
 import {
   actAlike,
+  fallsBackOnPath,
   type HookLaunch,
   holdsOurHook,
   hookHandler,
@@ -10,27 +11,43 @@ import {
   namedProgram,
 } from '../clients/hook-command.js';
 import type { HookHandler } from '../clients/profile.js';
-import { HOOK_CLIENTS, type HookClient, hookSupport } from '../clients/profiles.js';
+import { HOOK_CLIENTS, type HookClient, hasHooks, hookSupport } from '../clients/profiles.js';
 import { asSkillkeepError } from '../core/errors.js';
 import { readTextIfExists } from '../disk/files.js';
 import { withPlainLineEnds } from '../format/fences.js';
-import { type EnforcementMode, modeAt, readEnforcement } from '../project/enforcement.js';
+import { InstalledScope } from '../manager/installed/installed-scope.js';
+import { Layout } from '../manager/installed/layout.js';
+import { readEffectiveSettings } from '../project/effective-settings.js';
+import { type EnforcementMode, findMode, readEnforcement } from '../project/enforcement.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
-import { isStrictJson, settingsReader } from './client-settings.js';
+import { projectScope, userScope } from '../project/scope.js';
+import { isOnPath, isStrictJson, settingsReader } from './client-settings.js';
+import type { Denial } from './denial-log.js';
+import { readDenials } from './denial-log.js';
+import { readSkillFile } from './hook/read-skill.js';
+import { findSkillsInRoot } from './hook/skill-roots.js';
 import { ourHandlers, sharedHookPath, sharedLaunch, userHookPath, userLaunch } from './hook-file.js';
+import { findSandboxSteps, hasSandbox } from './sandbox/plan-sandbox.js';
 
 export interface EnforcementStatus {
   readonly client: HookClient;
   /** `on` means that the client, started in this folder, will run the hook; `blocked`, that `steps` remain. */
   readonly status: 'on' | 'blocked' | 'off';
   readonly strict: boolean;
+  /** The policy's path rules are also in the settings of the client's own sandbox. */
+  readonly sandbox?: boolean;
   /** The file that holds the hook. */
   readonly path?: string;
   /** The skillkeep that the hook starts, if that is not this one. */
   readonly otherInstall?: string;
+  /** What is left to do. A client that is `off` has a step if it is used here and there are rules to hold it to. */
   readonly steps: readonly string[];
   /** What happens in the client without the hook being told. */
   readonly unseen: readonly string[];
+  /** Skills that the client loaded here lately, and whose files the hook could not find. */
+  readonly unresolved?: readonly string[];
+  /** The hook follows the client's documentation, and has not been run in the client. */
+  readonly untested?: boolean;
 }
 
 /** The state of one hook: the user's, or the shared one. */
@@ -42,25 +59,97 @@ interface HookFile {
   readonly isShared: boolean;
 }
 
+const RECENT_MS = 7 * 24 * 3600_000;
+
 /** Says for each client whether the hook will really run here, from the client's own settings. */
 export function enforcementStatus(
   options: PlaceOptions & { readonly clients?: readonly string[] } = {},
 ): EnforcementStatus[] {
   const places = findPlaces(options);
   const { clients: named = [] } = options;
-  const clients = named.length === 0 || named.includes('*') ? HOOK_CLIENTS : named.map(hookClientNamed);
-  return clients.map((client) => readClientStatus(places, client));
+  const isAll = named.length === 0 || named.includes('*');
+  const statuses = (isAll ? HOOK_CLIENTS : named.map(hookClientNamed)).map((client) =>
+    withSandboxStatus(readClientStatus(places, client), places),
+  );
+  const used = isAll ? findUsedClients(places, statuses) : statuses.map(({ client }) => client);
+  const denials = readDenials(places.stateDir);
+  return statuses.map((status) => {
+    const { client } = status;
+    const unresolved = findUnresolved(denials, client, places);
+    if (unresolved.length > 0 && status.status !== 'off') return { ...status, unresolved };
+    const rules = status.status === 'off' && used.includes(client) && findRules(places, client);
+    if (!rules) return status;
+    const command = `skillkeep enforce ${places.projectRoot ? '' : '-g '}-a ${client}`;
+    return {
+      ...status,
+      steps: [...status.steps, `Run "${command}"; until then nothing holds it to ${rules}.`],
+    };
+  });
+}
+
+function withSandboxStatus(status: EnforcementStatus, places: Places): EnforcementStatus {
+  if (!hasSandbox(places, status.client)) return status;
+  return { ...status, sandbox: true, steps: [...status.steps, ...findSandboxSteps(places, status.client)] };
+}
+
+function findUnresolved(
+  denials: readonly Denial[],
+  client: HookClient,
+  { projectRoot, cwd }: Places,
+): string[] {
+  const since = new Date(Date.now() - RECENT_MS).toISOString();
+  const loads = denials.filter(
+    (each) =>
+      each.outcome === 'unresolved' &&
+      each.client === client &&
+      each.project === (projectRoot ?? cwd) &&
+      each.at > since,
+  );
+  return [...new Set(loads.flatMap(({ targets }) => targets))];
+}
+
+/** With no sign of any client, each may be the one that is used. */
+function findUsedClients(places: Places, statuses: readonly EnforcementStatus[]): readonly string[] {
+  const layout = new Layout(places, projectScope(places) ?? userScope(places));
+  const used = new InstalledScope(layout).clients.filter(hasHooks);
+  return used.length > 0 || statuses.some(({ status }) => status !== 'off') ? used : HOOK_CLIENTS;
+}
+
+/** Names something here that only the hook can hold the client to. */
+function findRules(places: Places, client: HookClient): string | undefined {
+  // A file that cannot be read may hold a policy.
+  const unreadable: unknown[] = [];
+  const { hasRestrictingRules } = readEffectiveSettings(places, {
+    onError: (error) => unreadable.push(error),
+  });
+  if (hasRestrictingRules || unreadable.length > 0) return 'the policy';
+  const restricted = skillRoots(client, places)
+    .flatMap(findSkillsInRoot)
+    .map(({ path }) => readSkillFile(path).restriction)
+    .find(
+      ({ tools, disallowedTools, permissions }) => tools?.length || disallowedTools?.length || permissions,
+    );
+  return restricted && `the rules of the skill "${restricted.name}"`;
 }
 
 export function readClientStatus(places: Places, client: HookClient): EnforcementStatus {
-  const mode = modeAt(readEnforcement(places), client, places.cwd);
+  const mode = findMode(readEnforcement(places), client, places.cwd);
   const hooks = [mode && checkUserHook(places, client, mode), checkSharedHook(places, client)].filter(
     (hook) => hook !== undefined,
   );
   const working = hooks.filter(({ steps }) => steps.length === 0);
   const status = working.length > 0 ? 'on' : hooks.length > 0 ? 'blocked' : 'off';
   const shown = working.find(({ strict }) => strict) ?? working[0] ?? hooks[0];
-  return { client, status, strict: false, steps: [], ...shown, unseen: hookSupport(client).unseen };
+  const { unseen, isUntested } = hookSupport(client);
+  return {
+    client,
+    status,
+    strict: false,
+    steps: [],
+    ...shown,
+    unseen,
+    ...(isUntested && { untested: true }),
+  };
 }
 
 function checkUserHook(places: Places, client: HookClient, mode: EnforcementMode): HookState {
@@ -70,16 +159,17 @@ function checkUserHook(places: Places, client: HookClient, mode: EnforcementMode
 }
 
 function checkSharedHook(places: Places, client: HookClient): HookState | undefined {
-  const { projectRoot, cwd, env } = places;
+  const { projectRoot, cwd } = places;
   const path = projectRoot && sharedHookPath(projectRoot, client);
   const text = path && readTextIfExists(path);
   if (!path || !text || !holdsOurHook(text)) return undefined;
   const strict = text.includes('--strict');
-  const isOnPath = (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'skillkeep')));
   const launch = sharedLaunch(client, strict ? 'strict' : 'on');
   const steps = [
     ...checkHook(places, { path, text, isShared: true }, launch).steps,
-    ...(isOnPath ? [] : ['Put skillkeep on the PATH; until then the shared hook only warns.']),
+    ...(isOnPath('skillkeep', places)
+      ? []
+      : ['Put skillkeep on the PATH; until then the shared hook only warns.']),
     ...(cwd !== projectRoot && hookSupport(client).needsProjectRoot
       ? [`Start it in ${projectRoot}, or run "skillkeep enforce".`]
       : []),
@@ -98,8 +188,9 @@ function checkHook(
   const { setup, findObstacles } = hookSupport(own.client);
   try {
     const handlers = setup.kind === 'settings' ? ourHandlers(text, path) : [];
-    const named = own.program && namedProgram(String(handlers[0]?.entry.command ?? text));
-    const launch = named?.every((file) => existsSync(file)) ? { ...own, program: named } : own;
+    const hook = String(handlers[0]?.entry.command ?? text);
+    const named = own.program && namedProgram(hook);
+    const launch = named && canStart(named, fallsBackOnPath(hook), places) ? { ...own, program: named } : own;
     const isComplete =
       setup.kind === 'plugin' ? actAlike(text, hookPlugin(launch, setup)) : coversEvents(handlers, launch);
     if (!isComplete) {
@@ -115,11 +206,16 @@ function checkHook(
       ...findObstacles({ path, isShared, handlers }, settingsReader(places)),
     ];
     const cli = launch.program?.[1];
-    return { steps, ...(cli !== own.program?.[1] && { otherInstall: cli }) };
+    return { steps, ...(cli && cli !== own.program?.[1] && existsSync(cli) && { otherInstall: cli }) };
   } catch (error) {
     const { message, hint } = asSkillkeepError(error);
     return { steps: [`${message} ${hint}`] };
   }
+}
+
+function canStart([node, cli]: readonly [string, string], fallsBack: boolean, places: Places): boolean {
+  const hasNode = existsSync(node) || (fallsBack && isOnPath('node', places));
+  return (hasNode && existsSync(cli)) || (fallsBack && isOnPath('skillkeep', places));
 }
 
 function coversEvents(handlers: readonly HookHandler[], launch: HookLaunch): boolean {

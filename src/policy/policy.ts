@@ -2,8 +2,10 @@ import { hasCode, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
+import { compileRules } from './compile-rules.js';
 import { FileLocator, joined, type Location, tidy } from './file-locator.js';
-import { judge, judgeLine, type RulesInForce, readsThroughShell, stricter } from './judge.js';
+import { guardOf } from './guard.js';
+import { judge, judgeLine, judgeTrace, type RulesInForce, readsThroughShell, stricter } from './judge.js';
 import type { PathPattern } from './path-pattern.js';
 import type { ClientPaths } from './protection.js';
 import { insideAny, protectedPaths } from './protection.js';
@@ -15,33 +17,47 @@ import {
 } from './restriction.js';
 import {
   type CompiledRule,
-  compileRules,
+  denying,
   type JudgedAction,
   type RuleContext,
   reaches,
   ruleHead,
 } from './rule-list.js';
+import { withGrepExclusions } from './search-filter.js';
+import type { FileView } from './shell/trace.js';
 import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
 import type { Decision, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
 type Options = PolicyOptions &
-  Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>> & { readonly clientPaths: ClientPaths };
+  Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>> &
+  Pick<RuleContext, 'findPluginVariables'> & { readonly clientPaths: ClientPaths };
 
 /** The bash parser takes longer to load than all else that a hook does. */
 let shell: typeof import('./shell/analyse.js') | undefined;
 
 /** A policy that sees files only through `resolver`. It throws on a rule that cannot be read. */
 export function buildPolicy(options: Options): Policy {
-  const { cwd, resolver, uncovered = 'ask' } = options;
+  const { cwd, resolver, uncovered = 'ask', unseen = 'ask' } = options;
   const place = (path: string): Location => new FileLocator(resolver).place(joined(cwd, path));
   const toolNamed = toolLookup(options.tools);
-  const context: RuleContext = { root: place(cwd), home: place(options.home), toolNamed, resolver };
+  const context: RuleContext = {
+    root: place(cwd),
+    home: place(options.home),
+    toolNamed,
+    resolver,
+    projectDir: tidy(joined(cwd, options.projectDir ?? '.')),
+    findPluginVariables: options.findPluginVariables,
+  };
   const allow = compileRules(options.allow ?? [], 'allow', context);
   const compileRestricting = (list: 'ask' | 'deny'): CompiledRule[] =>
     [options, ...(options.inherited ?? [])].flatMap((rules) =>
-      compileRules(rules[list] ?? [], 'deny', { ...context, root: place(rules.cwd) }),
+      compileRules(rules[list] ?? [], 'deny', {
+        ...context,
+        root: place(rules.cwd),
+        projectDir: place(rules.cwd).path,
+      }),
     );
-  const [ask, deny] = [compileRestricting('ask'), compileRestricting('deny')];
+  const [ask, deny] = [compileRestricting('ask'), denying(compileRestricting('deny'))];
   const hasRules = allow.length + ask.length + deny.length > 0;
   const compiled = new WeakMap<Restriction, CompiledRestriction>();
   let protection: PathPattern | undefined;
@@ -50,30 +66,50 @@ export function buildPolicy(options: Options): Policy {
     return protection(location);
   };
 
-  function actionsOf(tool: Tool, call: ToolCall): Action[] {
+  const guard = options.guard?.length ? guardOf(options.guard, place) : undefined;
+
+  function actionsOf(tool: Tool, call: ToolCall, view?: FileView): Action[] {
     const input = inputOf(call);
     const start = call.cwd === undefined ? context.root.path : joined(cwd, call.cwd);
     const given = tool.cwdField && input[tool.cwdField];
     const folder = given && typeof given === 'string' ? joined(start, given) : start;
-    if (!shell || tool.kind !== 'shell') return toolActions(tool, input, folder, context.home.path);
-    return shell.analyse(fieldOf(tool, input), folder, context.home.path);
+    if (shell && tool.kind === 'shell')
+      return shell.analyse(fieldOf(tool, input), folder, context.home.path, view);
+    const actions = toolActions(tool, input, folder, context.home.path);
+    const takesExclusions = unseen === 'leave' && tool.kind === 'search' && tool.globField === 'glob';
+    return takesExclusions ? actions.map((action) => withGrepExclusions(action, input.glob)) : actions;
   }
 
   function lineOf(tool: Tool, call: ToolCall): JudgedAction {
     const text = String(fieldOf(tool, inputOf(call)));
     const action = { text, changes: false, files: [], implied: true, isWholeLine: true };
-    return { tool, action, locator: new FileLocator(resolver) };
+    return { tool, action, input: inputOf(call), locator: new FileLocator(resolver) };
+  }
+
+  function judgeShell(inForce: RulesInForce, tool: Tool, call: ToolCall): Decision {
+    const [line, actions] = [lineOf(tool, call), actionsOf(tool, call)];
+    const decision = judgeLine(inForce, line, actions);
+    const mayChange =
+      actions.some(({ runsCode }) => runsCode) || (unseen === 'leave' && decision.basis === 'unknown');
+    if (!mayChange || decision.verdict === 'deny') return decision;
+    const rules = [...inForce.ask, ...inForce.deny, ...inForce.active.flatMap(({ denied }) => denied)];
+    if (rules.length === 0) return decision;
+    const isReadable = (file: Location): boolean =>
+      !rules.some((rule) => rule.access !== 'write' && rule.path?.(file));
+    const locator = new FileLocator(resolver);
+    const traced = actionsOf(tool, call, { locator, isReadable });
+    return judgeTrace(inForce, { ...line, locator }, actions, traced, decision);
   }
 
   function judgeCall(inForce: RulesInForce, tool: Tool, call: ToolCall): Decision {
     if (tool.kind !== 'shell') {
       const locator = new FileLocator(resolver);
       return actionsOf(tool, call)
-        .map((action) => judge(inForce, { tool, action, locator }))
+        .map((action) => judge(inForce, { tool, action, locator, input: inputOf(call) }))
         .reduce(stricter);
     }
     try {
-      return judgeLine(inForce, lineOf(tool, call), actionsOf(tool, call));
+      return judgeShell(inForce, tool, call);
     } catch (error) {
       if (!hasCode(error, 'limit-exceeded')) throw error;
       return {
@@ -98,7 +134,7 @@ export function buildPolicy(options: Options): Policy {
       }
     }
     const dirs = active.map(({ dir }) => dir).filter((dir) => dir !== undefined);
-    const inForce: RulesInForce = { allow, ask, deny, uncovered, active, dirs, isProtected };
+    const inForce: RulesInForce = { allow, ask, deny, uncovered, unseen, active, dirs, isProtected, guard };
     if (tool.kind === 'shell') {
       const hasNothingToCheck =
         !hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0);
@@ -134,8 +170,14 @@ export function buildPolicy(options: Options): Policy {
       isBarred(deny) ||
       restrictions.some((source) => {
         if (tool.kind === 'skill' && source.kind !== 'subagent') return false;
-        const { only, disallowed } = compiled.get(source) ?? compileToolLimits(source, context);
-        return isBarred(disallowed) || (!!only && isLeftOut(only));
+        try {
+          const { only, disallowed } = compiled.get(source) ?? compileToolLimits(source, context);
+          return isBarred(disallowed) || (!!only && isLeftOut(only));
+        } catch (error) {
+          // Left in sight, the tool's denial tells the model which rule is at fault.
+          if (hasCode(error, 'invalid-rule')) return false;
+          throw error;
+        }
       })
     );
   }

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readDenials } from '../../src/enforce/denial-log.js';
 import { parseEvent } from '../../src/enforce/hook/events.js';
+import { findPlaces } from '../../src/project/places.js';
 import { makeProject } from '../support/cli.js';
 import { link, readFiles, skillText, writeFiles } from '../support/files.js';
 import { converse, DIALECTS, replyOf } from '../support/hooks.js';
@@ -204,7 +205,7 @@ describe('in Claude Code', () => {
     expect(await conversation.verdicts(shell('make'))).toEqual(['silent']);
   });
 
-  test('Cursor and Copilot, which borrow its settings, are not disturbed', async () => {
+  test('events in the forms of Cursor and Copilot, which borrow its settings, get no answer', async () => {
     const project = setUp({ 'skillkeep.json': '{"policy": {"deny": ["Write"]}}' });
     expect(await converse(project, 'claude-code', { cursor_version: '3' }).verdicts(write('a'))).toEqual([
       'silent',
@@ -378,7 +379,7 @@ test('opens the state that version 0.1 stored', async () => {
 });
 
 test('names the clients that it has a hook for', async () => {
-  expect(await setUp().run('hook', 'cursor')).toMatchObject({
+  expect(await setUp().run('hook', 'windsurf')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('gemini-cli'),
   });
@@ -399,10 +400,8 @@ test('a call with any fields is still read as a call', () => {
   fc.assert(
     fc.property(fc.constantFrom(...Object.keys(DIALECTS)), fields, (client, more) => {
       const [tool_name] = DIALECTS[client].load('a');
-      const event = parseEvent(
-        client,
-        JSON.stringify({ hook_event_name: DIALECTS[client].before, session_id: 's', tool_name, ...more }),
-      );
+      const payload = { hook_event_name: DIALECTS[client].before, session_id: 's', tool_name, ...more };
+      const event = parseEvent(client, payload, findPlaces({ cwd: '/', env: {} }));
       expect(event).toMatchObject({ phase: 'before', tool: expect.any(String), input: expect.any(Object) });
     }),
   );

@@ -39,6 +39,7 @@ const WITHOUT_RULE: Readonly<Partial<Record<Ruling['basis'], string>>> = {
   'no-objection': 'nothing restricts it',
 };
 
+const NOT_FOUND = 'its file was not found, so its own rules did not hold';
 const LOG_ROWS = 20;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -92,10 +93,11 @@ async function explain(words: string[], options: Options): Promise<void> {
 /** The settings as they would be if the user's own file also held these rules. */
 function withRules(settings: EffectiveSettings, added: Record<Verdict, string[]>): EffectiveSettings {
   const { policy, hasRestrictingRules } = settings;
-  const joined = (list: Verdict): string[] => [...policy[list], ...added[list]];
+  // Lists of their own, so that an exception in them lifts no rule of the settings.
+  const inherited = [...policy.inherited, { cwd: policy.cwd, ask: added.ask, deny: added.deny }];
   return {
     ...settings,
-    policy: { ...policy, allow: joined('allow'), ask: joined('ask'), deny: joined('deny') },
+    policy: { ...policy, allow: [...policy.allow, ...added.allow], inherited },
     hasRestrictingRules: hasRestrictingRules || added.ask.length + added.deny.length > 0,
   };
 }
@@ -140,7 +142,17 @@ function showLog(words: string[], { log: _, json, ...others }: Options): void {
         [[{ text: outcome, style: outcome === 'denied' ? 'red' : 'yellow' }, [tool, ...targets].join(' ')]],
         { indent: '  ' },
       ),
-      ...table([[{ text: cause({ basis: 'restriction', rule, owner }), style: 'dim' }]], { indent: '  ' }),
+      ...table(
+        [
+          [
+            {
+              text: outcome === 'unresolved' ? NOT_FOUND : cause({ basis: 'restriction', rule, owner }),
+              style: 'dim',
+            },
+          ],
+        ],
+        { indent: '  ' },
+      ),
     ]);
   if (json) printJson({ denials });
   else if (rows.length === 0) tell('No hook has objected to a call.');

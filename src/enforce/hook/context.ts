@@ -1,9 +1,11 @@
+import { dirname } from 'node:path';
 import { skillRoots } from '../../clients/folders.js';
 import type { HookEvent } from '../../clients/hook-protocol.js';
-import { type HookClient, hookSupport, PROFILES } from '../../clients/profiles.js';
+import { type HookClient, hookSupport, hookToolNames } from '../../clients/profiles.js';
 import { type Tool, toolLookup } from '../../policy/tools.js';
 import type { Policy, PolicyOptions, ToolCall, ToolMapping } from '../../policy/types.js';
-import { type EnforcementMode, modeAt, readEnforcement } from '../../project/enforcement.js';
+import { type EnforcementMode, findMode, readEnforcement } from '../../project/enforcement.js';
+import { cliPath } from '../../project/package-files.js';
 import type { Places } from '../../project/places.js';
 import { createPolicy } from '../../project/policy.js';
 import type { LoggedSession } from './logged-session.js';
@@ -14,7 +16,7 @@ export interface HookOptions {
   readonly strict?: boolean;
 }
 
-/** All that one run of the hook recordCall with. */
+/** All that one run of the hook works with. */
 export interface HookContext {
   readonly client: HookClient;
   readonly event: HookEvent;
@@ -34,7 +36,7 @@ export function readMode(
 ): EnforcementMode | undefined {
   if (strict) return 'strict';
   try {
-    return modeAt(readEnforcement(places), client, places.cwd) ?? (ifOn ? undefined : 'on');
+    return findMode(readEnforcement(places), client, places.cwd) ?? (ifOn ? undefined : 'on');
   } catch {
     // The damaged record may have listed this project.
     return 'on';
@@ -55,9 +57,13 @@ export function createHookPolicy({ client, places }: HookContext, rules?: Policy
     ...rules,
     // A hook leaves approval to the client, so allow rules play no part.
     allow: [],
+    unseen: 'leave',
+    projectDir: places.env.CLAUDE_PROJECT_DIR || cwd,
     cwd: projectRoot ?? cwd,
     home,
     protect: [stateDir, ...skillRoots(client, places)],
+    // The hook's own code, too.
+    guard: rules?.guard?.length ? [...rules.guard, dirname(cliPath())] : [],
     tools: toolMappings(client),
   });
 }
@@ -69,7 +75,7 @@ export function findTouchedFiles(context: HookContext): Promise<string[]> {
 
 /** Rules speak of a client's tool by the names of Claude Code's tools that do the same. */
 function toolMappings(client: HookClient): Record<string, ToolMapping> {
-  const { toolNames } = PROFILES[client];
+  const toolNames = hookToolNames(client);
   return Object.fromEntries(
     Object.entries(hookSupport(client).toolMap).map(([tool, mapping]) => [
       tool,

@@ -1,4 +1,5 @@
 import { ANY_TEXT, hasGap, isKnown, type Word } from '../action.js';
+import { compileName } from '../globs.js';
 import { type Effects, type FileArgument, UNKNOWN_OPTIONS, using } from './effects.js';
 import { filledIn, mayBeOption, maySplit, UNKNOWN_WORD } from './words.js';
 
@@ -17,6 +18,8 @@ export function find(args: readonly Word[]): Effects {
     const word = args[at] as Word;
     const next = args[at + 1] ?? UNKNOWN_WORD;
     if (FIND_VALUED.test(word.text) && !maySplit(next)) at++;
+    // None of find's options holds a slash.
+    else if (word.text.includes('/') && !maySplit(word)) continue;
     else if (mayBeOption(word) || (word.text[0] === '-' && !isKnown(word))) open.push(word);
     else if (/^-f(?:print[0f]?|ls)$/.test(word.text)) files.push({ word: next, access: 'write' });
     else if (word.text === '-files0-from') files.push(...using([next, UNKNOWN_WORD], 'read'));
@@ -41,6 +44,12 @@ export function find(args: readonly Word[]): Effects {
     readOnly: open.length + written.length === 0 && files.every(({ access }) => access === 'read'),
     files: [...using(starts, 'read'), ...files, ...using(written, 'write')],
     runs,
+    prints: starts.map((word) => ({
+      word,
+      access: 'read',
+      below: 'all',
+      skips: (name, isFolder) => !isFolder && !mayFind(args, name),
+    })),
     chdir: has(/^-(?:exec|ok)dir$/) ? [UNKNOWN_WORD] : undefined,
   };
 }
@@ -54,4 +63,28 @@ function startsOf(args: readonly Word[]): readonly Word[] {
 
 function endsCommand(args: readonly Word[], at: number): boolean {
   return args[at]?.text === ';' || (args[at]?.text === '+' && args[at - 1]?.text === '{}');
+}
+
+/** Whether find's tests of names let a file through. Where they are combined in another way, any file may pass. */
+function mayFind(args: readonly Word[], name: string): boolean {
+  const texts = args.map(({ text }) => text);
+  const pruned = texts.findLastIndex((text, at) => text === '-o' && texts[at - 1] === '-prune');
+  const end = texts.findIndex((text, at) => at > pruned && /^-(?:exec|ok|print|delete)/.test(text));
+  const tests = texts.slice(pruned + 1, end < 0 ? undefined : end);
+  const isName = (at: number): boolean => /^-i?name$/.test(tests[at] ?? '');
+  const isNegated = (at: number): boolean => /^(?:!|-not)$/.test(tests[at - 1] ?? '');
+  const matches = (at: number): boolean => {
+    const fold = (text = ''): string => (tests[at] === '-iname' ? text.toLowerCase() : text);
+    return compileName(fold(tests[at + 1]))(fold(name));
+  };
+  const places = [...tests.keys()];
+  const isOdd = (text: string, at: number): boolean =>
+    (text === '(' && isNegated(at)) ||
+    (isName(at) && hasGap(tests[at + 1] ?? '')) ||
+    (/^(?:-or?|,)$/.test(text) && !(isName(at - 2) && !isNegated(at - 2) && isName(at + 1)));
+  if (tests.some(isOdd) || (end >= 0 && texts.slice(end).some((text) => /^(?:-or?|,)$/.test(text))))
+    return true;
+  if (!tests.includes('-o') && places.some((at) => isName(at) && isNegated(at) && matches(at))) return false;
+  const wanted = places.filter((at) => isName(at) && !isNegated(at));
+  return wanted.length === 0 || wanted.some(matches);
 }

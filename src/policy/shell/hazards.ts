@@ -4,6 +4,8 @@ export const PLAIN = /^[\w@%+=:,./-]+$/;
 const NUMBERS = /^[\d\s+\-*/%()<>=!&|^~?:,;]*$/;
 const NUMERIC_VARIABLE = /\$[?#$]|\$\{#\w+(?:\[[@*]\])?\}/g;
 export const UNPARSED = 'it does not parse as bash';
+export const ARITHMETIC = 'arithmetic on a variable can run commands';
+export const REDEFINES = 'it changes what later commands mean';
 const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
 /** Why a node may run commands that its children do not show. */
@@ -47,7 +49,7 @@ export function hazardOf(node: Bash.SyntaxNode, source: string): string | false 
       return node.operator === '-v' && !/^\w+$/.test(node.operand.text) && arithmetic(node.operand.text);
     case 'Function':
     case 'Coproc':
-      return 'it changes what later commands mean';
+      return REDEFINES;
     case 'ExtendedGlob':
       return 'what this pattern means depends on the shell';
     case 'HereDoc':
@@ -64,7 +66,7 @@ function unparsed(text: string): string | false {
 
 /** A variable in arithmetic is itself evaluated, and one that holds `a[$(command)]` runs the command. */
 function arithmetic(text = ''): string | false {
-  return !NUMBERS.test(text.replace(NUMERIC_VARIABLE, '0')) && 'arithmetic on a variable can run commands';
+  return !NUMBERS.test(text.replace(NUMERIC_VARIABLE, '0')) && ARITHMETIC;
 }
 
 function parameterHazard({ index, operation, prefix, text }: Bash.ParameterExpansionPart): string | false {

@@ -13,14 +13,19 @@ const STEERING = new RegExp(
     // The shell evaluates what is assigned to these as arithmetic.
     '^(?:S?RANDOM|OPTIND|SECONDS|LINENO|MAILCHECK|TMOUT|POSIXLY_CORRECT)$',
     '(?:PATH|HOME|CONFIG|OPTIONS|OPTS?|FLAGS|EDITOR|PAGER|SHELL|COMMAND|_CMD|_PROGRAM|EXEC|ASKPASS|IGNORE)$',
-    '(?:INIT|RC|_RSH|WRAPPER)$|_CONFIG_|^[nN][pP][mM]_|^(?:path|cdpath|fpath)$',
+    '(?:INIT|(?<!(?:^|_)S)RC|_RSH|WRAPPER)$|_CONFIG_|^[nN][pP][mM]_|^(?:path|cdpath|fpath)$',
   ].join('|'),
 );
+
+/** These set up a project's own tools, which can run anything as it is. Only what their values name counts in a trace. */
+const OF_A_BUILD =
+  /^(?:RUST|CARGO_|JAVA|PIP_|UV_|YARN_|PYTEST_|PYTHON|NODE_|BUNDLE_|GEM_|[nN][pP][mM]_)|\w(?:CONFIG|_HOME|_PATH|OPTS?|FLAGS)$/;
+const OF_THE_SYSTEM = /^(?:LD_|DYLD_|GIT_|XDG_|BASH|SHELLOPTS|GCONV_|RIPGREP_|AWK|GREP_|TAR_|ZIP|UNZIP)/;
 
 /** These change what the shell itself makes of later words. */
 const BLINDING = /^(?:HOME|CDPATH|BASH_ENV|ENV|PS4|GLOBIGNORE)$/;
 const HARMLESS_VALUES =
-  /^(?:IFS=|(?:GIT_)?PAGER=cat|GIT_EDITOR=true|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+)$/;
+  /^(?:IFS=[,:]?|(?:GIT_)?PAGER=cat|GIT_EDITOR=true|NODE_OPTIONS=--max[-_]old[-_]space[-_]size=\d+)$/;
 
 /** For `name=value` in front of a command. */
 export function isHarmlessSetting(text: string, name: string): boolean {
@@ -38,5 +43,10 @@ export function doubtOnSetting(name: string, isExported: boolean): Doubt | undef
   // Scripts give such endings to variables of their own, which no program sees unless they are exported.
   const steers = STEERING.test(isExported ? name : name.replace(/_(?:PATH|CMD|FLAGS)$/, '_'));
   if (HARMLESS.test(name) || isLibraryPath(name) || !(steers || BLINDING.test(name))) return undefined;
-  return { level: BLINDING.test(name) ? 'blind' : 'steered', why: `${name} can change which program runs` };
+  const isMild = OF_A_BUILD.test(name) && !OF_THE_SYSTEM.test(name);
+  return {
+    level: BLINDING.test(name) ? 'blind' : 'steered',
+    why: `${name} can change which program runs`,
+    isMild,
+  };
 }
