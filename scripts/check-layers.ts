@@ -12,6 +12,7 @@ const LAYERS = [
   'trust',
   'review',
   'sources',
+  'plugins',
   'session',
   'catalog',
   'search',

@@ -11,7 +11,7 @@ import { hashTree, sha256, type Tree } from '../disk/tree.js';
 import { INDEX_SCHEMA } from '../sources/well-known.js';
 import { verifySignature } from '../trust/signature.js';
 import { archiveOf } from './archive.js';
-import { type Publishable, publishableSkills } from './publishable.js';
+import { findPublishable, type Publishable } from './publishable.js';
 import { readShippedFiles } from './shipped-files.js';
 
 export interface PackOptions {
@@ -51,7 +51,7 @@ export function pack(path: string, { out, cwd = '.' }: PackOptions): Promise<Pac
     const diagnostics: Diagnostic[] = [];
     const git = new GitView();
     // All are checked before any is written.
-    const found = await publishableSkills(path, cwd, diagnostics);
+    const found = await findPublishable(path, cwd, diagnostics);
     const skills = distinct(found.sort(byName)).map((skill) => {
       const shipment = readShippedFiles(skill.dir, git, folder);
       checkTree(shipment.tree, `The skill "${skill.name}"`);

@@ -4,15 +4,18 @@ import { SkillkeepError } from '../core/errors.js';
 import { ignoredBelow } from '../disk/ignored.js';
 import { portableRelative, resolveRealPath } from '../disk/paths.js';
 import { describeOrdinaryFile } from '../disk/read-tree.js';
+import { slugOf } from '../format/names.js';
 import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import { readDefinition } from '../items/definition.js';
 import { reasonToPassOver } from '../items/finder.js';
+import type { ItemKind } from '../items/kinds.js';
 import { findLockEntry } from './lock-entry.js';
 import { checkSubject, type Examined, findingsOf } from './validate/check.js';
 import type { Finding } from './validate/file-report.js';
 import { findSubjects, type Subject } from './validate/find.js';
 
 export interface Publishable {
+  readonly kind: ItemKind;
   readonly name: string;
   readonly description: string;
   readonly dir: string;
@@ -21,18 +24,22 @@ export interface Publishable {
 const MOST_ERRORS_SHOWN = 5;
 
 /**
- * The author's skills at or below `path`, with a note in `diagnostics` for each other. Throws `invalid-skill` if any
- * has an error. One inside another ships with it.
+ * The author's items of these kinds at or below `path`, with a note in `diagnostics` for each other. Throws
+ * `invalid-skill` if any has an error. A skill inside another ships with it.
  */
-export async function publishableSkills(
+export async function findPublishable(
   path: string,
   cwd: string,
   diagnostics: Diagnostic[],
+  kinds: readonly ItemKind[] = ['skill'],
 ): Promise<Publishable[]> {
   const given = resolve(cwd, path);
   const root = isSkillFileName(basename(given)) ? dirname(given) : given;
-  const found = findSubjects(root, ['skill']).filter(
-    ({ folder, found, error }) => error || (folder && found?.insideSkill === undefined),
+  const found = findSubjects(root, kinds).filter(
+    ({ folder, found, error }) =>
+      error ||
+      (folder &&
+        (found?.insideSkill === undefined || (found.kind === 'plugin' && found.insideSkill === found.path))),
   );
   const reasonToLeave = reasonsBelow(root);
   const checked: Examined[] = [];
@@ -55,14 +62,22 @@ export async function publishableSkills(
   }
   const errors = checked.flatMap(findingsOf).filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw invalid(errors, path);
-  return checked.flatMap(({ described, subject }) =>
-    described ? { ...described, dir: dirname(subject.path) } : [],
+  return checked.flatMap(({ name, described, subject: { kind, path: file, folder = dirname(file) } }) =>
+    name === undefined
+      ? []
+      : {
+          kind,
+          name: kind === 'plugin' ? slugOf(name) : name,
+          description: described?.description ?? '',
+          dir: folder,
+        },
   );
 }
 
 /** What `add --all` would pass over is not published either, unless it is named. */
 function reasonOfItsOwn({ found, path }: Subject): string | undefined {
   if (!found?.path) return undefined;
+  if (found.kind === 'plugin') return reasonToPassOver({ path: found.path });
   const { definition } = readDefinition(
     found.kind,
     [describeOrdinaryFile(path, SKILL_FILE)],
@@ -78,7 +93,7 @@ function reasonsBelow(root: string): (dir: string) => string | undefined {
   return (dir) => {
     const route = portableRelative(root, dir);
     if (route === '') return undefined;
-    if (/(^|\/)\.agents\/disabled\//.test(route)) return 'it is disabled';
+    if (/(^|\/)\.agents\/disabled(-plugins)?\//.test(route)) return 'it is disabled';
     if (/(^|\/)\./.test(route) && findLockEntry(dir)) return 'it was installed from elsewhere';
     return isIgnored(route, true) ? 'git ignores it' : undefined;
   };

@@ -7,7 +7,7 @@ import { nameFault, slugOf } from '../format/names.js';
 import { SKILL_FILE } from '../format/skill.js';
 import { nameLine, quoteYaml } from '../format/yaml.js';
 import type { Item, ItemKind } from '../items/kinds.js';
-import { DEFAULT_KIND, KINDS } from '../items/kinds.js';
+import { KINDS } from '../items/kinds.js';
 import type { Planned } from '../manager/change.js';
 import { type ChangeOptions, change, type Outcome } from '../manager/change.js';
 import { AlreadyInstalledError, forceHint } from '../manager/errors.js';
@@ -54,7 +54,10 @@ interface Starter {
   readonly client?: ClientId;
 }
 
-const STARTERS: Readonly<Record<ItemKind, Starter>> = {
+type StarterKind = Exclude<ItemKind, 'plugin'>;
+type Starting = Item & { readonly kind: StarterKind };
+
+const STARTERS: Readonly<Record<StarterKind, Starter>> = {
   skill: { use: 'when to use it', body: (name) => `# ${name}\n\n${SKILL_BODY}` },
   // Clients get converted copies of an installed subagent, which edits would not reach. Here they read it live.
   subagent: { use: 'when to hand work to it', body: () => SUBAGENT_BODY, client: 'claude-code' },
@@ -62,13 +65,13 @@ const STARTERS: Readonly<Record<ItemKind, Starter>> = {
 
 /** Writes a valid starter in the scope. It is not locked: it is the user's own. */
 export function scaffold(name: string, options: ScaffoldOptions = {}): Promise<ScaffoldResult> {
-  const item: Item = { kind: options.subagent ? 'subagent' : DEFAULT_KIND, name };
+  const item = { kind: options.subagent ? 'subagent' : 'skill', name } as const;
   return change(options, { label: `new ${name}`, plan: (context) => planStarter(context, item, options) });
 }
 
 function planStarter(
   context: PlanContext,
-  item: Item,
+  item: Starting,
   { description, force }: ScaffoldOptions,
 ): Planned<Omit<ScaffoldResult, keyof Outcome>> {
   const { installed } = context;
@@ -125,7 +128,7 @@ function checkInput(name: string, description = ''): void {
   throw new SkillkeepError('description-too-long', message, 'Move the detail into the body.');
 }
 
-function starterText({ kind, name }: Item, given: string | undefined): string {
+function starterText({ kind, name }: Starting, given: string | undefined): string {
   const { use, body } = STARTERS[kind];
   const description = given?.trim() || `TODO: say what ${name} does, and ${use}.`;
   return ['---', nameLine(name), `description: ${quoteYaml(description)}`, '---', '', body(name)].join('\n');

@@ -5,7 +5,7 @@ import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
 import { entryAt, readTextIfExists, writeAtomically } from '../disk/files.js';
 import { GitView } from '../disk/git-view.js';
-import { resolveRealPath } from '../disk/paths.js';
+import { portableRelative, resolveRealPath } from '../disk/paths.js';
 import { checkTree } from '../disk/safe-tree.js';
 import { fileOf, type Tree } from '../disk/tree.js';
 import { withPlainLineEnds } from '../format/fences.js';
@@ -15,7 +15,7 @@ import { findPlaces, type PlaceOptions, type Places } from '../project/places.js
 import { statementOf, verifySignature } from '../trust/signature.js';
 import { NAMESPACE, type PublicKey } from '../trust/ssh.js';
 import { differencesFromGit } from './git-differences.js';
-import { publishableSkills } from './publishable.js';
+import { findPublishable } from './publishable.js';
 import { readShippedFiles } from './shipped-files.js';
 
 export interface SignOptions extends PlaceOptions {
@@ -40,7 +40,7 @@ export interface SignResult {
 
 const MAKE_KEY = 'Name an Ed25519 key with --key, or make one with "ssh-keygen -t ed25519".';
 
-/** Signs each skill at or below `path`, over the files that `pack` would ship. */
+/** Signs each skill and plugin at or below `path`, over the files that `pack` would ship. */
 export function sign(path: string, options: SignOptions = {}): Promise<SignResult> {
   return withTypedErrors(async () => {
     const places = findPlaces(options);
@@ -50,14 +50,25 @@ export function sign(path: string, options: SignOptions = {}): Promise<SignResul
     const diagnostics: Diagnostic[] = [];
     const git = new GitView(places.env);
     const signed: (SignedSkill & { text: string })[] = [];
-    for (const skill of await publishableSkills(path, places.cwd, diagnostics)) {
+    const found = await findPublishable(path, places.cwd, diagnostics, ['skill', 'plugin']);
+    // A plugin's signature covers those of its skills, so inner folders go first. A folder that is both has one.
+    const items = found.filter(
+      ({ kind, dir }) =>
+        kind === 'skill' || !found.some((other) => other.kind === 'skill' && other.dir === dir),
+    );
+    const plugins = items.filter(({ kind }) => kind === 'plugin').sort((a, b) => b.dir.length - a.dir.length);
+    for (const skill of [...items.filter(({ kind }) => kind === 'skill'), ...plugins]) {
       if (!bounds.some((bound) => isInside(bound, resolveRealPath(join(skill.dir, SKILL_FILE))))) {
         const message = `${skill.dir} is a link out of the folder that is being signed.`;
         throw new SkillkeepError('unsafe-path', message, 'Sign that skill where it is.');
       }
       const shipment = readShippedFiles(skill.dir, git);
-      const tree = shipment.tree.filter((file) => file.path !== SIGNATURE_FILE);
-      checkTree(tree, `The skill "${skill.name}"`);
+      const inner = signed
+        .filter((each) => isInside(skill.dir, each.path))
+        .map((each) => fileOf(portableRelative(skill.dir, each.path), each.text));
+      const replaced = new Set([SIGNATURE_FILE, ...inner.map((file) => file.path)]);
+      const tree = [...shipment.tree.filter((file) => !replaced.has(file.path)), ...inner];
+      checkTree(tree, `The ${skill.kind} "${skill.name}"`);
       diagnostics.push(...shipment.diagnostics, ...differencesFromGit(skill.dir, tree, git));
       const statement = statementOf(skill.name, tree);
       const text = signWith(key, statement, places) + statement;

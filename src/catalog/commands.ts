@@ -3,8 +3,10 @@ import { reporting } from '../core/diagnostic.js';
 import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { parseCommand, type SlashCommand } from '../items/parse-command.js';
+import { findPlaces } from '../project/places.js';
 import type { MarkdownOptions } from './find-files.js';
 import { findCommandFiles } from './find-files.js';
+import { findPlugins, readPluginCommands } from './plugins.js';
 
 export interface LoadCommandsOptions extends MarkdownOptions {
   /** The host's own slash commands. A file with one of these names is refused. */
@@ -17,7 +19,7 @@ export interface LoadedCommands {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Reads `.claude/commands`, where `a/b.md` is `/a:b`. A bad file becomes a diagnostic. */
+/** Reads `.claude/commands`, where `a/b.md` is `/a:b`, and plugins' commands. A bad file becomes a diagnostic. */
 export async function loadCommands(options: LoadCommandsOptions = {}): Promise<LoadedCommands> {
   const diagnostics: Diagnostic[] = [];
   const commands = new Map<string, SlashCommand>();
@@ -43,6 +45,10 @@ export async function loadCommands(options: LoadCommandsOptions = {}): Promise<L
         if (command) commands.set(name, command);
       });
     }
+  }
+  for (const plugin of options.roots ? [] : findPlugins(findPlaces(options), diagnostics)) {
+    for (const command of readPluginCommands(plugin, diagnostics))
+      if (!commands.has(command.name)) commands.set(command.name, command);
   }
   return { commands: [...commands.values()].sort(byName), diagnostics };
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { checkLimit } from '../core/limits.js';
 import { isInside } from '../core/paths.js';
@@ -10,10 +10,11 @@ import { isNamedInSettings } from '../items/names.js';
 import { parseSkill } from '../items/parse-skill.js';
 import { readEffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
-import { type CatalogEntry, DiskEntry, MemoryEntry, type MemorySkill } from './entries.js';
-import { findSkillFiles } from './find-files.js';
+import { type CatalogEntry, commandEntry, DiskEntry, MemoryEntry, type MemorySkill } from './entries.js';
+import { findPluginSkills, findSkillFiles, mayFollow } from './find-files.js';
 import { withManualFlag, withManualFlagIn } from './manual-flag.js';
 import { readAll } from './metadata-cache.js';
+import { findPlugins, readPluginCommands } from './plugins.js';
 import type { Root, RootOptions } from './roots.js';
 import type { CatalogSkill } from './types.js';
 
@@ -64,9 +65,13 @@ export async function discover(
   }
   const seen = new Set<string>();
   let count = 0;
+  const plugins = options.roots ? [] : findPlugins(places, diagnostics);
   for (const root of roots) {
     if (options.roots && !entryAt(root.path)) diagnostics.push(missingRoot(root));
-    const files = findSkillFiles(root, diagnostics, seen);
+    const held = plugins.filter(({ dir }) => dirname(dir) === root.path && mayFollow(root, dir, diagnostics));
+    const files = root.hasPlugins
+      ? held.flatMap((plugin) => findPluginSkills(plugin, diagnostics))
+      : findSkillFiles(root, diagnostics, seen);
     count += files.length;
     checkLimit('catalogSkills', count, root.path);
     const readings = await readAll(root.path, files, options.cache === false ? undefined : places.cacheDir);
@@ -75,6 +80,10 @@ export async function discover(
       if (metadata)
         admit(new DiskEntry(withManualFlag(metadata, file.dir, diagnostics), file, root), findings);
       else diagnostics.push(...findings);
+    }
+    for (const plugin of held) {
+      for (const command of readPluginCommands(plugin, diagnostics))
+        if (!entries.has(command.name)) admit(commandEntry(command, plugin, root), []);
     }
   }
   return { entries, diagnostics };
@@ -104,8 +113,8 @@ function readDisabled(places: Places, diagnostics: Diagnostic[]): (skill: Catalo
     );
 }
 
-export function skillNames({ name, dir }: Pick<CatalogSkill, 'name' | 'dir'>): Names {
-  return { declared: name, installed: dir && basename(dir) };
+export function skillNames({ name, dir, plugin }: Pick<CatalogSkill, 'name' | 'dir' | 'plugin'>): Names {
+  return { declared: name, installed: dir && (plugin ? `${plugin.name}:` : '') + basename(dir) };
 }
 
 /** The copy that `--copy` puts in a client's folder is the same skill, not a rival. */

@@ -4,14 +4,16 @@ import { SkillkeepError } from '../core/errors.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { cutAtFences, trimBody } from '../format/fences.js';
 import { SKILL_FILE, type Skill, type SkillMetadata } from '../format/skill.js';
+import type { SlashCommand } from '../items/parse-command.js';
 import type { ParsedSkill } from '../items/parse-skill.js';
 import { parseSkill } from '../items/parse-skill.js';
+import { withRootExpanded } from '../items/plugin.js';
 import type { SkillFile } from './find-files.js';
 import { checkLinksAgain } from './find-files.js';
 import { withManualFlag } from './manual-flag.js';
 import { listResources, noSuchResource, readResourceFile } from './resources.js';
 import type { Root } from './roots.js';
-import type { CatalogSkill, LoadedSkill, SkillScope } from './types.js';
+import type { CatalogSkill, LoadedSkill, PluginPlace, SkillPlace, SkillScope } from './types.js';
 
 /** A skill that the host holds itself. */
 export interface MemorySkill {
@@ -49,7 +51,7 @@ class ReadOnDemand {
 
   get body(): string | undefined {
     const fenced = cutAtFences(this.#entry.readText());
-    return typeof fenced === 'string' ? undefined : trimBody(fenced.body);
+    return typeof fenced === 'string' ? undefined : withOwnRoot(trimBody(fenced.body), this.#entry.skill);
   }
 
   get resources(): readonly string[] {
@@ -62,9 +64,10 @@ export class DiskEntry implements CatalogEntry {
   readonly stamp?: string;
   readonly #root: Root;
 
-  constructor(metadata: SkillMetadata, { path, dir, stamp }: SkillFile, root: Root) {
+  constructor(metadata: SkillMetadata, { path, dir, stamp, plugin }: SkillFile, root: Root) {
     const { scope, untrusted } = root;
-    this.skill = Object.assign(new ReadOnDemand(this), metadata, { scope, path, dir, untrusted });
+    const inPlugin = plugin && { plugin, name: `${plugin.name}:${metadata.name}` };
+    this.skill = Object.assign(new ReadOnDemand(this), metadata, { scope, path, dir, untrusted }, inPlugin);
     this.stamp = stamp;
     this.#root = root;
   }
@@ -75,11 +78,11 @@ export class DiskEntry implements CatalogEntry {
   }
 
   listResources(): readonly string[] {
-    return listResources(this.skill.dir);
+    return listResources(this.skill.dir, this.skill.plugin?.dir);
   }
 
   async load(): Promise<LoadedSkill> {
-    const { name, scope, path, dir, untrusted } = this.skill;
+    const { name, scope, path, dir, untrusted, plugin } = this.skill;
     const skill = stillLoads(name, parseSkill(this.readText(), { path, expectedName: basename(dir) }));
     return {
       ...withManualFlag(skill, dir, []),
@@ -88,15 +91,36 @@ export class DiskEntry implements CatalogEntry {
       path,
       dir,
       untrusted,
-      resources: listResources(dir),
+      ...(plugin && { plugin, body: withOwnRoot(skill.body, this.skill) }),
+      resources: this.listResources(),
     };
   }
 
   readResource(path: string): Uint8Array {
-    const { name, dir, path: skillFile } = this.skill;
+    const { name, dir, path: skillFile, plugin } = this.skill;
     checkLinksAgain(this.#root, dir, skillFile);
-    return readResourceFile(name, dir, path);
+    return readResourceFile(name, dir, path, plugin?.dir);
   }
+}
+
+function withOwnRoot(body: string, { plugin }: CatalogSkill): string {
+  return plugin ? withRootExpanded(body, plugin.dir) : body;
+}
+
+/** As in Claude Code, a plugin's command is a skill without files. */
+export function commandEntry(
+  command: SlashCommand,
+  { name, dir }: PluginPlace,
+  { scope, untrusted }: Root,
+): CatalogEntry {
+  const { body, path, frontmatter: written = {}, modelInvocable = false } = command;
+  const frontmatter = { ...written, name: command.name, description: command.description };
+  const text = `---\n${JSON.stringify(frontmatter)}\n---\n${body}\n`;
+  return new MemoryEntry(
+    { ...command, frontmatter, modelInvocable },
+    { text, scope, untrusted },
+    { path, plugin: { name, dir } },
+  );
 }
 
 function stillLoads(name: string, { skill, diagnostics }: ParsedSkill): Skill {
@@ -111,10 +135,10 @@ export class MemoryEntry implements CatalogEntry {
   readonly #body: string;
   readonly #supplied: MemorySkill;
 
-  constructor({ body, ...metadata }: Skill, supplied: MemorySkill) {
+  constructor({ body, ...metadata }: Skill, supplied: MemorySkill, place: Partial<SkillPlace> = {}) {
     const { scope = 'project', untrusted = false } = supplied;
     const path = `memory:${metadata.name}/${SKILL_FILE}`;
-    this.skill = Object.assign(new ReadOnDemand(this), metadata, { scope, path, untrusted });
+    this.skill = Object.assign(new ReadOnDemand(this), metadata, { scope, path, untrusted }, place);
     this.#body = body;
     this.#supplied = supplied;
   }

@@ -1,15 +1,21 @@
 // The finder's options for the folders that a catalog, or a client, loads from.
-import { basename, join, resolve, sep } from 'node:path';
+
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { userPath } from '../clients/folders.js';
-import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
+import { type Diagnostic, diagnosticFromError, reporting } from '../core/diagnostic.js';
 import { hasCode } from '../core/errors.js';
 import { fileStamp } from '../disk/derived-cache.js';
 import { SKILL_FILE } from '../format/skill.js';
 import { type FindOptions, type Found, findFiles, findItems } from '../items/finder.js';
 import { DiskListing, type LinkRules, splitPath } from '../items/listing.js';
+import { CLAUDE_MANIFEST } from '../items/plugin-manifest.js';
 import { isMeantAsItem } from '../items/subagent-files.js';
 import { findPlaces, type PlaceOptions } from '../project/places.js';
+import type { FoundPlugin } from './plugins.js';
+import { readEachPart } from './plugins.js';
 import type { Root } from './roots.js';
+import type { PluginPlace } from './types.js';
 
 export interface SkillFile {
   readonly path: string;
@@ -17,6 +23,7 @@ export interface SkillFile {
   readonly folderName: string;
   readonly size: number;
   readonly stamp: string | undefined;
+  readonly plugin?: PluginPlace;
 }
 
 /** Some clients allow `group/name/SKILL.md`, so four levels of groups are searched. */
@@ -26,7 +33,11 @@ const MARKDOWN: FindOptions = { skip: ['hidden', 'generated'], depth: 8, insideS
 /** `seen` holds real paths, so that a folder counts once across roots. */
 export function findSkillFiles(root: Root, diagnostics: Diagnostic[] = [], seen?: Set<string>): SkillFile[] {
   const listing = new DiskListing(root.path, { ...linkRules(root), seen });
-  return reportFailures(findItems(listing, ['skill'], SKILLS), listing, diagnostics).map((item) => {
+  return reportFailures(
+    findItems(listing, ['skill'], { ...SKILLS, except: (path) => isPluginsFolder(root, path) }),
+    listing,
+    diagnostics,
+  ).map((item) => {
     const [path, dir, stats] = [
       listing.locate(item.file),
       listing.locate(item.path),
@@ -40,11 +51,37 @@ export function findSkillFiles(root: Root, diagnostics: Diagnostic[] = [], seen?
   });
 }
 
+export function findPluginSkills(plugin: FoundPlugin, diagnostics: Diagnostic[]): SkillFile[] {
+  return readEachPart(plugin, 'skill', diagnostics, ({ name }, path) => {
+    const stats = statSync(path);
+    return {
+      path,
+      dir: dirname(path),
+      folderName: name,
+      size: stats.size,
+      stamp: fileStamp(stats),
+      plugin: { name: plugin.name, dir: plugin.dir },
+    };
+  });
+}
+
+/** Whether a folder in the root is no link, or one that may be followed. */
+export function mayFollow(root: Root, dir: string, diagnostics: Diagnostic[]): boolean {
+  const count = diagnostics.length;
+  reporting(dir, diagnostics, () => new DiskListing(dir, linkRules(root)).open(''));
+  return diagnostics.length === count;
+}
+
 /** Throws if, since the search, the skill's folder or file has become a link that may not be followed. */
 export function checkLinksAgain(root: Root, dir: string, path: string): void {
   const listing = new DiskListing(dir, linkRules(root));
   listing.open('');
   listing.open(basename(path));
+}
+
+/** Claude Code has a whole plugin among its skills. Those are found once, in the plugin itself. */
+function isPluginsFolder(root: Root, path: string): boolean {
+  return path.endsWith('--plugin') && existsSync(join(root.path, path, CLAUDE_MANIFEST));
 }
 
 function linkRules({ boundary, untrusted }: Root): LinkRules {

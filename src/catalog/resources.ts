@@ -1,11 +1,11 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, posix, resolve } from 'node:path';
 import { SkillkeepError } from '../core/errors.js';
 import { checkLimit } from '../core/limits.js';
 import { isInside } from '../core/paths.js';
-import { portableRelative } from '../disk/paths.js';
+import { foldersUpward, portableRelative } from '../disk/paths.js';
 import { walkFiles } from '../disk/read-tree.js';
-import { isSkillFileName } from '../format/skill.js';
+import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import type { KnownFiles } from '../items/item-folder.js';
 import { ItemFolder } from '../items/item-folder.js';
 import { reasonByName } from '../items/roles.js';
@@ -51,23 +51,30 @@ class Resources {
   }
 }
 
-export function listResources(dir: string): string[] {
-  const resources = new Resources(dir);
+/** `itemDir` is the plugin that the skill is in, whose record says which files are private. */
+export function listResources(dir: string, itemDir: string = dir): string[] {
+  const resources = new Resources(itemDir);
+  const folder = portableRelative(resources.realDir, realpathSync.native(dir));
   const paths: string[] = [];
   walkFiles(
-    resources.realDir,
-    (path, isFolder) => resources.isWithheld(path, isFolder),
+    join(resources.realDir, folder),
+    (path, isFolder) => resources.isWithheld(posix.join(folder, path), isFolder),
     (path) => {
-      if (!isSkillFileName(path) && resources.locate(path)) checkLimit('skillFiles', paths.push(path), dir);
+      if (!isSkillFileName(path) && resources.locate(posix.join(folder, path)))
+        checkLimit('skillFiles', paths.push(path), dir);
     },
   );
   return paths.sort();
 }
 
-export function readResourceFile(name: string, dir: string, path: string): Uint8Array {
-  const place = path.includes('\0')
-    ? undefined
-    : new Resources(dir).locate(portableRelative(dir, resolve(dir, path)));
+/** A plugin's skill may also read the files that its plugin shares. Another skill's are read through that skill. */
+export function readResourceFile(name: string, dir: string, path: string, itemDir: string = dir): Uint8Array {
+  const asked = resolve(dir, path);
+  const isOthers = (folder: string): boolean =>
+    isInside(itemDir, folder) && !isInside(folder, dir) && existsSync(join(folder, SKILL_FILE));
+  const isRefused =
+    path.includes('\0') || (!isInside(dir, asked) && [...foldersUpward(asked)].some(isOthers));
+  const place = isRefused ? undefined : new Resources(itemDir).locate(portableRelative(itemDir, asked));
   if (place === undefined) throw noSuchResource(name, path);
   checkLimit('skillBytes', statSync(place).size, path);
   return readFileSync(place);

@@ -4,6 +4,8 @@ import { isInside } from '../core/paths.js';
 import { resolveRealPath } from '../disk/paths.js';
 import { findBundledSkillsDir } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
+import { scopesInReach } from '../project/scope.js';
+import { pluginsFolder } from './plugins.js';
 import type { SkillScope } from './types.js';
 
 /** A folder of skills, as a host names it. */
@@ -27,6 +29,8 @@ export interface Root {
   readonly untrusted: boolean;
   /** A SKILL.md that is a link must end inside this folder, or inside its skill. */
   readonly boundary?: string;
+  /** It holds plugins, not skills. */
+  readonly hasPlugins?: boolean;
 }
 
 const SHARED_FOLDERS = ['.agents/skills', '.claude/skills'];
@@ -54,6 +58,10 @@ export function chooseRoots(options: RootOptions, places: Places): Root[] {
       folders.map((folder) => rootAt(join(base, folder), 'project', false, repository)),
     ),
     ...folders.map((folder) => rootAt(userPath(places, folder), 'user')),
+    ...scopesInReach(places).map((scope) => ({
+      ...rootAt(pluginsFolder(scope), scope.name, false, scope.name === 'project' ? repository : undefined),
+      hasPlugins: true,
+    })),
     ...(bundledDir ? [rootAt(bundledDir, 'bundled')] : []),
   ];
 }

@@ -4,15 +4,21 @@ import { reporting } from '../core/diagnostic.js';
 import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { slugOf } from '../format/names.js';
+import { subagentName, withRootExpanded } from '../items/plugin.js';
 import type { PlaceOptions } from '../project/places.js';
+import { findPlaces } from '../project/places.js';
 import type { ModelOptions } from '../subagents/models.js';
 import { parseSubagent } from '../subagents/parse-subagent.js';
 import type { Subagent } from '../subagents/subagent.js';
 import { findSubagentFiles } from './find-files.js';
+import type { FoundPlugin } from './plugins.js';
+import { findPlugins, readEachPart } from './plugins.js';
+import type { PluginPlace } from './types.js';
 
 export interface FoundSubagent extends Subagent {
   readonly scope: 'project' | 'user';
   readonly path: string;
+  readonly plugin?: PluginPlace;
 }
 
 export interface LoadSubagentsOptions extends PlaceOptions, ModelOptions {
@@ -47,7 +53,37 @@ export async function loadSubagents(options: LoadSubagentsOptions = {}): Promise
       else if (subagent) winners.set(slugOf(subagent.name), { ...subagent, scope, path });
     });
   }
-  return { subagents: [...winners.values()].sort(byName), diagnostics };
+  const plugins = options.roots ? [] : findPlugins(findPlaces(options), diagnostics);
+  const inPlugins = plugins.flatMap((plugin) => readPluginSubagents(plugin, options, diagnostics));
+  return { subagents: [...winners.values(), ...inPlugins].sort(byName), diagnostics };
+}
+
+function readPluginSubagents(
+  plugin: FoundPlugin,
+  options: ModelOptions,
+  diagnostics: Diagnostic[],
+): FoundSubagent[] {
+  const { name, dir, scope } = plugin;
+  return readEachPart(plugin, 'subagent', diagnostics, (part, path) => {
+    const { subagent, diagnostics: findings } = parseSubagent(plugin.readText(part.file), {
+      ...options,
+      path,
+    });
+    diagnostics.push(...findings);
+    const isOwnSkill = (skill: string): boolean =>
+      plugin.parts.some((each) => each.kind === 'skill' && each.name === skill);
+    return (
+      subagent && {
+        ...subagent,
+        name: subagentName(plugin, part, subagent.name),
+        prompt: withRootExpanded(subagent.prompt, dir),
+        skills: subagent.skills.map((skill) => (isOwnSkill(skill) ? `${name}:${skill}` : skill)),
+        scope: scope.name,
+        path,
+        plugin: { name, dir },
+      }
+    );
+  });
 }
 
 function shadowed(path: string, winner: FoundSubagent): Diagnostic {

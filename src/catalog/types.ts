@@ -4,6 +4,12 @@ import type { SearchMatch } from '../search/ranker.js';
 
 export type SkillScope = 'project' | 'user' | 'bundled';
 
+export interface PluginPlace {
+  readonly name: string;
+  /** What the plugin's root variable stands for. */
+  readonly dir: string;
+}
+
 /** Where a skill of the catalog came from. */
 export interface SkillPlace {
   readonly scope: SkillScope;
@@ -11,6 +17,8 @@ export interface SkillPlace {
   readonly path: string;
   /** The skill's folder. Absent when it has none on disk. */
   readonly dir?: string;
+  /** The plugin that it is a skill or a command of. */
+  readonly plugin?: PluginPlace;
   /** Whether its root is marked untrusted. Such a skill's `allowed-tools` never allow a call. */
   readonly untrusted: boolean;
 }

@@ -30,14 +30,18 @@ export function itemLines(shown: Shown): string[] {
 /** `show` for a picker: the start of the text, and last, where it stays on the screen, what the item asks for. */
 export async function preview(
   target: string,
-  options: Pick<ShowOptions, 'global' | 'skills'>,
+  options: Pick<ShowOptions, 'global' | 'skills' | 'plugins'>,
 ): Promise<void> {
   const shown = await withProgress((onProgress) => show(target, { ...options, onProgress }));
   const lines = printable(shown.body.trim())
     .split('\n')
     .flatMap((line) => wrap(line, widthOf('stderr'), 0).split('\n'));
   const rest = lines.length - MOST_PREVIEW_LINES;
-  const words = [target, ...(options.skills ?? []).flatMap((skill) => ['-s', skill])];
+  const words = [
+    target,
+    ...(options.skills ?? []).flatMap((skill) => ['-s', skill]),
+    ...(options.plugins ?? []).flatMap((plugin) => ['--plugin', plugin]),
+  ];
   tell([
     '',
     ...lines.slice(0, MOST_PREVIEW_LINES),
@@ -49,7 +53,17 @@ export async function preview(
   tellDiagnostics(shown.diagnostics);
 }
 
-function factLines({ scope, state, path, lock, origin, resources, frontmatter, footprint }: Shown): string[] {
+function factLines({
+  scope,
+  state,
+  path,
+  lock,
+  origin,
+  resources,
+  contents,
+  frontmatter,
+  footprint,
+}: Shown): string[] {
   const metadata = isRecord(frontmatter.metadata) ? frontmatter.metadata : {};
   const { tools, disallowedTools, permissions } = footprint.limits;
   const from = lock ?? origin;
@@ -64,7 +78,8 @@ function factLines({ scope, state, path, lock, origin, resources, frontmatter, f
     'source-url': metadata['source-url'],
     license: frontmatter.license,
     model: frontmatter.model,
-    files: resources.join(', '),
+    holds: contents?.join(', '),
+    files: contents ? String(resources.length) : resources.join(', '),
     'only tools': tools && (tools.join(', ') || 'none'),
     never: disallowedTools.join(', '),
     permissions: Object.keys(permissions).length > 0 && JSON.stringify(permissions),

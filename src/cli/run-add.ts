@@ -3,7 +3,7 @@ import { asSkillkeepError } from '../core/errors.js';
 import { shellWord } from '../core/shell-word.js';
 import type { ItemKind } from '../items/kinds.js';
 import { ITEM_KINDS } from '../items/kinds.js';
-import { typedName } from '../items/names.js';
+import { parseTypedName, typedName } from '../items/names.js';
 import { add, listSource } from '../manager/commands/add/add.js';
 import type { Available } from '../manager/commands/add/choose.js';
 import type { WaitingAdd } from '../manager/commands/add/consent.js';
@@ -16,10 +16,11 @@ import { footprintLines } from './footprint-text.js';
 import { preview } from './item-text.js';
 import { needLines } from './needs-text.js';
 import { isVerbose, print, printJson, tell, tellDiagnostics, tellError } from './output.js';
-import { pickToInstall } from './pick-to-install.js';
+import { groupByPlugin, pickToInstall } from './pick-to-install.js';
 import { askToAccept, pickAction } from './picker.js';
 import { clearProgress, withProgress } from './progress.js';
 import { itemLabel, originLabel, printChanges, reportChange } from './report.js';
+import type { Cell } from './table.js';
 import { heading, table } from './table.js';
 import { canPrompt, isTerminal, oneLine, paint } from './terminal.js';
 
@@ -39,8 +40,9 @@ export interface AddFlags extends ChangeFlags, Readonly<Partial<Record<ItemKind,
 const MOST_FACTS_ALIKE = 8;
 
 const KIND_FLAGS: Readonly<Record<ItemKind, readonly [flag: string, meaning: string]>> = {
-  skill: ['-s, --skill <names...>', 'skills to install: names, paths or plugins'],
+  skill: ['-s, --skill <names...>', 'skills to install: names, paths, or those of a plugin'],
   subagent: ['--subagent <names...>', 'subagents to install'],
+  plugin: ['--plugin <names...>', 'plugins to install whole, hooks and servers too'],
 };
 
 export function withAddFlags(command: Command): Command {
@@ -54,7 +56,7 @@ export function withAddFlags(command: Command): Command {
     .option('--copy', 'give clients copies instead of links')
     .option('--link', 'link to a local folder that you are working on')
     .option('--accept <names...>', 'agree to the hooks of these items or sources', collectNames)
-    .option('--accept-loss', "write a subagent for clients that can't restrict it")
+    .option('--accept-loss', "write subagents for clients that can't restrict it")
     .option('-f, --force', 'replace what is in the way; undo brings it back')
     // `--full-depth` is accepted so that commands written for the `skills` CLI run. The whole source is always searched.
     .addOption(new Option('--full-depth').hideHelp());
@@ -68,11 +70,13 @@ export async function runAdd(source: string, flags: AddFlags): Promise<void> {
   const mayAsk = canPrompt() && !flags.json && !flags.yes;
   const pick = (available: readonly Available[]): Promise<string[]> => {
     clearProgress();
-    return pickToInstall(available, (typed) =>
-      preview(source, { global: flags.global, skills: [typed] }).catch((error: unknown) =>
+    return pickToInstall(available, (typed) => {
+      const { kind, name } = parseTypedName(typed);
+      const selection = kind === 'plugin' ? { plugins: [name] } : { skills: [typed] };
+      return preview(source, { global: flags.global, ...selection }).catch((error: unknown) =>
         tellError(asSkillkeepError(error)),
-      ),
-    );
+      );
+    });
   };
   const showsFirst = isTerminal('stderr') && !flags.json && !flags.dryRun;
   const outcome = await withProgress((onProgress) =>
@@ -98,6 +102,9 @@ export async function runAdd(source: string, flags: AddFlags): Promise<void> {
       flags,
       ({ lock, neededBy }) => originLabel(lock) + (neededBy ? `, for ${itemLabel(neededBy)}` : ''),
       (row) => [
+        ...(row.contents
+          ? [`  ${paint('dim', 'holds')}  ${row.contents.join(', ') || 'nothing that a client loads'}`]
+          : []),
         ...(row.status === 'unchanged' || isShown ? [] : askedLines(row, flags)),
         ...needLines(row.needs.filter(({ state }) => showsMet || state !== 'met')),
       ],
@@ -140,17 +147,19 @@ async function printAvailable(source: string, flags: AddFlags): Promise<void> {
     listSource(source, { global: flags.global, onProgress }),
   );
   if (flags.json) return printJson({ available: available.map(({ body, ...row }) => row), diagnostics });
-  const hasPlugins = available.some(({ plugins }) => plugins?.length);
-  const rows = available.map(({ kind, name, path = '', plugins = [], description, error }) => [
-    itemLabel({ kind, name }),
-    ...(hasPlugins ? [plugins.join(', ')] : []),
-    { text: path, style: 'dim' as const },
-    error ? { text: `Does not load: ${error}`, style: 'red' as const } : description,
-  ]);
+  const rows = groupByPlugin(available).map(
+    ({ kind, name, path = '', holds, description, error, isHeld }): Cell[] => [
+      (isHeld ? '  ' : '') + itemLabel({ kind, name }),
+      { text: path, style: 'dim' },
+      error
+        ? { text: `Does not load: ${error}`, style: 'red' }
+        : holds?.length
+          ? `${holds.join(', ')}. ${description}`
+          : description,
+    ],
+  );
   print(
-    rows.length > 0
-      ? table([heading('NAME', ...(hasPlugins ? ['PLUGIN'] : []), 'PATH', 'DESCRIPTION'), ...rows])
-      : 'The source has no skills.',
+    rows.length > 0 ? table([heading('NAME', 'PATH', 'DESCRIPTION'), ...rows]) : 'The source has no skills.',
   );
   tellDiagnostics(diagnostics);
 }

@@ -40,6 +40,7 @@ const ERROR_CODES = [
   'invalid-limit',
   'invalid-lockfile',
   'invalid-manifest',
+  'invalid-plugin',
   'invalid-name',
   'invalid-option',
   'invalid-package',

@@ -94,6 +94,13 @@ export function withLinksFollowed(tree: Tree): Tree {
   return [...files, ...linked];
 }
 
+/** One folder of a tree, as a tree that needs nothing outside itself. */
+export function subtree(tree: Tree, folder: string): Tree {
+  return withLinksFollowed(tree).flatMap((file) =>
+    isWithin(folder, file.path) ? { ...file, path: file.path.slice(folder.length + 1) } : [],
+  );
+}
+
 function linksOf(tree: Tree): Map<string, string> {
   const links = tree.filter(({ kind }) => kind === 'link');
   return new Map(

@@ -3,6 +3,8 @@
 import { type ParseError, parse, printParseErrorCode } from '#jsonc-parser';
 import type { ErrorCode } from '../core/error-codes.js';
 import { SkillkeepError } from '../core/errors.js';
+import { compareText } from '../core/order.js';
+import { isRecord } from '../core/records.js';
 import { countLines } from './fences.js';
 
 /** Reads JSON as people type it, with comments and trailing commas. Throws `code`, naming the line. */
@@ -23,4 +25,12 @@ export function parseJson(text: string, path: string, code: ErrorCode, hint: str
   }
   const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new SkillkeepError(code, `${path}:${line} is not valid JSON: ${fault.toLowerCase()}.`, hint);
+}
+
+/** One text for a value, whatever the order of its keys and the quotes around it. */
+export function canonicalJson(value: unknown): string | undefined {
+  return JSON.stringify(value, (_key, part: unknown) => {
+    if (isRecord(part)) return Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b)));
+    return typeof part === 'number' || typeof part === 'boolean' ? String(part) : part;
+  });
 }

@@ -2,14 +2,25 @@ import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { resolveInTree } from '../disk/safe-tree.js';
 import { definitionText, type Tree, type TreeFile } from '../disk/tree.js';
+import type { SkillRestrictions } from '../format/skill.js';
 import { isSkillFileName, SKILL_FILE, type Skill } from '../format/skill.js';
 import { parseSubagent } from '../subagents/parse-subagent.js';
 import type { Subagent } from '../subagents/subagent.js';
 import type { ItemKind } from './kinds.js';
 import { parseSkill } from './parse-skill.js';
+import type { Plugin } from './plugin.js';
+import { pluginInTree } from './plugin.js';
+import { invalidManifest } from './plugin-manifest.js';
+
+/** A plugin has no one file that defines it. Its `frontmatter` is its manifest, and its `body` names its parts. */
+export interface PluginDefinition
+  extends SkillRestrictions,
+    Pick<Skill, 'name' | 'description' | 'frontmatter'> {
+  readonly plugin?: Plugin;
+}
 
 /** What an item's own file says. */
-export type Definition = (Skill | Subagent) & {
+export type Definition = (Skill | Subagent | PluginDefinition) & {
   /** A skill's instructions, or a subagent's prompt. */
   readonly body: string;
 };
@@ -23,7 +34,7 @@ export interface ParsedDefinition {
 interface Format {
   /** The file of the tree that defines the item. */
   file(tree: Tree): TreeFile | undefined;
-  parse(text: string, defaultName: string, path: string): ParsedDefinition;
+  read(tree: Tree, defaultName: string, path: string): ParsedDefinition;
 }
 
 const FORMATS: Readonly<Record<ItemKind, Format>> = {
@@ -34,16 +45,18 @@ const FORMATS: Readonly<Record<ItemKind, Format>> = {
       const target = file?.kind === 'link' ? resolveInTree(tree, file.path) : file?.path;
       return tree.find(({ path }) => path === target);
     },
-    parse(text, defaultName, path): ParsedDefinition {
-      const { skill, diagnostics } = parseSkill(text, { expectedName: defaultName, path });
+    read(tree, defaultName, path): ParsedDefinition {
+      const { skill, diagnostics } = parseSkill(textOf('skill', tree), { expectedName: defaultName, path });
       // A skill is installed in a folder of its own name, so the source's folder does not matter.
       return { definition: skill, diagnostics: diagnostics.filter(({ code }) => code !== 'name-mismatch') };
     },
   },
   subagent: {
     file: (tree) => tree[0],
-    parse(text, defaultName, path): ParsedDefinition {
-      const { subagent, diagnostics } = parseSubagent(text, { path: `${defaultName}.md` });
+    read(tree, defaultName, path): ParsedDefinition {
+      const { subagent, diagnostics } = parseSubagent(textOf('subagent', tree), {
+        path: `${defaultName}.md`,
+      });
       // Each client's conversion says what becomes of the fields that skillkeep itself does not honour.
       const relevant = diagnostics.filter(({ code }) => code !== 'unsupported-field');
       return {
@@ -52,9 +65,25 @@ const FORMATS: Readonly<Record<ItemKind, Format>> = {
       };
     },
   },
+  plugin: {
+    file: () => undefined,
+    read(tree, name): ParsedDefinition {
+      if (tree.length === 0) throw invalidManifest('The plugin has no files.');
+      const plugin = pluginInTree(name, tree);
+      const { description, manifest, parts, diagnostics } = plugin;
+      const body = parts.map((part) => `- ${part.kind} ${name}:${part.name} (${part.file})`).join('\n');
+      return { definition: { name, description, frontmatter: manifest, body, plugin }, diagnostics };
+    },
+  },
 };
 
-/** The SKILL.md, after links, or the subagent's one file. */
+function textOf(kind: ItemKind, tree: Tree): string {
+  const file = definitionFile(kind, tree);
+  if (file) return definitionText(file);
+  throw new SkillkeepError('invalid-skill', `There is no ${SKILL_FILE} to read.`, 'Check the path.');
+}
+
+/** The SKILL.md, after links, or the subagent's one file. A plugin has none. */
 export function definitionFile(kind: ItemKind, tree: Tree): TreeFile | undefined {
   return FORMATS[kind].file(tree);
 }
@@ -67,12 +96,14 @@ export function readDefinition(
   path: string,
 ): ParsedDefinition {
   try {
-    const file = definitionFile(kind, tree);
-    if (file) return FORMATS[kind].parse(definitionText(file), defaultName, path);
-    throw new SkillkeepError('invalid-skill', `There is no ${SKILL_FILE} to read.`, 'Check the path.');
+    return FORMATS[kind].read(tree, defaultName, path);
   } catch (error) {
     return { diagnostics: [diagnosticFromError(error, path)] };
   }
+}
+
+export function pluginOf(definition: Definition | undefined): Plugin | undefined {
+  return definition && 'plugin' in definition ? definition.plugin : undefined;
 }
 
 /** Throws if the item does not load. */

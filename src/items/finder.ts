@@ -4,6 +4,7 @@ import { readFlag } from '../format/fields.js';
 import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import type { ItemKind } from './kinds.js';
 import { type ListingEntry, splitPath, type TreeListing } from './listing.js';
+import { folderOfManifest } from './plugin-manifest.js';
 import { reasonByName, roleByName } from './roles.js';
 import { type Certainty, certaintyOfSubagent, MARKED_ENDINGS } from './subagent-files.js';
 
@@ -71,6 +72,11 @@ const RECOGNISERS: Readonly<Record<ItemKind, Recogniser>> = {
       ? 'certain'
       : certaintyOfSubagent(`/${rootPath}/${path}`, insideSkill !== undefined);
     return certainty && { path, label: fileLabel(path), certainty, insideSkill };
+  },
+  plugin({ path, insideSkill }): ReturnType<Recogniser> {
+    const folder = folderOfManifest(path);
+    if (folder === undefined) return undefined;
+    return { path: folder, label: splitPath(folder)[1], certainty: 'certain', insideSkill };
   },
 };
 

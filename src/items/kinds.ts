@@ -3,14 +3,14 @@ import { SKILL_FOLDERS, searchedSkillFolders } from '../clients/skill-folders.js
 import { hasSubagents, SUBAGENT_FOLDERS, subagentFileEnding } from '../clients/subagent-folders.js';
 
 /** What differs by kind is in `KINDS`, or in another `Record<ItemKind, …>`, so the compiler finds each place. */
-export const ITEM_KINDS = ['skill', 'subagent'] as const;
+export const ITEM_KINDS = ['skill', 'subagent', 'plugin'] as const;
 
 export type ItemKind = (typeof ITEM_KINDS)[number];
 
 /** What an address means when nothing says otherwise. */
 export const DEFAULT_KIND: ItemKind = 'skill';
 
-/** A skill or a subagent, by the name that it is installed under. */
+/** A skill, a subagent or a plugin, by the name that it is installed under. */
 export interface Item {
   readonly kind: ItemKind;
   readonly name: string;
@@ -58,6 +58,18 @@ export const KINDS = {
     clientFolders: (client) => (hasSubagents(client) ? SUBAGENT_FOLDERS[client] : []),
     searchedFolders: () => [],
     clientExtension: (client) => (hasSubagents(client) ? subagentFileEnding(client) : '.md'),
+  },
+  plugin: {
+    section: 'plugins',
+    lockfileVersion: 2,
+    shape: 'folder',
+    extension: '',
+    folders: { enabled: 'plugins', disabled: 'disabled-plugins', patches: 'patches/plugins' },
+    isPrefixed: true,
+    // No client has a folder for them. Each is given a plugin in its own way, by its writer in `plugins/`.
+    clientFolders: () => [],
+    searchedFolders: () => [],
+    clientExtension: () => '',
   },
 } as const satisfies Record<ItemKind, KindTraits>;
 

@@ -27,6 +27,16 @@ export function splitPath(path: string): [folder: string, name: string] {
   return [path.slice(0, Math.max(slash, 0)), path.slice(slash + 1)];
 }
 
+/** `a/b/c` gives `a/b`, `a` and the root. */
+export function foldersAround(path: string): string[] {
+  const folders: string[] = [];
+  for (let rest = path; rest !== ''; ) {
+    [rest] = splitPath(rest);
+    folders.push(rest);
+  }
+  return folders;
+}
+
 /** A source's files. Links lead nowhere here, except that a SKILL.md may be one. */
 export function fileListing(files: readonly { readonly path: string; readonly kind: string }[]): TreeListing {
   const folders = new Map<string, ListingEntry[]>([['', []]]);

@@ -15,6 +15,9 @@ export interface SlashCommand extends SkillRestrictions {
   /** False with `user-invocable: false`. */
   readonly userInvocable: boolean;
   readonly path?: string;
+  /** Whether Claude Code would tell the model of it. A catalog does so for a plugin's commands. */
+  readonly modelInvocable?: boolean;
+  readonly frontmatter?: Readonly<Record<string, unknown>>;
 }
 
 /** Reads a command file, in which frontmatter is optional. No command means an error among `diagnostics`. */
@@ -35,6 +38,10 @@ export function parseCommand(
     argumentHint: document.fields.text('argument-hint'),
     arguments: document.fields.text('arguments')?.match(/\w[\w-]*/g) ?? undefined,
     userInvocable: document.fields.flag('user-invocable', true) !== false,
+    modelInvocable:
+      !!document.fields.text('description') &&
+      document.fields.flag('disable-model-invocation', false) === false,
+    frontmatter: document.fields.values,
     ...readRestrictions(document.fields),
   };
   if (document && !body) {

@@ -64,10 +64,20 @@ export function parseManifest(
   shownPath: string,
 ): Declaration | undefined {
   const isShared = manifestPath === AGENT_PLUGIN_MANIFEST;
-  if (isShared && !text.includes('agent-plugins.org')) return undefined;
+  if (!isMeantAsManifest(manifestPath, text)) return undefined;
   const json = parseJson(text, shownPath, 'invalid-manifest', MANIFEST_HINT);
   if (!isRecord(json)) throw invalidManifest(`${shownPath} does not hold a JSON object.`);
   return isShared && !AGENT_PLUGIN_SCHEMA.test(String(json.$schema)) ? undefined : json;
+}
+
+/** Many programs have a `plugin.json`. Only an Agent Plugin's names that standard. */
+export function isMeantAsManifest(manifestPath: string, text: string): boolean {
+  return manifestPath !== AGENT_PLUGIN_MANIFEST || text.includes('agent-plugins.org');
+}
+
+/** Whether an entry adds something that runs, which a signature on the plugin's files does not cover. */
+export function addsPrograms(entry: Declaration = {}): boolean {
+  return ['hooks', 'mcpServers', 'lspServers', 'monitors'].some((key) => key in entry);
 }
 
 export function invalidManifest(message: string): SkillkeepError {
@@ -135,6 +145,10 @@ function innerPath(key: string, written: string): string {
     `The path "${written}" of "${key}" leaves its plugin.`,
     MANIFEST_HINT,
   );
+}
+
+export function descriptionOf({ manifest, entry }: Declared): string {
+  return [manifest.description, entry.description].find((text) => typeof text === 'string') ?? '';
 }
 
 /** The plugins that it does not load without. Each is `name`, `name@marketplace` or `{ name }`. */

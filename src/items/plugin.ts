@@ -1,10 +1,12 @@
 // Reads what a plugin holds, from a tree of files or from a folder.
-import { existsSync } from 'node:fs';
+
+import { existsSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
+import { limitOf } from '../core/limits.js';
 import { isWithin } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
-import { readDefinitionFile } from '../disk/files.js';
+import { folderEntries, ifExists, readDefinitionFile } from '../disk/files.js';
 import { resolveRealPath } from '../disk/paths.js';
 import { withLinksFollowed } from '../disk/safe-tree.js';
 import { definitionText, fileOf, type Tree, type TreeFile } from '../disk/tree.js';
@@ -17,7 +19,9 @@ import {
   type Declaration,
   type Declared,
   dependenciesOf,
+  descriptionOf,
   invalidManifest,
+  isMeantAsManifest,
   MANIFEST_HINT,
   MANIFESTS,
   type PartPlaces,
@@ -77,6 +81,11 @@ export function withEntry(tree: Tree, locked: { readonly declared?: Declaration 
     : tree;
 }
 
+/** As Claude Code calls it: `plugin:scout`, or `plugin:group:scout` for one in a subfolder. */
+export function subagentName({ name }: Plugin, part: PluginPart, declaredName: string): string {
+  return [name, ...part.name.split(':').slice(0, -1), declaredName].join(':');
+}
+
 export function isEntryFile({ path }: Pick<TreeFile, 'path'>): boolean {
   return path === ENTRY_FILE;
 }
@@ -112,6 +121,26 @@ export function readPluginFolder(dir: string, entry: Declaration = {}): Plugin {
   });
 }
 
+/** The names of the folders in `folder` that have a manifest. */
+export function findPluginFolders(folder: string): string[] {
+  const names = folderEntries(folder)
+    .map(({ name }) => name)
+    .filter((name) => !name.startsWith('.'));
+  return names.filter((name) => findManifest(join(folder, name))).sort();
+}
+
+/** Which of `MANIFESTS` makes this folder a plugin, whether or not it can be read. */
+export function findManifest(dir: string): string | undefined {
+  return MANIFESTS.find((manifest) => {
+    const stats = ifExists(() => statSync(join(dir, manifest), { throwIfNoEntry: false }));
+    return (
+      stats?.isFile() &&
+      (stats.size > limitOf('definitionBytes') ||
+        isMeantAsManifest(manifest, readDefinitionFile(join(dir, manifest))))
+    );
+  });
+}
+
 function readPlugin(name: string, entry: Declaration, files: PluginFiles): Plugin {
   const declared = { entry, ...readManifest(files) };
   const places = placeParts(declared, files.has);
@@ -137,14 +166,14 @@ function readPlugin(name: string, entry: Declaration, files: PluginFiles): Plugi
     warn(invalidManifest('The plugin declares this path, and does not have it.'), String(place));
   const { found, failures } = findParts(files.list(), places);
   for (const { error, path } of failures) warn(error, path);
-  const description = [declared.manifest.description, entry.description].find(
-    (text) => typeof text === 'string',
-  );
-  const allServers = servers.filter(isThere).flatMap(readDeclared).flatMap(serversIn);
+  const allServers = servers
+    .filter(isThere)
+    .flatMap(readDeclared)
+    .flatMap((each) => serversIn(each, declared.manifestPath));
   return {
     ...declared,
     name,
-    description: description ?? '',
+    description: descriptionOf(declared),
     parts: found.map((part) => withDeclaredName(part, declared, name)),
     hooks: hooks.filter(isThere).flatMap(readDeclared).flatMap(hooksIn),
     servers: [...new Map(allServers.map((server) => [server.name, server])).values()],

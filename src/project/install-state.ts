@@ -22,7 +22,8 @@ const RecordSchema = v.object({
   /** Where in a git source it came from. */
   commit: v.optional(v.pipe(v.string(), v.hexadecimal())),
   path: v.optional(v.string()),
-  /** Fingerprints of the copies and native files written for clients, by client. */
+  declared: v.optional(v.record(v.string(), v.unknown())),
+  /** Fingerprints of what was written for clients: by client or, for a plugin, by place. */
   placed: v.optional(v.record(v.string(), v.string())),
   /** Every path that `hash` covers. The lockfile has no such list, and without it a file's role is a guess. */
   files: paths,

@@ -32,13 +32,15 @@ export interface LockEntry extends Origin {
   readonly includes?: readonly string[];
   /** What it needs from its source: for each reference in its text, a kind and a path there, as `skill:skills/pdf`. */
   readonly needs?: Readonly<Record<string, string>>;
+  /** What a plugin's entry in its marketplace declares, where that adds to its files. */
+  readonly declared?: Readonly<Record<string, unknown>>;
   readonly patch_digest?: string;
   /** Of the files as installed, when a patch or `--as` changes them. */
   readonly result_hash?: string;
   readonly result_executables?: readonly string[];
   /** Clients get copies instead of links. */
   readonly copy?: boolean;
-  /** The user accepted that some client cannot keep this subagent's restrictions. */
+  /** The user accepted that some client cannot keep the restrictions of this subagent, or of this plugin's. */
   readonly accept_loss?: boolean;
   readonly installed_at: string;
   /** `unverified` or `verified`: a record of the check made at the time, never evidence. */
@@ -71,6 +73,7 @@ const FIELDS = {
   executables: paths,
   includes: paths,
   needs: v.optional(v.record(v.string(), v.string())),
+  declared: v.optional(v.record(v.string(), v.unknown())),
   patch_digest: v.optional(digest),
   result_hash: v.optional(digest),
   result_executables: paths,

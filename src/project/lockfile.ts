@@ -8,7 +8,7 @@ export const LOCKFILE_VERSION: number = Math.max(...ITEM_KINDS.map((kind) => KIN
 
 export type Section = Readonly<Record<string, LockEntry>>;
 
-/** `entries` for skills, and `subagents`. */
+/** `entries` for skills, `subagents` and `plugins`. */
 export type Sections = Readonly<Record<(typeof KINDS)[ItemKind]['section'], Section>>;
 
 export interface Lockfile extends Sections {

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
+import { canonicalJson } from '../format/json.js';
 import type { Item } from '../items/kinds.js';
 import type { LockEntry } from './lock-entry.js';
 import { formatEntry } from './lock-entry.js';
@@ -86,7 +87,14 @@ export function mergeLockfiles(sides: ConflictSides, scope: Scope): MergedLockfi
 }
 
 function isSameVersion(a: LockEntry | undefined, b: LockEntry | undefined): boolean {
-  return !!a && !!b && a.hash === b.hash && a.source === b.source && a.renamed_from === b.renamed_from;
+  return (
+    !!a &&
+    !!b &&
+    a.hash === b.hash &&
+    a.source === b.source &&
+    a.renamed_from === b.renamed_from &&
+    canonicalJson(a.declared) === canonicalJson(b.declared)
+  );
 }
 
 /** Two people who add the same thing differ only in when they did. */

@@ -134,7 +134,7 @@ function typeOfText(path: string, text: string): FileType {
   if (/\.svg$/i.test(name)) return /^\s*</.test(text) && !MARKUP_SCRIPT.test(text) ? 'media' : 'script';
   if (/^\.(?:git)?keep$/.test(name) && text.trim() === '') return 'data';
   // It changes with every signed version, and an update is refused unless it verifies.
-  if (path === SIGNATURE_FILE) return 'data';
+  if (name === SIGNATURE_FILE) return 'data';
   if (HIDDEN.test(path) || SETTINGS.test(name) || CONFIGURATION_NAME.test(name)) return 'configuration';
   const isLicense = LICENSE.test(name) && !INSTRUCTION.test(text);
   if (!isMarkdown && !isLicense && CONFIGURATION_FOLDER.test(path)) return 'configuration';

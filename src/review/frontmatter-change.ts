@@ -1,7 +1,9 @@
 // Which changes of frontmatter need consent: all but those that are known here to describe or to narrow.
+
 import { compareText } from '../core/order.js';
 import { isRecord } from '../core/records.js';
 import { readFlag } from '../format/fields.js';
+import { canonicalJson } from '../format/json.js';
 import { foldKey } from '../format/keys.js';
 import type { Definition } from '../items/definition.js';
 import type { Widening } from './widening.js';
@@ -82,7 +84,7 @@ function allowsNoMore(
   before: Definition | undefined,
   after: Definition,
 ): boolean {
-  if (canonical(from) === canonical(to)) return true;
+  if (canonicalJson(from) === canonicalJson(to)) return true;
   // Clients go by the name, so a new one can take another item's place.
   if (folded === 'name') return !before || before.name === after.name;
   if (folded === 'paths') return narrowsPaths(before, after);
@@ -136,15 +138,9 @@ function narrowsPaths(before: Definition | undefined, after: Definition): boolea
   const [oldGlobs, nextGlobs] = [new Set(old), new Set(next)];
   if (next.every(excludes) || !next.every((glob) => excludes(glob) || oldGlobs.has(glob))) return false;
   const kept = old.filter((glob) => excludes(glob) || nextGlobs.has(glob));
-  return !old.some(excludes) || canonical(kept) === canonical(next.filter((glob) => oldGlobs.has(glob)));
-}
-
-/** One text for a value, whatever the order of its keys and the quotes around it. */
-function canonical(value: unknown): string | undefined {
-  return JSON.stringify(value, (_key, part: unknown) => {
-    if (isRecord(part)) return Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b)));
-    return typeof part === 'number' || typeof part === 'boolean' ? String(part) : part;
-  });
+  return (
+    !old.some(excludes) || canonicalJson(kept) === canonicalJson(next.filter((glob) => oldGlobs.has(glob)))
+  );
 }
 
 function describeChange(key: string, from: unknown, to: unknown): string {

@@ -36,6 +36,12 @@ export function readItemFiles(kind: ItemKind, tree: Tree): ItemFile[] {
     files.flatMap(({ runs }) => runs.map(({ path }) => posix.basename(path).toLowerCase())),
   );
   const named = new Set(files.flatMap(pathsInManifest));
+  // A manifest that names a skill's folder makes no definitions of the notes in it.
+  const skillFolders = new Set(
+    tree.flatMap(({ path }) =>
+      isSkillFileName(posix.basename(path)) ? [posix.dirname(path).toLowerCase()] : [],
+    ),
+  );
   const linked = new Set(
     [...linkTargets(tree)].flatMap(([link, target]) =>
       isSkillFileName(link) && target === own?.path ? [] : [target.toLowerCase()],
@@ -47,7 +53,8 @@ export function readItemFiles(kind: ItemKind, tree: Tree): ItemFile[] {
     const isLinked = linked.size > 0 && withFolders(path).some((each) => linked.has(each));
     if (isRun || isLinked)
       return { ...file, hasOtherUse: true, ...(looksInert(file) && { type: isRun ? 'script' : 'file' }) };
-    const isNamed = named.has(path) || named.has(posix.dirname(path));
+    const isNamed =
+      named.has(path) || (named.has(posix.dirname(path)) && !skillFolders.has(posix.dirname(path)));
     if (!isNamed || (file.type !== 'prose' && file.type !== 'data')) return file;
     return { ...file, type: file.type === 'prose' ? 'definition' : 'configuration' };
   });

@@ -5,14 +5,13 @@ import { type EffectiveSettings, knownHostsOf } from '../project/effective-setti
 import { changedFile, removedFile } from './file-change.js';
 import { MARKDOWN } from './file-types.js';
 import type { Fact } from './footprint.js';
-import { changedKeys } from './frontmatter-change.js';
 import { holdsHooks } from './hooks.js';
 import { isKnownHost } from './hosts.js';
 import { hasNewInvisible } from './invisible.js';
 import type { ItemFile } from './item-file.js';
 import { readItemFiles } from './item-files.js';
-import { loosenedLimits } from './limits-change.js';
-import { factsOf, keyLines, limitsOf, loadCommandsIn, placeFacts } from './tree-footprint.js';
+import { changedDefinition, changedPart, partsInBoth } from './plugin-parts.js';
+import { factsOf, loadCommandsIn, placeFacts } from './tree-footprint.js';
 import type { Widening } from './widening.js';
 
 // biome-ignore format: a word list reads better packed
@@ -42,8 +41,15 @@ export function reviewChange(
   const pairs = files.map((file) => [file === own ? oldOwn : oldByPath.get(file.source.path), file] as const);
 
   const kept = new Set(pairs.map(([previous]) => previous));
+  const partKinds = partsInBoth(old, next);
+  const parts = new Map(
+    pairs.map(([previous, file]) => {
+      const partKind = partKinds.get(file.source.path);
+      return [file, previous && partKind && changedPart(partKind, previous, file)];
+    }),
+  );
   const changed = [
-    ...pairs.flatMap(([previous, file]) => changedFile(previous, file)),
+    ...pairs.flatMap(([previous, file]) => (parts.get(file) ? [] : changedFile(previous, file))),
     ...oldFiles.filter((file) => !kept.has(file)).flatMap(removedFile),
   ];
   const gated = new Set(changed.map(({ item }) => item));
@@ -63,15 +69,16 @@ export function reviewChange(
     );
   });
 
-  const lineOf = keyLines(own?.text ?? '');
-  const hasNewHook = added.some((fact) => fact.kind === 'hooks' && fact.file === own?.source.path);
-  const keys = [...loosenedLimits(limitsOf(kind, old), limitsOf(kind, next)), ...changedKeys(old, next)]
-    .filter(({ key }) => !(hasNewHook && holdsHooks(key)))
-    .map(({ key, ...widening }) => ({
-      ...widening,
-      file: own?.source.path,
-      ...(lineOf(key) && { line: lineOf(key) }),
-    }));
+  const hasNewHook = (path: string | undefined): boolean =>
+    added.some((fact) => fact.kind === 'hooks' && fact.file === path);
+  // A plugin's manifest is judged as a file, and its parts by their keys.
+  const keys = (
+    kind === 'plugin'
+      ? [...parts.values()].flatMap((each) => each ?? [])
+      : changedDefinition(kind, old, next, own)
+  )
+    .filter(({ key, file }) => !(hasNewHook(file) && holdsHooks(key)))
+    .map(({ key: _, ...widening }) => widening);
 
   const all: readonly (Widening | Fact)[] = [
     ...keys,

@@ -9,6 +9,7 @@ import { foldKey } from '../format/keys.js';
 import { findLoadCommands } from '../format/load-commands.js';
 import type { Definition } from '../items/definition.js';
 import type { ItemKind } from '../items/kinds.js';
+import { foldersAround } from '../items/listing.js';
 import { findCommandFacts } from './commands.js';
 import { isInert, mayDefine } from './file-types.js';
 import {
@@ -94,7 +95,9 @@ export function loadCommandsIn(text: string): Found[] {
 function isOutside(path: string, from: string, paths: ReadonlySet<string>): boolean {
   if (ITEM_ROOT.test(path)) {
     const inner = posix.normalize(path.replace(ITEM_ROOT, ''));
-    return /\w$/.test(inner) && !paths.has(inner);
+    // In a plugin, a skill's own folder is one of those around the file.
+    const isThere = foldersAround(from).some((folder) => paths.has(posix.join(folder, inner)));
+    return /\w$/.test(inner) && !isThere;
   }
   if (path.startsWith('../')) return posix.join(posix.dirname(from), path).startsWith('../');
   return /^(?:~|\$HOME|\$\{HOME\}|\/(?:usr|opt|etc|home|Users))\/.*\w$/.test(path);

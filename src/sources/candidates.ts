@@ -30,15 +30,17 @@ export function findCandidates(snapshot: Snapshot, kind: ItemKind): Candidate[] 
   const files = listedAt(snapshot, asked);
   const [only] = files;
   // A file that the address names is taken for the kind that was asked for, whatever it is called.
+  if (snapshot.isSingleFile && kind === 'plugin') return [];
   if (only && (snapshot.isSingleFile || (only.path === asked && !isFolderKind(kind)))) {
     const [path, label] = snapshot.isSingleFile ? ['', snapshot.rootName] : [asked, fileLabel(asked)];
     const found = { kind, path, label, file: only.path, certainty: 'certain' } as const;
     return [{ path, label, file: only, found, isIncidental: false }];
   }
   const prefix = asked && `${asked}/`;
-  // Other files have no bearing on where skills are, and a repository may have tens of thousands.
+  // Other files have no bearing on where skills and plugins are, and a repository may have tens of thousands.
   const mayMatter = ({ path }: ListedFile): boolean =>
-    kind !== 'skill' || isSkillFileName(splitPath(path)[1]);
+    !isFolderKind(kind) ||
+    (kind === 'plugin' ? path.endsWith('plugin.json') : isSkillFileName(splitPath(path)[1]));
   const byPath = new Map(
     files
       .filter((file) => file.path !== asked && mayMatter(file))

@@ -7,6 +7,7 @@ import { didYouMean } from '../core/suggest.js';
 import { portableRelative, resolveRealPath } from '../disk/paths.js';
 import { nameFault } from '../format/names.js';
 import { isSkillFileName } from '../format/skill.js';
+import type { Origin } from '../project/lock-entry.js';
 import { bundledSkillNames } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
 import type { Scope } from '../project/scope.js';
@@ -178,4 +179,10 @@ function storedPath(path: string, scope: Scope): string {
 
 export function noSuchPath(path: string): SkillkeepError {
   return new SkillkeepError('source-not-found', `${path} does not exist.`, 'Check the path.');
+}
+
+/** An origin as `add` takes it, for a command in a hint. */
+export function typedAddress({ source_type, source, ref, path }: Origin): string {
+  if (source_type === 'npm') return `npm:${source}${ref ? `@${ref}` : ''}`;
+  return `${source}${source_type === 'github' && path ? `/${path}` : ''}${ref ? `#${ref}` : ''}`;
 }

@@ -1,66 +1,48 @@
-// What one plugin holds, by the rules that `claude plugin details` shows.
+// What one plugin of a source holds, going by the source's paths, so that nothing but manifests is fetched.
 import { posix } from 'node:path';
 import { isWithin } from '../core/paths.js';
 import { shellWord } from '../core/shell-word.js';
-import type { ItemKind } from '../items/kinds.js';
 import { splitPath } from '../items/listing.js';
+import { countInWords, type Declared, placeParts } from '../items/plugin-manifest.js';
 import type { Candidate } from './candidates.js';
 import { plainPath } from './item-files.js';
 import { followLinks } from './links.js';
 import { listedAt } from './listed-files.js';
 import type { Snapshot } from './source.js';
 
-/** A plugin's own manifest, or its entry in a marketplace. */
-export type Declaration = Readonly<Record<string, unknown>>;
-
-export interface Plugin {
+export interface SourcePlugin extends Declared {
   readonly name: string;
   readonly folder: string;
-  /** For each kind, the paths of its items and of the folders that hold them. */
-  readonly places: Readonly<Record<ItemKind, readonly string[]>>;
+  /** The paths of its skills and subagents, and of the folders that hold them. */
+  readonly places: Readonly<Record<'skill' | 'subagent', readonly string[]>>;
   /** Its parts that are no items, in words: `2 commands`, `hooks`. */
   readonly otherParts: readonly string[];
 }
 
-const SETTINGS_PARTS = [
-  { key: 'hooks', file: 'hooks/hooks.json', words: 'hooks' },
-  { key: 'mcpServers', file: '.mcp.json', words: 'MCP servers' },
-  { key: 'lspServers', file: '.lsp.json', words: 'language servers' },
-] as const;
-
-/** `isShared` is for a plugin at its marketplace's root, where one `skills/` may serve several plugins. */
-export async function readPlugin(
+export async function readSourcePlugin(
   snapshot: Snapshot,
-  { name, folder, isShared }: { name: string; folder: string; isShared: boolean },
-  entry: Declaration,
-  manifest: Declaration,
-): Promise<Plugin> {
+  name: string,
+  folder: string,
+  declared: Declared,
+): Promise<SourcePlugin> {
   const inFolder = (path: string): string => plainPath(posix.join(folder, path));
-  const has = (path: string): boolean => listedAt(snapshot, inFolder(path)).length > 0;
-  const declared = (key: string): string[] =>
-    [entry[key], manifest[key]]
-      .flat()
-      .filter((path) => typeof path === 'string')
-      .map(inFolder);
-  const orUsual = (key: string): string[] => (declared(key).length > 0 ? declared(key) : [inFolder(key)]);
-  const usual = isShared && entry.skills !== undefined ? [] : [inFolder('skills')];
-  const skills = [...usual, ...declared('skills')];
-  const isOneSkill = !skills.some((path) => listedAt(snapshot, path).length > 0) && has('SKILL.md');
-  const commands = orUsual('commands')
-    .flatMap((path) => listedAt(snapshot, path))
-    .filter(({ path }) => path.endsWith('.md'));
+  const places = placeParts(declared, (path) => listedAt(snapshot, inFolder(path)).length > 0);
+  const commands = places.commands
+    .flatMap((path) => listedAt(snapshot, inFolder(path)))
+    .filter(({ path }) => /(?<!\/readme)\.md$/i.test(path));
   return {
+    ...declared,
     name,
     folder,
     places: {
-      skill: isOneSkill ? [folder] : await withLinked(snapshot, skills),
-      subagent: orUsual('agents'),
+      skill: await withLinked(snapshot, places.skills.map(inFolder)),
+      subagent: places.subagents.map(inFolder),
     },
     otherParts: [
-      ...(commands.length > 0 ? [`${commands.length} command${commands.length > 1 ? 's' : ''}`] : []),
-      ...SETTINGS_PARTS.filter(({ key, file }) => entry[key] || manifest[key] || has(file)).map(
-        ({ words }) => words,
-      ),
+      ...countInWords(commands.length, 'command'),
+      ...(places.hooks.length > 0 ? ['hooks'] : []),
+      ...(places.servers.length > 0 ? ['MCP servers'] : []),
+      ...places.otherParts,
     ],
   };
 }
@@ -75,35 +57,33 @@ async function withLinked(snapshot: Snapshot, places: readonly string[]): Promis
 }
 
 /** A place for skills is one skill, or has them as its direct children. Subagents may lie deeper. */
-export function holds({ places }: Plugin, { path, found: { kind, insideSkill } }: Candidate): boolean {
-  return places[kind].some((place) =>
-    kind === 'skill'
-      ? place === path || (place === splitPath(path)[0] && insideSkill !== place)
-      : isWithin(place, path),
+export function holds({ places }: SourcePlugin, { path, found: { kind, insideSkill } }: Candidate): boolean {
+  if (kind === 'subagent') return places.subagent.some((place) => isWithin(place, path));
+  return places.skill.some(
+    (place) => place === path || (place === splitPath(path)[0] && insideSkill !== place),
   );
 }
 
-/** What a plugin holds besides skills, and how to get what can be had. Undefined if it holds nothing else. */
-export function describeLeftOut(
-  plugin: Plugin,
-  subagents: readonly Candidate[],
-): { message: string; hint?: string } | undefined {
-  const own = subagents.filter(
+/** In words, such as `3 skills` and `hooks`. */
+export function describeParts(plugin: SourcePlugin, candidates: readonly Candidate[]): string[] {
+  const held = candidates.filter(
     (candidate) => candidate.found.certainty === 'certain' && holds(plugin, candidate),
   );
-  const parts = [
-    ...(own.length > 0 ? [`${own.length} subagent${own.length > 1 ? 's' : ''}`] : []),
-    ...plugin.otherParts,
-  ];
+  const count = (kind: string): string[] =>
+    countInWords(held.filter(({ found }) => found.kind === kind).length, kind);
+  return [...count('skill'), ...count('subagent'), ...plugin.otherParts];
+}
+
+/** What a plugin holds besides skills, and how to get that. Undefined if it holds nothing else. */
+export function describeLeftOut(
+  plugin: SourcePlugin,
+  subagents: readonly Candidate[],
+  command: (words: string) => string,
+): { message: string; hint: string } | undefined {
+  const parts = describeParts(plugin, subagents);
   if (parts.length === 0) return undefined;
-  // A subagent's name wins over a plugin's.
-  const isTaken = subagents.some(({ label }) => label === plugin.name);
-  const typed = isTaken ? own.map(({ path }) => path) : [plugin.name];
-  const steps = [
-    ...(own.length > 0 ? [`For its subagents, add --subagent ${typed.map(shellWord).join(' ')}.`] : []),
-    ...(plugin.otherParts.length > 0
-      ? ["Commands, hooks and servers come only with a client's own plugin installer."]
-      : []),
-  ];
-  return { message: `Left out of the plugin "${plugin.name}": ${parts.join(', ')}.`, hint: steps.join(' ') };
+  return {
+    message: `Left out of the plugin "${plugin.name}": ${parts.join(', ')}.`,
+    hint: `For all of it, run ${command(`--plugin ${shellWord(plugin.name)}`)}.`,
+  };
 }

@@ -1,37 +1,45 @@
 import { posix } from 'node:path';
 import * as v from 'valibot';
+import type { Diagnostic } from '../core/diagnostic.js';
 import { diagnosticFromError } from '../core/diagnostic.js';
-import { SkillkeepError } from '../core/errors.js';
-import { isRecord } from '../core/records.js';
-import { definitionText, type TreeFile } from '../disk/tree.js';
+import { hasCode, SkillkeepError } from '../core/errors.js';
+import { definitionText } from '../disk/tree.js';
 import { parseJson } from '../format/json.js';
 import { checkShape } from '../format/shape.js';
 import { splitPath } from '../items/listing.js';
-import { askedPath, type Candidate } from './candidates.js';
+import type { Declaration, Declared } from '../items/plugin-manifest.js';
+import {
+  AGENT_PLUGIN_MANIFEST,
+  folderOfManifest,
+  invalidManifest,
+  MANIFEST_HINT,
+  MANIFESTS,
+  parseManifest,
+} from '../items/plugin-manifest.js';
+import { askedPath, type Candidate, findCandidates } from './candidates.js';
 import { fetchAhead, isFaultOfFiles, listedAt, plainPath, readSmallFile } from './item-files.js';
 import { followLinks } from './links.js';
 import { locateNpm } from './locator.js';
-import { type Declaration, type Plugin, readPlugin } from './plugin.js';
+import type { SourcePlugin } from './plugin.js';
+import { readSourcePlugin } from './plugin.js';
 import type { ListedFile, Locator, Pointer, Snapshot, SourceContext } from './source.js';
 import { parseUrl, publicUrl } from './urls.js';
 
 /** What a source's plugin manifests add to a plain search for skills. */
 export interface Plugins {
   /** Plugins in the source itself, by name. */
-  readonly own: ReadonlyMap<string, Plugin>;
+  readonly own: ReadonlyMap<string, SourcePlugin>;
+  /** Those, and the ones that only a path or their name selects: namesakes, and those in tests or hidden folders. */
+  readonly all: readonly (SourcePlugin & { readonly isListed: boolean })[];
   /** Plugins that a marketplace lists, but that live elsewhere. */
   readonly pointers: readonly Pointer[];
   /** False for a skill that an Agent Plugins manifest does not count as part of its plugin. */
   counts(candidate: Candidate): boolean;
 }
 
-const PLUGIN_SCHEMA = /^https:\/\/agent-plugins\.org\/schemas\/1\.[\d.]+\/plugin\.schema\.json$/;
 const PLUGIN_KEYS =
   /^(\$schema|name|version|description|author|homepage|repository|license|keywords|extensions)$/;
-const MARKETPLACE = '.claude-plugin/marketplace.json';
-const CLAUDE_PLUGIN = '.claude-plugin/plugin.json';
-const AGENT_PLUGIN = 'plugin.json';
-const HINT = "Tell the manifest's author.";
+export const MARKETPLACE = '.claude-plugin/marketplace.json';
 
 const text = v.optional(v.string());
 const pin = { ref: text, sha: text, path: text };
@@ -56,12 +64,20 @@ const ListedSchema = v.looseObject({
 });
 type Elsewhere = Exclude<v.InferOutput<typeof ListedSchema>['source'], string>;
 
+/** A plugin's folder, and what a marketplace says of it. */
+interface Entry {
+  readonly name?: string;
+  readonly folder: string;
+  readonly entry: Declaration;
+}
+
 /** The files that `readPlugins` reads. */
 export function listedManifests(snapshot: Snapshot): ListedFile[] {
   const root = askedPath(snapshot);
-  const atRoot = [MARKETPLACE, AGENT_PLUGIN].map((name) => posix.join(root, name));
+  const marketplace = posix.join(root, MARKETPLACE);
   return listedAt(snapshot, root).filter(
-    ({ path }) => atRoot.includes(path) || path === CLAUDE_PLUGIN || path.endsWith(`/${CLAUDE_PLUGIN}`),
+    ({ path }) =>
+      path === marketplace || (path.endsWith('plugin.json') && folderOfManifest(path) !== undefined),
   );
 }
 
@@ -71,113 +87,143 @@ export function listedManifests(snapshot: Snapshot): ListedFile[] {
  */
 export async function readPlugins(
   snapshot: Snapshot,
-  context: SourceContext,
+  { diagnostics }: Pick<SourceContext, 'diagnostics'>,
   pointer?: Pointer,
 ): Promise<Plugins> {
   const root = askedPath(snapshot);
-  const entries = new Map<string, { folder: string; entry: Declaration }>();
-  const pointers: Pointer[] = [];
-  const reporting = async (path: string, work: () => void | Promise<void>): Promise<void> => {
-    try {
-      await work();
-    } catch (error) {
-      context.diagnostics.push(diagnosticFromError(error, path, 'warning'));
-    }
+  const warn = (error: unknown, path: string): [] => {
+    // Any other failure, such as an outage, says nothing about the file.
+    if (
+      !isFaultOfFiles(error) &&
+      !hasCode(error, 'invalid-manifest', 'unsupported-plugin', 'invalid-source', 'insecure-source')
+    )
+      throw error;
+    diagnostics.push(diagnosticFromError(error, path, 'warning'));
+    return [];
   };
-  const withManifest = async (
-    path: string,
-    use: (json: unknown, path: string) => void | Promise<void>,
-  ): Promise<void> => {
-    const listed = listedAt(snapshot, path).find((file) => file.path === path);
-    if (!listed) return;
-    const reading = readManifestFile(snapshot, listed);
-    await reading.catch((error: unknown) => {
-      if (!isFaultOfFiles(error)) throw error;
-    });
-    await reporting(path, async () =>
-      use(parseJson(definitionText(await reading), path, 'invalid-manifest', HINT), path),
-    );
-  };
-
   await fetchAhead(snapshot, 'skill', [], listedManifests(snapshot));
-  await withManifest(posix.join(root, MARKETPLACE), async (json, path) => {
-    const place = { path, code: 'invalid-manifest', hint: HINT } as const;
-    const { plugins, metadata } = checkShape(MarketplaceSchema, json, place);
-    for (const [at, plugin] of plugins.entries()) {
-      await reporting(path, () => {
-        const { name, description, source, ...entry } = checkShape(ListedSchema, plugin, {
-          ...place,
-          path: `plugin ${at + 1} of ${path}`,
-        });
-        if (typeof source !== 'string') {
-          pointers.push({
-            type: 'plugin',
-            name,
-            description,
-            locator: locateElsewhere(name, source, snapshot),
-            declared: entry,
-          });
-          return;
+  const { listed, pointers } =
+    pointer?.type === 'plugin'
+      ? {
+          listed: [
+            {
+              name: pointer.name,
+              folder: root,
+              entry: { description: pointer.description, ...pointer.declared },
+            },
+          ],
+          pointers: [],
         }
-        const folder = posix.join(root, source.startsWith('.') ? '' : (metadata?.pluginRoot ?? ''), source);
-        entries.set(name, { folder: plainPath(folder), entry });
-      });
-    }
-  });
-  let isAgentPlugin = false;
-  await withManifest(posix.join(root, AGENT_PLUGIN), (json, path) => {
-    if (!isRecord(json) || !PLUGIN_SCHEMA.test(String(json.$schema))) return;
-    isAgentPlugin = true;
-    if (!entries.has(String(json.name))) entries.set(String(json.name), { folder: root, entry: {} });
-    for (const key of Object.keys(json).filter((found) => !PLUGIN_KEYS.test(found))) {
-      context.diagnostics.push({
-        code: 'unknown-key',
-        severity: 'info',
-        message: `"${key}" is ignored.`,
-        path,
-      });
-    }
-  });
-  if (pointer?.type === 'plugin') {
-    entries.clear();
-    entries.set(pointer.name, { folder: root, entry: pointer.declared ?? {} });
-  }
-  const manifests = new Map<string, Declaration>();
-  const folders = new Set([root, ...Array.from(entries.values(), ({ folder }) => folder)]);
-  for (const folder of folders) {
-    await withManifest(posix.join(folder, CLAUDE_PLUGIN), (json) => {
-      if (isRecord(json)) manifests.set(folder, json);
-    });
-  }
-  const ownName = manifests.get(root)?.name;
-  const isListed = [...entries.values()].some(({ folder }) => folder === root);
-  if (typeof ownName === 'string' && !isListed && !entries.has(ownName))
-    entries.set(ownName, { folder: root, entry: {} });
-  const plugins = Array.from(entries, ([name, { folder, entry }]) =>
-    readPlugin(
-      snapshot,
-      { name, folder, isShared: folder === root },
-      entry,
-      manifests.get(folder) ?? {},
-    ).catch((error: unknown) => {
-      if (!isFaultOfFiles(error)) throw error;
-      context.diagnostics.push(diagnosticFromError(error, folder, 'warning'));
-    }),
+      : await readMarketplace(snapshot, root, warn);
+  const candidates = pointer?.type === 'plugin' ? [] : findCandidates(snapshot, 'plugin');
+  const unlisted = [...new Set(candidates.map(({ path }) => path))]
+    .filter((folder) => !listed.some((each) => each.folder === folder))
+    .sort((a, b) => a.length - b.length);
+  const isIncidental = (folder: string): boolean =>
+    /(?:^|\/)\./.test(folder.slice(root.length)) ||
+    candidates.some((each) => each.path === folder && each.isIncidental);
+  const read = async ({ name, folder, entry }: Entry): Promise<Plugins['all']> => {
+    const { manifestPath, manifest } = await readManifest(snapshot, folder, diagnostics);
+    if (name === undefined && !manifestPath) return [];
+    if (listedAt(snapshot, folder).length === 0)
+      throw invalidManifest(`The plugin "${name}" is listed at ${folder}, where the source has nothing.`);
+    // At its marketplace's root, one `skills/` may serve several plugins.
+    const declared = {
+      manifestPath,
+      manifest,
+      entry: { ...entry, onlyListedSkills: (folder === root && entry.skills !== undefined) || undefined },
+    };
+    const own =
+      name ?? (typeof manifest.name === 'string' ? manifest.name : splitPath(folder)[1] || snapshot.rootName);
+    return [{ ...(await readSourcePlugin(snapshot, own, folder, declared)), isListed: name !== undefined }];
+  };
+  const entries: Entry[] = [...listed, ...unlisted.map((folder) => ({ folder, entry: {} }))];
+  const all = (
+    await Promise.all(
+      entries.map((entry) => read(entry).catch((error: unknown) => warn(error, entry.folder))),
+    )
+  ).flat();
+  const offered = all.filter(({ folder, isListed }) => isListed || !isIncidental(folder));
+  const isAgentPlugin = all.some(
+    ({ folder, manifestPath }) => folder === root && manifestPath === AGENT_PLUGIN_MANIFEST,
   );
   return {
-    own: new Map((await Promise.all(plugins)).flatMap((plugin) => (plugin ? [[plugin.name, plugin]] : []))),
+    own: new Map(
+      offered
+        .filter((plugin) => plugin === offered.find(({ name }) => name === plugin.name))
+        .map((plugin) => [plugin.name, plugin]),
+    ),
+    all,
     pointers,
     counts: ({ path, found }) =>
       !isAgentPlugin || found.kind !== 'skill' || splitPath(path)[0] === posix.join(root, 'skills'),
   };
 }
 
-async function readManifestFile(snapshot: Snapshot, listed: ListedFile): Promise<TreeFile> {
-  const real = await followLinks(snapshot, listed.path);
-  return readSmallFile(
-    snapshot,
-    listedAt(snapshot, real || listed.path).find(({ path }) => path === real) ?? listed,
-  );
+async function readMarketplace(
+  snapshot: Snapshot,
+  root: string,
+  warn: (error: unknown, path: string) => [],
+): Promise<{ listed: Entry[]; pointers: Pointer[] }> {
+  const [listed, pointers]: [Entry[], Pointer[]] = [[], []];
+  const path = posix.join(root, MARKETPLACE);
+  const place = { path, code: 'invalid-manifest', hint: MANIFEST_HINT } as const;
+  try {
+    const text = await readTextAt(snapshot, path);
+    if (text === undefined) return { listed, pointers };
+    const { plugins, metadata } = checkShape(
+      MarketplaceSchema,
+      parseJson(text, path, place.code, place.hint),
+      place,
+    );
+    for (const [at, plugin] of plugins.entries()) {
+      try {
+        const { name, source, ...entry } = checkShape(ListedSchema, plugin, {
+          ...place,
+          path: `plugin ${at + 1} of ${path}`,
+        });
+        if (typeof source === 'string') {
+          const folder = plainPath(
+            posix.join(root, source.startsWith('.') ? '' : (metadata?.pluginRoot ?? ''), source),
+          );
+          listed.push({ name, folder: (await followLinks(snapshot, folder)) ?? folder, entry });
+        } else {
+          const locator = locateElsewhere(name, source, snapshot);
+          pointers.push({ type: 'plugin', name, description: entry.description, locator, declared: entry });
+        }
+      } catch (error) {
+        warn(error, path);
+      }
+    }
+  } catch (error) {
+    warn(error, path);
+  }
+  return { listed, pointers };
+}
+
+async function readManifest(
+  snapshot: Snapshot,
+  folder: string,
+  diagnostics: Diagnostic[],
+): Promise<Omit<Declared, 'entry'>> {
+  for (const manifestPath of MANIFESTS) {
+    const path = posix.join(folder, manifestPath);
+    const text = await readTextAt(snapshot, path);
+    const manifest = text === undefined ? undefined : parseManifest(text, manifestPath, path);
+    if (!manifest) continue;
+    for (const key of manifestPath === AGENT_PLUGIN_MANIFEST
+      ? Object.keys(manifest).filter((found) => !PLUGIN_KEYS.test(found))
+      : [])
+      diagnostics.push({ code: 'unknown-key', severity: 'info', message: `"${key}" is ignored.`, path });
+    return { manifestPath, manifest };
+  }
+  return { manifest: {} };
+}
+
+async function readTextAt(snapshot: Snapshot, path: string): Promise<string | undefined> {
+  const real = await followLinks(snapshot, path);
+  const file = listedAt(snapshot, real || path).find((each) => each.path === (real || path));
+  return file && definitionText(await readSmallFile(snapshot, file));
 }
 
 function locateElsewhere(name: string, source: Elsewhere, { origin }: Snapshot): Locator {

@@ -4,11 +4,14 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, messageOf, SkillkeepError } from '../core/errors.js';
 import { byName } from '../core/order.js';
 import { isWithin } from '../core/paths.js';
+import { shellWord } from '../core/shell-word.js';
 import { didYouMean } from '../core/suggest.js';
 import { slugOf } from '../format/names.js';
 import { reasonToPassOver } from '../items/finder.js';
 import type { ItemKind } from '../items/kinds.js';
 import { isFolderKind } from '../items/kinds.js';
+import type { Origin } from '../project/lock-entry.js';
+import { commandIn } from '../project/scope.js';
 import {
   askedPath,
   type Candidate,
@@ -19,8 +22,9 @@ import {
 import type { Fetcher } from './fetcher.js';
 import { fetchAhead, plainPath } from './item-files.js';
 import { followLinks } from './links.js';
+import { typedAddress } from './locator.js';
 import { isTranslation, pickNamesake } from './namesakes.js';
-import { describeLeftOut, holds, type Plugin } from './plugin.js';
+import { describeLeftOut, holds, type SourcePlugin } from './plugin.js';
 import { listedManifests, type Plugins, readPlugins } from './plugins.js';
 import type { Pointer, Snapshot } from './source.js';
 import { readSourceItem, type SourceItem } from './source-item.js';
@@ -31,6 +35,8 @@ export interface IndexOptions {
   readonly readClients?: () => readonly ClientId[];
   /** The names of the subagents that are asked for too, which are then not reported as left out. */
   readonly subagents?: readonly string[];
+  /** The source that the user named, for a command in a hint. Default: this one. */
+  readonly asked?: Origin;
   /** The entry of another source that led here. */
   readonly pointer?: Pointer;
 }
@@ -144,6 +150,15 @@ export class SourceIndex {
     return this.#onePerName([...wanted, ...elsewhere.flat()]);
   }
 
+  /** For a skill that was taken without being named: what else its plugins hold. */
+  async reportLeftOut({ candidate }: SourceItem): Promise<void> {
+    if (listedManifests(this.#snapshot).length === 0) return;
+    const plugins = [...(await this.#readPlugins()).own.values()].filter((plugin) =>
+      holds(plugin, candidate),
+    );
+    this.#fetcher.diagnostics.push(...this.#leftOut(plugins, 'warning'));
+  }
+
   /** Says which submodules were not searched, and how to add them. */
   async reportSubmodules(): Promise<void> {
     if (!isFolderKind(this.#kind)) return;
@@ -250,7 +265,7 @@ export class SourceIndex {
     return this.#onePerName(this.#withoutPassedOver(items));
   }
 
-  async #fromPlugin(plugin: Plugin): Promise<SourceItem[]> {
+  async #fromPlugin(plugin: SourcePlugin): Promise<SourceItem[]> {
     const { own } = await this.#readPlugins();
     const items = await this.items();
     const held = items.filter(({ candidate }) => holds(plugin, candidate));
@@ -284,7 +299,7 @@ export class SourceIndex {
   }
 
   /** What these plugins hold that taking their skills leaves behind. */
-  #leftOut(plugins: readonly Plugin[], severity: Diagnostic['severity']): Diagnostic[] {
+  #leftOut(plugins: readonly SourcePlugin[], severity: Diagnostic['severity']): Diagnostic[] {
     if (this.#kind !== 'skill' || plugins.length === 0) return [];
     const { subagents: asked = [] } = this.#options;
     const subagents = findCandidates(this.#snapshot, 'subagent').filter(
@@ -294,6 +309,11 @@ export class SourceIndex {
       const told = describeLeftOut(
         plugin,
         asked.includes('*') || asked.includes(plugin.name) ? [] : subagents,
+        (words) =>
+          commandIn(
+            this.#fetcher.scope,
+            `add ${shellWord(typedAddress(this.#options.asked ?? this.#snapshot.origin))} ${words}`,
+          ),
       );
       return told ? [{ code: 'plugin-parts-left-out', severity, path: '', ...told }] : [];
     });
@@ -321,6 +341,7 @@ export class SourceIndex {
 
   async #follow(pointer: Pointer): Promise<SourceIndex> {
     return new SourceIndex(await this.#fetcher.open(pointer.locator), this.#kind, this.#fetcher, {
+      asked: this.#snapshot.origin,
       ...this.#options,
       pointer,
     });

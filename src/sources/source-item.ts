@@ -6,12 +6,13 @@ import { type Definition, readDefinition } from '../items/definition.js';
 import type { Item, ItemKind } from '../items/kinds.js';
 import { isFolderKind } from '../items/kinds.js';
 import { installName } from '../items/names.js';
+import type { Declaration } from '../items/plugin-manifest.js';
 import type { Origin } from '../project/lock-entry.js';
 import type { Candidate } from './candidates.js';
 import { isFaultOfFiles, readItemFiles, readSmallFile } from './item-files.js';
 import type { Snapshot } from './source.js';
 
-/** A skill or subagent that a source holds, read as far as its frontmatter. */
+/** An item that a source holds, read as far as its frontmatter or manifest. */
 export interface SourceItem {
   readonly kind: ItemKind;
   /** The name that it would be installed under. */
@@ -23,6 +24,10 @@ export interface SourceItem {
   /** Absent when it cannot be installed; a diagnostic says why. */
   readonly definition?: Definition;
   readonly diagnostics: readonly Diagnostic[];
+  /** What a plugin's entry in its marketplace adds to its files. */
+  readonly declared?: Declaration;
+  /** The marketplace that listed a plugin, if that is another source. */
+  readonly listedIn?: Snapshot;
 }
 
 export async function readSourceItem(

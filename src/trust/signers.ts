@@ -2,6 +2,7 @@ import { SkillkeepError } from '../core/errors.js';
 import { hashTree, type Tree } from '../disk/tree.js';
 import type { Item } from '../items/kinds.js';
 import { isFolderKind } from '../items/kinds.js';
+import { typedName } from '../items/names.js';
 import type { EffectiveSettings, SettingsFile } from '../project/effective-settings.js';
 import type { LockEntry } from '../project/lock-entry.js';
 import type { Scope } from '../project/scope.js';
@@ -39,15 +40,15 @@ export function checkSignature(
 }
 
 function changed(
-  { name }: Item,
+  item: Item,
   signer: string,
   key: PublicKey | undefined,
   scope: Pick<Scope, 'name'>,
 ): SkillkeepError {
   return new SkillkeepError(
     key ? 'signer-changed' : 'signature-dropped',
-    `"${name}" was signed by ${signer}, and is now ${key ? `signed by ${key.fingerprint}` : 'unsigned'}.`,
-    `Ask its publisher why. To accept it, run ${commandIn(scope, `remove ${name}`)} and add it again.`,
+    `"${item.name}" was signed by ${signer}, and is now ${key ? `signed by ${key.fingerprint}` : 'unsigned'}.`,
+    `Ask its publisher why. To accept it, run ${commandIn(scope, `remove ${typedName(item)}`)} and add it again.`,
   );
 }
 

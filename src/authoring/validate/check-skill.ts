@@ -7,6 +7,7 @@ import { checkInvisible } from './check-encoding.js';
 import { checkFrontmatter, load } from './check-frontmatter.js';
 import { checkSkillKeys } from './check-keys.js';
 import { checkLinks } from './check-links.js';
+import { checkPluginRoot } from './check-plugin.js';
 import { checkPaths, checkRules } from './check-rules.js';
 import type { FileReport } from './file-report.js';
 import { hasTrait } from './targets.js';
@@ -34,6 +35,7 @@ export async function checkSkill(
   checkFrontmatter(report, document);
   checkSkillKeys(report, fields);
   checkBody(report, document);
+  checkPluginRoot(report, document, dir);
   await checkLinks(report, dir, bodyLine);
   if (!skill) return undefined;
   checkPositionals(report, document, skill);

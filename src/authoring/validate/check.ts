@@ -6,6 +6,7 @@ import { SKILL_FILE } from '../../format/skill.js';
 import type { ItemKind } from '../../items/kinds.js';
 import { openDefinition } from './check-encoding.js';
 import { checkFolder } from './check-folder.js';
+import { checkPlugin } from './check-plugin.js';
 import type { Described } from './check-skill.js';
 import { checkSkill } from './check-skill.js';
 import { checkSpec } from './check-spec.js';
@@ -30,7 +31,7 @@ export function findingsOf({ reports }: Examined): Finding[] {
   );
 }
 
-/** Runs every check that concerns one skill or subagent by itself. */
+/** Runs every check that concerns one item by itself. */
 export async function checkSubject(subject: Subject, target: Target): Promise<Examined> {
   const { kind, path, error } = subject;
   let report: FileReport;
@@ -61,6 +62,11 @@ const CHECKERS: Readonly<Record<ItemKind, Checker>> = {
     return { subject, name: described?.name, described, reports: [report, ...others] };
   },
   subagent: async (report, subject) => ({ subject, name: await checkSubagent(report), reports: [report] }),
+  plugin: async (report, subject) => ({
+    subject,
+    name: checkPlugin(report, subject.folder ?? dirname(subject.path)),
+    reports: [report],
+  }),
 };
 
 function checkSkillFile(report: FileReport, { path, folder, isLink }: Subject): void {

@@ -73,6 +73,10 @@ export const CODES = {
   'script-not-executable': WARNING,
   'unsafe-path': ERROR,
   'bad-signature': WARNING,
+  'plugin-root-alone': WARNING,
+
+  'invalid-manifest': ERROR,
+  'broken-plugin-part': WARNING,
 } satisfies Record<string, Weight>;
 
 export type Code = keyof typeof CODES;

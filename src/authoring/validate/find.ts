@@ -1,11 +1,13 @@
 import { realpathSync, statSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, posix, sep } from 'node:path';
 import { SkillkeepError } from '../../core/errors.js';
 import { entryAt, ifExists } from '../../disk/files.js';
 import { isSkillFileName } from '../../format/skill.js';
 import { type FoundItem, findItems } from '../../items/finder.js';
 import { DEFAULT_KIND, type ItemKind, isFolderKind } from '../../items/kinds.js';
 import { DiskListing } from '../../items/listing.js';
+import { findManifest } from '../../items/plugin.js';
+import { folderOfManifest } from '../../items/plugin-manifest.js';
 import { isMeantAsItem, isNamedSubagent } from '../../items/subagent-files.js';
 
 /** A file to validate. */
@@ -25,7 +27,13 @@ export interface Subject {
 export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Set<string>): Subject[] {
   const stats = ifExists(() => statSync(root));
   if (!stats) throw new SkillkeepError('no-such-path', `There is nothing at ${root}.`, 'Check the path.');
-  if (!stats.isDirectory()) return [{ kind: kindOfFile(root, kinds), path: root }];
+  const plugin = kinds.includes('plugin') ? folderOfManifest(root.replaceAll(sep, '/')) : undefined;
+  if (!stats.isDirectory())
+    return [
+      plugin === undefined
+        ? { kind: kindOfFile(root, kinds), path: root }
+        : { kind: 'plugin', path: root, folder: plugin },
+    ];
   // A link from a cloned repository could put any file's lines into a code frame.
   const listing = new DiskListing(root, { fileBoundary: realpathSync.native(root), seen });
   const { found, failures } = findItems(listing, kinds, {
@@ -36,11 +44,17 @@ export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Se
   });
   const isMeant = ({ certainty, insideSkill, file }: FoundItem): boolean =>
     (certainty === 'certain' || insideSkill === undefined) && isMeantAsItem(certainty, listing.locate(file));
-  const subjects = found.filter(isMeant).map((item): Subject => {
-    const path = listing.locate(item.file);
-    const folder = isFolderKind(item.kind) ? listing.locate(item.path) : undefined;
-    return { kind: item.kind, path, folder, found: item, isLink: entryAt(path)?.isSymbolicLink() };
-  });
+  // Of a plugin's manifests the first counts, and a `plugin.json` may be another program's.
+  const counts = (item: FoundItem): boolean =>
+    item.kind !== 'plugin' ||
+    posix.join(item.path, findManifest(listing.locate(item.path)) ?? '') === item.file;
+  const subjects = found
+    .filter((item) => isMeant(item) && counts(item))
+    .map((item): Subject => {
+      const path = listing.locate(item.file);
+      const folder = isFolderKind(item.kind) ? listing.locate(item.path) : undefined;
+      return { kind: item.kind, path, folder, found: item, isLink: entryAt(path)?.isSymbolicLink() };
+    });
   const unreadable = failures
     .filter(({ item }) => !item || item.certainty === 'certain')
     .map(({ path, error, item }) => ({

@@ -37,7 +37,7 @@ export interface Validation {
   readonly fixed: readonly Finding[];
 }
 
-/** Validates skills and subagents: files, skill folders, or folders to search. */
+/** Validates skills, subagents and plugins' manifests: files, skill folders, or folders to search. */
 export function validate(
   paths: string | readonly string[],
   { target: typed = 'all', fix = false, cwd = '.' }: ValidateOptions = {},

@@ -6,6 +6,7 @@ export const define: DefineCommand = (command) => {
     withAddFlags(command),
     'add owner/repo --list',
     'add owner/repo --skill pdf --agent claude-code',
+    'add owner/repo --plugin code-review',
     'add owner/repo@pdf#v2.1.0',
     'add https://example.com/pdf.zip --as report-pdf',
     'add ./my-skill --link',

@@ -5,7 +5,7 @@ import { printChanges, reportChange } from '../report.js';
 
 export const define: DefineCommand = (command) => {
   withExamples(withChangeFlags(command), 'disable pdf')
-    .argument('<names...>', 'skills or subagents')
+    .argument('<names...>', 'skills, subagents or plugins')
     .action(async (names: string[], flags: ChangeFlags) => {
       const outcome = await disable(names, flags);
       reportChange(outcome, flags, () => printChanges(outcome.results, flags));

@@ -5,7 +5,7 @@ import { printChanges, reportChange } from '../report.js';
 
 export const define: DefineCommand = (command) => {
   withExamples(withChangeFlags(command), 'enable pdf')
-    .argument('<names...>', 'disabled skills or subagents')
+    .argument('<names...>', 'disabled skills, subagents or plugins')
     .action(async (names: string[], flags: ChangeFlags) => {
       const outcome = await enable(names, flags);
       reportChange(outcome, flags, () => printChanges(outcome.results, flags));

@@ -62,7 +62,7 @@ function listing(title: string, rows: readonly (Listed | ListedSkill)[]): string
     statusCell(row.state),
     ...('tokens' in row ? [{ text: String(row.tokens), right: true }] : []),
     { text: cutTo(sourceColumns, row.source?.replace(/^[a-z]+:\/\/(?=\w)/, '') ?? '-'), style: 'dim' },
-    row.description,
+    row.contents ? `${row.contents.join(', ')}. ${row.description}` : row.description,
   ]);
   return table([
     heading(

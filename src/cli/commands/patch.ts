@@ -10,7 +10,7 @@ import { canPrompt, oneLine, printable } from '../terminal.js';
 
 export const define: DefineCommand = (command) => {
   withExamples(withChangeFlags(command), 'patch pdf', 'patch pdf --include scripts/new.py')
-    .argument('<name>', 'a skill or subagent that you have edited')
+    .argument('<name>', 'a skill, subagent or plugin that you have edited')
     .option('--include <paths...>', 'new files to record although git does not track them')
     .action(async (name: string, flags: ChangeFlags & { include?: string[] }) => {
       const choose = canPrompt() && !flags.json && !flags.yes && !flags.dryRun ? pickNewFiles : undefined;

@@ -6,7 +6,7 @@ import { printChanges, reportChange } from '../report.js';
 
 export const define: DefineCommand = (command) => {
   withExamples(withChangeFlags(command), 'remove pdf', 'remove subagent:reviewer', 'remove my-notes --force')
-    .argument('<names...>', 'skills or subagents')
+    .argument('<names...>', 'skills, subagents or plugins')
     .option('-f, --force', 'remove edited or hand-written ones too')
     .action(async (names: string[], flags: ChangeFlags & { force?: boolean }) => {
       const outcome = await withProgress((onProgress) => remove(names, { ...flags, onProgress }));

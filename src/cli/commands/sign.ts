@@ -4,7 +4,7 @@ import { print, printJson, shortPath, tell, tellDiagnostics } from '../output.js
 
 export const define: DefineCommand = (command) => {
   withExamples(command, 'sign skills/deploy', 'sign skills --key ~/.ssh/release')
-    .argument('[path]', "a skill's folder, or a folder of skills", '.')
+    .argument('[path]', 'the folder of a skill or a plugin, or a folder of those', '.')
     .option('-k, --key <file>', 'an Ed25519 SSH key (default: ~/.ssh/id_ed25519)')
     .option('--json', 'print JSON')
     .action(async (path: string, { key, json }: { key?: string; json?: boolean }) => {

@@ -6,6 +6,7 @@ import { hashTree } from '../../disk/tree.js';
 import { slugOf } from '../../format/names.js';
 import { isSkillFileName } from '../../format/skill.js';
 import type { Item } from '../../items/kinds.js';
+import type { EntryOutput } from '../../plugins/delivery.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { Copy } from '../installed/copy.js';
 import { readCopy } from '../installed/copy.js';
@@ -14,6 +15,8 @@ import { holdsItem, InstalledScope } from '../installed/installed-scope.js';
 import { Layout, type ScopeOptions } from '../installed/layout.js';
 import { findUnmetNeeds } from '../installed/needs.js';
 import { Placements } from '../installed/placements.js';
+import type { PluginOutputs, PluginVersion } from '../installed/plugin-outputs.js';
+import { fingerprintOfEntry, isSameEntry } from '../installed/plugin-outputs.js';
 import type { InstallStatus } from '../installed/status.js';
 import { adviceOn, adviceOnSecondCopy, adviceText, readSecondCopy, readStatus } from '../installed/status.js';
 import { hasBlankDefinition, isTornPlacement } from '../installed/torn-copy.js';
@@ -146,6 +149,8 @@ function placeFault(
   }
   const live =
     isDisabled && placements.present(item).find(({ path }) => existsSync(path) && holdsItem(item.kind, path));
+  const [entry] = isDisabled && item.kind === 'plugin' ? placements.plugins.findEntries(item.name) : [];
+  if (entry) return stillLoads(entry.path, `Take "${entry.key.join('.')}" of ${item.name} out of it.`);
   if (live) return stillLoads(live.path, `Move any edits into ${copy.path}, and delete that.`);
   const [link] = isDisabled ? placements.findLinksTo(item.kind, copy.path) : [];
   return link === undefined ? undefined : stillLoads(link, 'Delete that link.');
@@ -198,14 +203,38 @@ function clientFault(
   const wrong = [...new Map(places.map((place) => [place.path, place])).values()].find(
     (place) => !placements.isCurrent(item, lock, place, tree),
   );
-  if (!wrong) return undefined;
+  if (!wrong)
+    return item.kind === 'plugin'
+      ? pluginFault(layout, placements.plugins, { name: item.name, tree, choices: lock })
+      : undefined;
   const fault = placements.findLinkFault(item, wrong.path);
   if (fault)
     return `${wrong.client} cannot load it: ${wrong.path} ${fault}. Run ${layout.command('install')}.`;
   const occupant = placements.occupant(item, wrong.path, tree);
-  if (placements.wasPlaced(item, occupant.fingerprint))
+  if (placements.wasPlaced(item, wrong.path, occupant.fingerprint))
     return `${wrong.client} reads another version, at ${wrong.path}. Run ${layout.command('install')}.`;
   if (isTornPlacement(layout, wrong.path, occupant.folder?.tree))
     return `Damaged, at ${wrong.path}. Run ${layout.command('install')}.`;
   return `${wrong.client} reads other files, at ${wrong.path}. Move any edits into the ${item.kind} itself, delete that, and run ${layout.command('install')}.`;
+}
+
+/** A client that has none of a plugin may be new here. One that has some of it must have all, and nothing else. */
+function pluginFault(layout: Layout, outputs: PluginOutputs, version: PluginVersion): string | undefined {
+  const [files, entries] = [outputs.findFiles(version.name), outputs.findEntries(version.name)];
+  const install = layout.command('install');
+  for (const client of new Set([...files, ...entries].map((each) => each.client))) {
+    const wanted = outputs.deliver(version, client);
+    const isAmong = (others: readonly EntryOutput[], entry: EntryOutput): boolean =>
+      others.some(
+        (other) => isSameEntry(other, entry) && fingerprintOfEntry(other) === fingerprintOfEntry(entry),
+      );
+    const other = entries.find((entry) => entry.client === client && !isAmong(wanted.entries, entry));
+    if (other)
+      return `${client} reads another "${other.key.join('.')}", in ${other.path}. Run ${install} or, to drop your edits, ${layout.command('install --force')}.`;
+    const lacking =
+      wanted.files.find(({ path }) => !existsSync(path)) ??
+      wanted.entries.find((entry) => !isAmong(entries, entry));
+    if (lacking) return `${client} lacks a part of it, at ${lacking.path}. Run ${install}.`;
+  }
+  return undefined;
 }

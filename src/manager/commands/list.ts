@@ -1,7 +1,8 @@
 import { basename, dirname, join } from 'node:path';
 import { loadCatalog } from '../../catalog/catalog.js';
+import { findPlugins, readPluginsIn } from '../../catalog/plugins.js';
 import { loadSubagents } from '../../catalog/subagents.js';
-import type { SkillScope } from '../../catalog/types.js';
+import type { PluginPlace, SkillScope } from '../../catalog/types.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { diagnosticFromError } from '../../core/diagnostic.js';
 import { withTypedErrors } from '../../core/errors.js';
@@ -11,6 +12,7 @@ import type { Item, ItemKind } from '../../items/kinds.js';
 import { byKind, ITEM_KINDS, isFolderKind, KINDS } from '../../items/kinds.js';
 import type { Names } from '../../items/names.js';
 import { allNames } from '../../items/names.js';
+import { describeContents } from '../../items/plugin.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import { lockedItems } from '../../project/lockfile.js';
 import { findBundledSkillsDir } from '../../project/package-files.js';
@@ -29,8 +31,12 @@ export interface Listed {
   readonly name: string;
   readonly description: string;
   readonly scope: SkillScope;
-  /** The SKILL.md, or the subagent's file. */
+  /** The SKILL.md, the subagent's file, or the plugin's folder. */
   readonly path: string;
+  /** The plugin that it is a part of, whose state and source it has. */
+  readonly plugin?: PluginPlace;
+  /** What a plugin holds, such as `3 skills`. */
+  readonly contents?: readonly string[];
   /** `unlocked` is hand-written, or installed by another tool. */
   readonly state:
     | 'ok'
@@ -62,7 +68,7 @@ export interface ListResult extends Readonly<Record<`${ItemKind}s`, readonly Lis
 }
 
 /** An item as the catalog loads it. */
-type Loaded = Pick<Listed, 'name' | 'description' | 'scope' | 'path'> &
+type Loaded = Pick<Listed, 'name' | 'description' | 'scope' | 'path' | 'plugin' | 'contents'> &
   Partial<Pick<ListedSkill, 'dir' | 'tokens'>>;
 
 /** Loads from the usual places or, given `roots`, from those folders of one scope. */
@@ -83,13 +89,14 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
       roots: own && [...own, ...bundled],
     });
     const items = skills.map((skill) => {
-      const { name, description, scope, path, dir, modelInvocable, paths } = skill;
+      const { name, description, scope, path, dir, modelInvocable, paths, plugin } = skill;
       return {
         name,
         description,
         scope,
         path,
         dir,
+        ...(plugin && { plugin }),
         tokens: modelInvocable && !paths && !roots ? listingTokens(skill) : 0,
       };
     });
@@ -97,13 +104,25 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
   },
   async subagent(options, roots): ReturnType<Loader> {
     const { subagents, diagnostics } = await loadSubagents({ ...options, roots: roots?.folders.slice(0, 1) });
-    const items = subagents.map(({ name, description, scope, path }) => ({
+    const items = subagents.map(({ name, description, scope, path, plugin }) => ({
+      ...(plugin && { plugin }),
       name,
       description,
       scope: roots?.scope.name ?? scope,
       path,
     }));
     return { items, diagnostics: diagnostics.filter(({ code }) => code !== 'unsupported-field') };
+  },
+  async plugin(options, roots): ReturnType<Loader> {
+    const diagnostics: Diagnostic[] = [];
+    const plugins = roots
+      ? roots.folders.flatMap((folder) => readPluginsIn(roots.scope, folder, diagnostics))
+      : findPlugins(findPlaces(options), diagnostics);
+    const items = plugins.map((plugin) => {
+      const { name, description, scope, dir } = plugin;
+      return { name, description, scope: scope.name, path: dir, dir, contents: describeContents(plugin) };
+    });
+    return { items, diagnostics };
   },
 };
 
@@ -121,6 +140,7 @@ export function list(options: ScopeOptions = {}): Promise<ListResult> {
     return {
       skills,
       subagents: rows.subagent.map(({ read }) => read()),
+      plugins: rows.plugin.map(({ read }) => read()),
       totalTokens: tokensOf(false),
       bundledTokens: tokensOf(true),
       diagnostics: diagnostics.filter((found) => !isReplaced(found)),
@@ -143,6 +163,17 @@ export async function listItems(
   const diagnostics: Diagnostic[] = [];
   const scopes = openScopes(findPlaces(where), diagnostics);
   const rows = byKind((): Row[] => []);
+  const states = new Map<string, State>();
+  /** A plugin is read once for all of its parts. */
+  const stateOf = (loaded: Loaded, item: Item): State => {
+    const { scope, plugin, dir, path } = loaded;
+    const place = plugin?.dir ?? dir ?? path;
+    const state =
+      states.get(place) ??
+      readState(scope, place, plugin ? { kind: 'plugin', name: plugin.name } : item, scopes);
+    states.set(place, state);
+    return state;
+  };
   for (const kind of ITEM_KINDS) {
     const live = await LOADERS[kind](where);
     diagnostics.push(
@@ -152,7 +183,7 @@ export async function listItems(
     );
     rows[kind] = live.items
       .map((loaded) => withOwner(kind, loaded, scopes))
-      .map((loaded) => rowOf(kind, loaded, (item) => readState(loaded, item, scopes)));
+      .map((loaded) => rowOf(kind, loaded, (item) => stateOf(loaded, item)));
     for (const installed of scopes.filter(({ settings }) => settings.disabled?.length)) {
       rows[kind].push(...(await listDisabled(installed, kind, where)));
     }
@@ -178,7 +209,7 @@ function rowOf(kind: ItemKind, loaded: Loaded, stateOf: (item: Item) => State): 
     name: loaded.name,
     scope: loaded.scope,
     declared: loaded.name,
-    installed: item.name,
+    installed: loaded.plugin ? `${loaded.plugin.name}:${item.name}` : item.name,
     read: () => ({ ...loaded, ...stateOf(item) }),
   };
 }
@@ -207,9 +238,9 @@ function openScopes(places: Places, diagnostics: Diagnostic[]): InstalledScope[]
   });
 }
 
-function readState({ scope, dir, path }: Loaded, item: Item, scopes: readonly InstalledScope[]): State {
+function readState(scope: SkillScope, place: string, item: Item, scopes: readonly InstalledScope[]): State {
   const installed = scopes.find(
-    (each) => join(each.layout.scope.root, '.agents') === dirname(dirname(dir ?? path)) && each.entry(item),
+    (each) => join(each.layout.scope.root, '.agents') === dirname(dirname(place)) && each.entry(item),
   );
   const lock = installed?.entry(item);
   if (!installed || !lock) return { state: scope === 'bundled' ? 'bundled' : 'unlocked' };

@@ -5,12 +5,15 @@ import { didYouMean } from '../../core/suggest.js';
 import { entryAt } from '../../disk/files.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import { describeFile } from '../../disk/read-tree.js';
-import type { Tree } from '../../disk/tree.js';
+import type { Tree, TreeFile } from '../../disk/tree.js';
+import { definitionText, fileOf } from '../../disk/tree.js';
 import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
-import { requireDefinition } from '../../items/definition.js';
+import { pluginOf, readDefinition, requireDefinition } from '../../items/definition.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
 import { ITEM_KINDS } from '../../items/kinds.js';
 import { nameIndex, parseTypedName } from '../../items/names.js';
+import { parseCommand } from '../../items/parse-command.js';
+import { describeContents, isEntryFile, withEntry } from '../../items/plugin.js';
 import { readKnownFiles } from '../../project/install-state.js';
 import { type LockEntry, type Origin, originOf } from '../../project/lock-entry.js';
 import type { Footprint } from '../../review/footprint.js';
@@ -29,7 +32,7 @@ import { type Available, chooseItems, type Selection } from './add/choose.js';
 import type { Listed, Row } from './list.js';
 import { listItems } from './list.js';
 
-export interface ShowOptions extends ScopeOptions, NetworkOptions, Pick<Selection, 'skills' | 'subagents'> {}
+export interface ShowOptions extends ScopeOptions, NetworkOptions, Pick<Selection, `${ItemKind}s`> {}
 
 export interface Shown extends Omit<Listed, 'scope' | 'state'> {
   readonly kind: ItemKind;
@@ -39,7 +42,7 @@ export interface Shown extends Omit<Listed, 'scope' | 'state'> {
   /** The version that was fetched, for an item that is not installed. */
   readonly origin?: Origin;
   readonly frontmatter: Readonly<Record<string, unknown>>;
-  /** A skill's instructions, or a subagent's prompt. */
+  /** A skill's instructions, a subagent's prompt, or a list of a plugin's parts. */
   readonly body: string;
   readonly resources: readonly string[];
   readonly footprint: Footprint;
@@ -49,8 +52,8 @@ export interface Shown extends Omit<Listed, 'scope' | 'state'> {
 }
 
 /**
- * One skill or subagent in full: by its name, or from any source that `add` takes, which installs nothing.
- * `subagent:x` tells a subagent from a skill of that name.
+ * One item in full: by its name, or from any source that `add` takes, which installs nothing.
+ * `subagent:x` and `plugin:x` tell those from a skill of that name.
  */
 export function show(name: string, options: ShowOptions = {}): Promise<Shown> {
   return withTypedErrors(async () => {
@@ -70,15 +73,16 @@ export function show(name: string, options: ShowOptions = {}): Promise<Shown> {
       throw unknownItem(name, Object.values(rows).flat(), diagnostics);
     }
     const { kind, listed } = match;
-    const shipped = listed.dir === undefined ? [] : readShipped(listed.dir, listed.lock, options);
+    // The entry of a plugin's part is the plugin's, and describes other files.
+    const lock = listed.plugin ? undefined : listed.lock;
+    const shipped = listed.dir === undefined ? [] : readShipped(listed.dir, lock, options);
     const others = shipped.filter(({ path }) => !isSkillFileName(path));
-    const tree = [describeFile(resolveRealPath(listed.path), SKILL_FILE), ...others];
-    const { lock } = listed;
+    const tree = kind === 'plugin' ? shipped : [readOwnFile(listed), ...others];
     const scope = lock?.needs && Layout.of({ ...options, global: listed.scope === 'user' });
     return {
       ...listed,
       needs: scope ? judgeLocked(new InstalledScope(scope), { kind, name: lock.name }, lock, tree) : [],
-      ...describeFiles({ kind, name: listed.name }, tree),
+      ...describeFiles({ kind, name: listed.name }, withEntry(tree, lock)),
       diagnostics: diagnostics.filter(({ path }) => path === listed.path),
     };
   }, options.signal);
@@ -94,7 +98,7 @@ function showSource(source: string, options: ShowOptions): Promise<Shown> {
     const chosen = await chooseItems(await fetcher.open(located), { ...options, skills, choose }, fetcher);
     const [item] = chosen;
     if (!item || chosen.length > 1) throw tooMany(located, chosen.length);
-    const tree = await fetchSourceItem(item, fetcher.diagnostics);
+    const tree = withEntry(await fetchSourceItem(item, fetcher.diagnostics), item);
     const { needs } = findNeeds(item, tree);
     return {
       ...describeFetched(item, item.origin, tree, [...fetcher.diagnostics, ...item.diagnostics]),
@@ -107,7 +111,7 @@ function tooMany({ source }: Origin, count: number): SkillkeepError {
   return new SkillkeepError(
     'choice-needed',
     `That means ${count} items of ${source}, and "show" takes one.`,
-    'Name one with --skill or --subagent. "skillkeep add <source> --list" has their names.',
+    'Name one with --skill, --subagent or --plugin. "skillkeep add <source> --list" has their names.',
   );
 }
 
@@ -120,7 +124,7 @@ function showLocked(name: string, options: ShowOptions): Promise<Shown | undefin
     if (!item || !lock || entryAt(installed.pathOf(item))) return undefined;
     const { result } = await fetchLockedFiles(layout, item, lock, fetcher);
     return {
-      ...describeFetched(item, originOf(lock), result, fetcher.diagnostics),
+      ...describeFetched(item, originOf(lock), withEntry(result, lock), fetcher.diagnostics),
       lock,
       needs: judgeLocked(installed, item, lock, result),
     };
@@ -152,12 +156,32 @@ function describeFetched(
 function describeFiles(
   { kind, name }: Item,
   tree: Tree,
-): Pick<Shown, 'kind' | 'description' | 'frontmatter' | 'body' | 'resources' | 'footprint'> {
+): Pick<Shown, 'kind' | 'contents' | 'description' | 'frontmatter' | 'body' | 'resources' | 'footprint'> {
   const definition = requireDefinition(kind, tree, name);
   const { description, frontmatter, body } = definition;
-  const resources = tree.map(({ path }) => path).filter((path) => !isSkillFileName(path));
+  const resources = tree
+    .filter((file) => !isEntryFile(file))
+    .map(({ path }) => path)
+    .filter((path) => !isSkillFileName(path));
   const footprint = treeFootprint(kind, definition, tree);
-  return { kind, description, frontmatter, body, resources: resources.sort(), footprint };
+  const plugin = pluginOf(definition);
+  return {
+    kind,
+    contents: plugin && describeContents(plugin),
+    description,
+    frontmatter,
+    body,
+    resources: resources.sort(),
+    footprint,
+  };
+}
+
+/** A plugin's command need not have the frontmatter that a skill must. */
+function readOwnFile({ name, path, plugin, dir, description }: Listed & { dir?: string }): TreeFile {
+  const file = describeFile(resolveRealPath(path), SKILL_FILE);
+  if (!plugin || dir || readDefinition('skill', [file], name, path).definition) return file;
+  const { frontmatter, body } = parseCommand(definitionText(file), { name, path }, []) ?? {};
+  return fileOf(SKILL_FILE, `---\n${JSON.stringify({ ...frontmatter, description })}\n---\n${body}`);
 }
 
 function readShipped(dir: string, lock: LockEntry | undefined, options: ScopeOptions): Tree {
@@ -181,5 +205,5 @@ function unknownItem(name: string, rows: readonly Row[], diagnostics: readonly D
     name,
     rows.map((known) => known.name),
   )}"skillkeep list" shows them all.`;
-  return new SkillkeepError('unknown-skill', `There is no skill or subagent named "${name}".`, hint);
+  return new SkillkeepError('unknown-skill', `There is no skill, subagent or plugin named "${name}".`, hint);
 }

@@ -1,8 +1,10 @@
 import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
 import { readCommittedFiles } from '../../disk/committed-files.js';
 import { hashTree, type Tree, withExecutables } from '../../disk/tree.js';
+import { canonicalJson } from '../../format/json.js';
 import { type Item, SINGLE_FILE } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
+import { withEntry } from '../../items/plugin.js';
 import type { InstallRecord } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import { LOCKFILE_NAME } from '../../project/places.js';
@@ -33,10 +35,20 @@ interface Pulled {
 export function reviewPulled(installed: InstalledScope, pulled: Pulled, fetcher: Fetcher): PulledChange {
   const { item, entry, tree } = pulled;
   const [record, { hash, executables = [] }] = [installed.record(item), expectedOf(entry)];
-  if (record?.hash === hash && String(record.executables ?? []) === String(executables)) return {};
+  if (
+    record?.hash === hash &&
+    String(record.executables ?? []) === String(executables) &&
+    canonicalJson(record.declared) === canonicalJson(entry.declared)
+  )
+    return {};
   try {
     const before = record ? findRecordedFiles(installed, pulled, record, fetcher) : [];
-    const widened = reviewChange(item, before ?? [], tree, installed.layout.settings);
+    const widened = reviewChange(
+      item,
+      withEntry(before ?? [], record),
+      withEntry(tree, entry),
+      installed.layout.settings,
+    );
     if (widened.length === 0) return {};
     if (!before) fetcher.diagnostics.push(oldVersionGone(item));
     return record ? { widened } : { widened, isNew: true };

@@ -13,12 +13,15 @@ import { describeOrdinaryFile } from '../../disk/read-tree.js';
 import { isUnsafeName, slugOf } from '../../format/names.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import { readDefinition } from '../../items/definition.js';
-import { fileLabel, findItems } from '../../items/finder.js';
+import { fileLabel, findFiles, findItems } from '../../items/finder.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
 import { ITEM_KINDS, isFolderKind, KINDS } from '../../items/kinds.js';
 import { DiskListing, splitPath } from '../../items/listing.js';
 import { isNamedInSettings, nameIndex, parseTypedName, qualifiedName, typedName } from '../../items/names.js';
+import { findPluginFolders } from '../../items/plugin.js';
+import { roleByName } from '../../items/roles.js';
 import { isMeantAsItem } from '../../items/subagent-files.js';
+import { isOwnName } from '../../plugins/delivery.js';
 import type { InstallRecord, InstallState } from '../../project/install-state.js';
 import { readInstallState, recordedItems } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
@@ -133,6 +136,8 @@ export class InstalledScope {
       ...lockedItems(this.lockfile),
       ...recordedItems(this.state).filter((item) => entryAt(this.pathOf(item))),
     ];
+    // What a client is given of a plugin is checked with that plugin.
+    const plugins = known.filter(({ kind }) => kind === 'plugin').map(({ name }) => name);
     return ITEM_KINDS.flatMap((kind) => {
       const names = new Set(known.filter((item) => item.kind === kind).map(({ name }) => name));
       const strays: InstalledItem[] = [];
@@ -154,6 +159,7 @@ export class InstalledScope {
           seen,
           client ? names : new Set(),
           client && KINDS[kind].clientExtension(client),
+          plugins,
         );
         strays.push(...found.map(({ name, path }) => ({ kind, name, strayPath: path })));
       }
@@ -222,7 +228,7 @@ export class InstalledScope {
     try {
       const paths = [item.strayPath ?? this.layout.itemPath(item, false), this.layout.itemPath(item, true)];
       const path = paths.find((each) => entryAt(each));
-      if (path === undefined) return undefined;
+      if (path === undefined || item.kind === 'plugin') return undefined;
       const file = describeOrdinaryFile(isFolderKind(item.kind) ? join(path, SKILL_FILE) : path, SKILL_FILE);
       return readDefinition(item.kind, [file], item.name, path).definition?.name;
     } catch {
@@ -246,6 +252,14 @@ export class InstalledScope {
 /** Whether a path holds an item, and not just what git leaves behind when it moves one. */
 export function holdsItem(kind: ItemKind, path: string): boolean {
   if (!isFolderKind(kind)) return entryAt(path) !== undefined;
+  // A plugin needs no one file, and what a client has of it may be a file.
+  if (kind === 'plugin')
+    return (
+      !!entryAt(path)?.isFile() ||
+      findFiles(new DiskListing(path), { skip: ['generated'], insideSkills: true, depth: 8 }, (file) =>
+        roleByName(file.path) === 'shipped' ? file : undefined,
+      ).found.length > 0
+    );
   const { found, failures } = findItems(new DiskListing(path), [kind], { depth: 0 });
   return found.length > 0 || failures.some(({ error }) => !hasCode(error, 'too-deep', 'broken-link'));
 }
@@ -257,8 +271,10 @@ function findInFolder(
   seen: Set<string>,
   known: ReadonlySet<string>,
   clientExtension?: string,
+  plugins: readonly string[] = [],
 ): { name: string; path: string }[] {
   if (!existsSync(folder)) return [];
+  if (kind === 'plugin') return findPluginFolders(folder).map((name) => ({ name, path: join(folder, name) }));
   const [listing, real] = [new DiskListing(folder, { seen }), resolveRealPath(folder)];
   const { found, failures } = findItems(listing, [kind], {
     skip: ['hidden', 'generated'],
@@ -269,7 +285,7 @@ function findInFolder(
       const isKnown = !path.includes('/') && known.has(isFolderKind(kind) ? path : fileLabel(path));
       // A link to it from another folder is then no further item.
       if (isKnown) seen.add(join(real, path));
-      return isKnown;
+      return isKnown || plugins.some((plugin) => isOwnName(plugin, path));
     },
   });
   // What cannot be read is listed all the same, so that `check` can say why.

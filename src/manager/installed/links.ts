@@ -31,9 +31,15 @@ export function isLinkTo(path: string, target: string): boolean {
 
 /** Where there are no links, git checks a committed one out as a file that holds its target. */
 export function isLinkAsText(path: string, target: string): boolean {
+  const text = entryAt(path)?.isFile() ? readLinkText(path) : '';
+  return text !== '' && resolve(dirname(path), text) === target;
+}
+
+/** The target of a link, or of a file that may stand for one, with `/`. Otherwise empty. */
+export function readLinkText(path: string): string {
   const stats = entryAt(path);
-  if (!stats?.isFile() || stats.size >= LONGEST_LINK_BYTES) return false;
-  return resolve(dirname(path), readFileSync(path, 'utf8')) === target;
+  const isShort = stats?.isFile() && stats.size < LONGEST_LINK_BYTES;
+  return (isShort ? readFileSync(path, 'utf8') : (linkTarget(path) ?? '')).replaceAll(sep, '/');
 }
 
 /**

@@ -11,7 +11,8 @@ import { type Item, isFolderKind, KINDS } from '../../items/kinds.js';
 import { qualifiedName, typedName } from '../../items/names.js';
 import type { Origin } from '../../project/lock-entry.js';
 import { lockedItems } from '../../project/lockfile.js';
-import { type FoundNeed, findLockedNeeds, isRelative } from '../../review/needs/needs.js';
+import { type FoundNeed, findLockedNeeds, isDependency, isRelative } from '../../review/needs/needs.js';
+import { typedAddress } from '../../sources/locator.js';
 import { expectedOf, readCopy } from './copy.js';
 import { holdsItem, type InstalledScope } from './installed-scope.js';
 
@@ -29,9 +30,6 @@ export interface Need extends FoundNeed {
 export interface Dependent extends Item {
   readonly origin: Origin;
 }
-
-const WITH_ITS_PLUGIN =
-  "skillkeep installs only skills and subagents. If the source is a plugin, install it with your client's own plugin command instead.";
 
 export const STATE_LABELS: Readonly<Record<Need['state'], string>> = {
   met: 'met',
@@ -63,7 +61,7 @@ export class NeedJudge {
   provider({ origin }: Dependent, need: FoundNeed): Item | undefined {
     const { kind, name, path } = need;
     // The name may come from a cloned lockfile, and is about to become part of a path.
-    if ((kind !== 'skill' && kind !== 'subagent') || !isSlug(name)) return undefined;
+    if (kind === 'command' || kind === 'file' || !isSlug(name)) return undefined;
     if (isRelative(need) || !path || this.#isPresent({ kind, name })) return { kind, name };
     const isIt = (other: Origin | undefined): boolean =>
       other?.source === origin.source && other.path === path;
@@ -77,7 +75,10 @@ export class NeedJudge {
 
   /** The item to fetch from the same source, if that would meet the need. What is locked is for `install` to restore. */
   findAddable(dependent: Dependent, need: Need): Item | undefined {
-    const item = need.state === 'not-installed' && need.path ? this.provider(dependent, need) : undefined;
+    const item =
+      need.state === 'not-installed' && (need.path || isDependency(need))
+        ? this.provider(dependent, need)
+        : undefined;
     return item && !this.#installed.entry(item) ? item : undefined;
   }
 
@@ -98,17 +99,19 @@ export class NeedJudge {
     const isSibling = `${need.reference}/`.startsWith(`${siblings}/${need.name}/`);
     if (isRelative(need) && (dependent.origin.source_type === 'link' || !item || !isSibling)) {
       if (this.#resolves(dependent, need)) return { state: 'met' };
-      return { state: 'unavailable', hint: WITH_ITS_PLUGIN };
+      return { state: 'unavailable', hint: this.#howToHaveWhole(dependent, need) };
     }
     if (!item) {
       // A path such as `.claude/skills/kit/bin/run` works once the user has put the source there.
       const roots =
         need.kind === 'file' && need.reference.startsWith('.') ? [layout.scope.root, layout.places.home] : [];
       const isThere = roots.some((root) => existsSync(join(root, need.reference)));
-      return isThere ? { state: 'met' } : { state: 'unavailable', hint: WITH_ITS_PLUGIN };
+      return isThere
+        ? { state: 'met' }
+        : { state: 'unavailable', hint: this.#howToHaveWhole(dependent, need) };
     }
     if (!this.#isPresent(item))
-      return { state: 'not-installed', hint: this.#howToAdd(dependent.origin, item, need) };
+      return { state: 'not-installed', hint: this.#howToAdd(dependent, item, need) };
     if (this.#installed.isDisabled(item))
       return { state: 'disabled', hint: `Run ${layout.command('enable', item)}.` };
     const isWhole =
@@ -127,24 +130,46 @@ export class NeedJudge {
     return isInside(dirname(dirname(place)), target) && existsSync(target);
   }
 
-  #howToAdd(origin: Origin, item: Item, need: FoundNeed): string {
+  /** The plugin's root and its commands come only with the whole plugin, and other shared files mostly do. */
+  #howToHaveWhole({ kind, origin }: Dependent, need: FoundNeed): string {
+    if (kind === 'plugin')
+      return 'Claude Code does not install that with the plugin either. Tell its author.';
+    const add = (...words: string[]): string =>
+      this.#installed.layout.command(
+        'add',
+        undefined,
+        ...[typedAddress({ ...origin, path: undefined }), ...words].map(shellWord),
+      );
+    if (need.kind !== 'plugin' && need.kind !== 'command')
+      return `If it is part of a plugin, install that whole with --plugin; ${add('--list')} shows the plugins.`;
+    const root = need.kind === 'plugin' ? need.path : need.path.replace(/\/?commands\/[^/]+$/, '');
+    return `Install the whole plugin instead: ${add('--plugin', root ? `./${root}` : '.')}.`;
+  }
+
+  #howToAdd({ origin, name: dependentName }: Dependent, item: Item, need: FoundNeed): string {
     const { layout } = this.#installed;
     if (this.#installed.entry(item)) return `Run ${layout.command('install')}.`;
+    if (isDependency(need))
+      return `Run ${layout.command('add', undefined, shellWord(String(this.#installed.entry({ kind: 'plugin', name: dependentName })?.declared?.marketplace ?? typedAddress({ ...origin, path: undefined }))), '--plugin', item.name)}, or add it from the source that has it.`;
     if (!need.path) return 'Its source does not hold it, so add it from its own.';
-    const { source_type, source, ref } = origin;
+    const { source_type } = origin;
     if (source_type === 'official' || source_type === 'bundled') {
       return `Run ${layout.command('add', undefined, `${source_type}/${item.name}`)}.`;
     }
-    const address =
-      source_type === 'npm' ? `npm:${source}${ref ? `@${ref}` : ''}` : `${source}${ref ? `#${ref}` : ''}`;
-    const words = [address, `--${item.kind}`, need.path, ...(isRelative(need) ? ['--as', item.name] : [])];
+    const words = [
+      typedAddress({ ...origin, path: undefined }),
+      `--${item.kind}`,
+      need.path,
+      ...(isRelative(need) ? ['--as', item.name] : []),
+    ];
     return `Run ${layout.command('add', undefined, ...words.map(shellWord))}.`;
   }
 }
 
 /** Such as `the skill "grilling"`. */
-export function describeNeed({ kind, name }: FoundNeed): string {
-  if (kind === 'plugin') return `its plugin's root, for ${name}`;
+export function describeNeed(need: FoundNeed): string {
+  const { kind, name } = need;
+  if (kind === 'plugin' && !isDependency(need)) return `its plugin's root, for ${name}`;
   return kind === 'file' ? name : `the ${kind} "${name}"`;
 }
 

@@ -2,27 +2,36 @@ import { basename, dirname, join } from 'node:path';
 import { clientsNamed } from '../../clients/detect.js';
 import type { ClientId } from '../../clients/names.js';
 import { clientNamed } from '../../clients/names.js';
-import { hasSubagents } from '../../clients/subagent-folders.js';
-import type { Diagnostic } from '../../core/diagnostic.js';
 import { hasCode } from '../../core/errors.js';
-import { entryAt, folderEntries } from '../../disk/files.js';
+import { isInside } from '../../core/paths.js';
+import { entryAt, folderEntries, readTextIfExists } from '../../disk/files.js';
 import { linkTarget, resolveRealPath } from '../../disk/paths.js';
+import { subtree } from '../../disk/safe-tree.js';
 import type { Tree } from '../../disk/tree.js';
-import { readDefinition } from '../../items/definition.js';
 import type { FolderContents } from '../../items/item-folder.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
 import { ITEM_KINDS, isFolderKind, KINDS } from '../../items/kinds.js';
+import { isIntactLauncher } from '../../plugins/launcher.js';
 import { hookHoldsSubagents } from '../../project/enforcement.js';
 import type { LockEntry } from '../../project/lock-entry.js';
-import { convertSubagent, refuseLoss } from '../../subagents/convert.js';
-import type { Content } from '../apply/steps.js';
+import { lockedItems } from '../../project/lockfile.js';
 import { ABSENT, fingerprintAt, fingerprintOf, NOT_OURS } from '../apply/steps.js';
 import { readCopy } from './copy.js';
 import type { InstalledScope } from './installed-scope.js';
 import type { Layout } from './layout.js';
 import type { LinkKind } from './links.js';
-import { isAbsoluteLink, isLinkAsText, isLinkTo, isOutdatedJunction, linkContent } from './links.js';
+import {
+  isAbsoluteLink,
+  isLinkAsText,
+  isLinkTo,
+  isOutdatedJunction,
+  linkContent,
+  readLinkText,
+} from './links.js';
+import type { NativeFile } from './native-file.js';
+import { nativeFile } from './native-file.js';
+import { PluginOutputs } from './plugin-outputs.js';
 import { isTornPlacement } from './torn-copy.js';
 
 /** A path at which a client looks for an item. */
@@ -32,13 +41,7 @@ export interface ClientPlace {
 }
 
 /** What one client is given of an item: a link, a copy, or a file in its own format. */
-export interface Placement extends ClientPlace {
-  readonly content: Content;
-  /** What the client's format made of a subagent. */
-  readonly notes?: readonly Diagnostic[];
-  /** Set if the client cannot keep a subagent's restrictions and the user has not accepted that. */
-  readonly refusal?: unknown;
-}
+export interface Placement extends ClientPlace, NativeFile {}
 
 /** What is at a client's path now. */
 export interface Occupant {
@@ -61,20 +64,34 @@ type LinkFault = 'is a link that git checked out as a text file' | 'leads to whe
 /** The clients' side of a scope: what each is to be given, and which of what is there is ours. It writes nothing. */
 export class Placements {
   readonly clients: readonly ClientId[];
+  readonly plugins: PluginOutputs;
   readonly #installed: InstalledScope;
   readonly #layout: Layout;
   readonly #linkKind: LinkKind;
   readonly #folders = new Map<string, ReadonlyMap<string, ClientId>>();
   readonly #folderLinks = new Map<ItemKind, readonly ClientPlace[]>();
 
-  readonly #forClient: Readonly<Record<ItemKind, (request: Request) => Placement | undefined>> = {
-    skill: (request) => this.#linkOrCopy(request),
+  /** What a client is to have in one of its folders. */
+  readonly #forClient: Readonly<Record<ItemKind, (request: Request) => Placement[]>> = {
+    skill: (request) => [this.#linkOrCopy(request, join(request.folder, request.item.name))],
     subagent: (request) => {
       const { places, scope } = this.#layout;
-      return nativeFile(
+      const file = nativeFile(
         request,
         !!request.entry?.accept_loss || hookHoldsSubagents(places, scope, request.client),
       );
+      return file ? [{ ...file, client: request.client }] : [];
+    },
+    plugin: (request) => {
+      const { item, entry, tree, client } = request;
+      return this.plugins.deliver({ name: item.name, tree, choices: entry }, client).files.map((output) => {
+        if ('linkTo' in output) return this.#linkOrCopy(request, output.path, output.linkTo);
+        return {
+          client,
+          path: output.path,
+          content: 'tree' in output ? { tree: output.tree } : { bytes: output.text },
+        };
+      });
     },
   };
 
@@ -87,11 +104,16 @@ export class Placements {
     this.#installed = installed;
     this.#layout = installed.layout;
     this.#linkKind = linkKind;
+    this.plugins = new PluginOutputs(installed.layout, clients);
   }
 
   /** For the chosen clients, for any that was given a copy before, which must not go stale, and for a broken link. */
   wanted(item: Item, entry: LockEntry | undefined, tree: Tree): Placement[] {
     if (tree.length === 0) return [];
+    if (item.kind === 'plugin')
+      return this.plugins
+        .findClients(item.name)
+        .flatMap((client) => this.#forClient.plugin({ item, entry, tree, client, folder: '' }));
     const earlier = Object.keys(this.#installed.record(item)?.placed ?? {}).flatMap(
       (name) => clientNamed(name) ?? [],
     );
@@ -99,8 +121,8 @@ export class Placements {
     const clients = [...this.clients, ...earlier, ...broken.map(({ client }) => client)];
     const own = this.#layout.itemsFolder(item.kind, false);
     return [
-      ...[...this.#foldersOf(item.kind, clients)].flatMap(
-        ([folder, client]) => this.#forClient[item.kind]({ item, entry, tree, client, folder }) ?? [],
+      ...[...this.#foldersOf(item.kind, clients)].flatMap(([folder, client]) =>
+        this.#forClient[item.kind]({ item, entry, tree, client, folder }),
       ),
       ...this.#findFolderLinks(item.kind)
         .filter(({ path }) => !isLinkTo(path, own))
@@ -110,6 +132,7 @@ export class Placements {
 
   /** Every path at which some client has something of this name. */
   present({ kind, name }: Item): ClientPlace[] {
+    if (kind === 'plugin') return this.plugins.findFiles(name);
     const places = [...this.#findExistingFolders(kind)].flatMap(([folder, client]) =>
       [...new Set([KINDS[kind].extension, KINDS[kind].clientExtension(client)])].map((extension) => ({
         client,
@@ -153,6 +176,13 @@ export class Placements {
         }
       }
     }
+    for (const item of lockedItems(this.#installed.lockfile).filter(({ kind }) => kind === 'plugin')) {
+      for (const { path } of this.present(item)) {
+        found.folders.push(dirname(path));
+        if (this.#isJunction(path)) found.junctions.push(path);
+        else if (entryAt(path)?.isDirectory() && !this.#installed.entry(item)?.copy) found.copies.push(path);
+      }
+    }
     return found;
   }
 
@@ -162,7 +192,7 @@ export class Placements {
     const layout = this.#layout;
     return this.#findFault(
       path,
-      isWholeFolder ? layout.itemsFolder(item.kind, false) : layout.itemPath(item, false),
+      isWholeFolder ? layout.itemsFolder(item.kind, false) : this.#findTarget(item, path),
     );
   }
 
@@ -184,52 +214,76 @@ export class Placements {
   }
 
   /** Whether the client reads nothing there but the item's files, `tree`. */
-  isCurrent(item: Item, entry: LockEntry | undefined, { client, path }: ClientPlace, tree: Tree): boolean {
+  isCurrent(item: Item, entry: LockEntry | undefined, place: ClientPlace, tree: Tree): boolean {
+    const { path } = place;
     const { fingerprint, folder } = this.occupant(item, path, tree);
-    if (fingerprint === ABSENT || isLinkTo(path, this.#layout.itemPath(item, false))) return true;
-    if (linkTarget(path) !== undefined || this.findLinkFault(item, path)) return false;
     // A folder that git has emptied holds nothing to load.
-    if (folder) return folder.tree.length === 0 || fingerprint === fingerprintOf({ tree });
-    const wanted = this.#forClient[item.kind]({ item, entry, tree, client, folder: dirname(path) });
-    return fingerprint === fingerprintOf(wanted?.content);
+    if (fingerprint === ABSENT || folder?.tree.length === 0) return true;
+    if (item.kind === 'plugin') return fingerprint === this.#fingerprintGiven(item, entry, place, tree);
+    if (isLinkTo(path, this.#layout.itemPath(item, false))) return true;
+    if (linkTarget(path) !== undefined || this.findLinkFault(item, path)) return false;
+    return (
+      fingerprint === (folder ? fingerprintOf({ tree }) : this.#fingerprintGiven(item, entry, place, tree))
+    );
   }
 
   /** Whether we put it there and it is unedited. `pristine` is the item's unedited files, if they are at hand. */
   isOurs(
     item: Item,
-    { client, path }: ClientPlace,
+    place: ClientPlace,
     { fingerprint, folder }: Occupant,
     pristine: Tree | undefined,
   ): boolean {
+    const { path } = place;
     if (linkTarget(path) !== undefined) return this.#isOurLink(item, path);
-    if (this.wasPlaced(item, fingerprint) || this.findLinkFault(item, path)) return true;
+    if (this.wasPlaced(item, path, fingerprint) || this.findLinkFault(item, path)) return true;
     if (isTornPlacement(this.#layout, path, folder?.tree)) return true;
     if (!pristine) return false;
-    const given = this.#forClient[item.kind]({
-      item,
-      entry: undefined,
-      tree: pristine,
-      client,
-      folder: dirname(path),
-    });
-    return fingerprint === fingerprintOf(given?.content);
+    return (
+      fingerprint ===
+      this.#fingerprintGiven(
+        item,
+        item.kind === 'plugin' ? this.#installed.entry(item) : undefined,
+        place,
+        pristine,
+      )
+    );
   }
 
-  #linkOrCopy({ item, entry, tree, client, folder }: Request): Placement {
-    const path = join(folder, item.name);
+  #fingerprintGiven(
+    item: Item,
+    entry: LockEntry | undefined,
+    { client, path }: ClientPlace,
+    tree: Tree,
+  ): string {
+    const given = this.#forClient[item.kind]({ item, entry, tree, client, folder: dirname(path) });
+    return fingerprintOf(given.find((each) => item.kind !== 'plugin' || each.path === path)?.content);
+  }
+
+  /** `inner` is the folder of the item that the client is to see. */
+  #linkOrCopy({ item, entry, tree: whole, client }: Request, path: string, inner = ''): Placement {
+    const tree = inner === '' ? whole : subtree(whole, inner);
     const there = this.occupant(item, path, tree);
     // A real folder with these very files, as another tool leaves, serves as well as a link, and is kept.
     const staysCopy =
       there.folder &&
       (privatePaths(there.folder).length > 0 || there.fingerprint === fingerprintOf({ tree }));
     if (staysCopy || wantsCopies(entry) || !this.canLink) return { client, path, content: { tree } };
-    const target = this.#layout.itemPath(item, false);
+    const target = join(this.#layout.itemPath(item, false), inner);
     const staysJunction = this.#isJunction(path) && isLinkTo(path, target);
     return { client, path, content: linkContent(path, target, staysJunction ? 'junction' : this.#linkKind) };
   }
 
   #isOurLink(item: Item, path: string): boolean {
-    return isLinkTo(path, this.#layout.itemPath(item, false)) || !!this.findLinkFault(item, path);
+    return isLinkTo(path, this.#findTarget(item, path)) || !!this.findLinkFault(item, path);
+  }
+
+  /** Where a link of ours at `path` leads: to the item or, for a plugin, to the folder of it that the link names. */
+  #findTarget(item: Item, path: string): string {
+    const own = this.#layout.itemPath(item, false);
+    const [, inner = ''] =
+      item.kind === 'plugin' ? readLinkText(path).split(`/${basename(dirname(own))}/${item.name}/`) : [];
+    return isInside(own, join(own, inner)) ? join(own, inner) : own;
   }
 
   #findFault(path: string, target: string): LinkFault | undefined {
@@ -252,8 +306,12 @@ export class Placements {
     );
   }
 
-  wasPlaced(item: Item, fingerprint: string): boolean {
-    return Object.values(this.#installed.record(item)?.placed ?? {}).includes(fingerprint);
+  /** Whether it is as we wrote it, for any version. A launcher shows that by itself, also to a teammate. */
+  wasPlaced(item: Item, path: string, fingerprint: string): boolean {
+    if (Object.values(this.#installed.record(item)?.placed ?? {}).includes(fingerprint)) return true;
+    return (
+      item.kind === 'plugin' && !!entryAt(path)?.isFile() && isIntactLauncher(readTextIfExists(path) ?? '')
+    );
   }
 
   #findExistingFolders(kind: ItemKind): ReadonlyMap<string, ClientId> {
@@ -311,32 +369,4 @@ export class Placements {
 /** A `--link` skill is under development, so a copy of it would be stale at once. */
 export function wantsCopies(entry: LockEntry | undefined): boolean {
   return !!entry?.copy && entry.source_type !== 'link';
-}
-
-/** A subagent as one client reads it; undefined if it does not load. */
-function nativeFile({ item, tree, client, folder }: Request, acceptsLoss: boolean): Placement | undefined {
-  const { definition } = readDefinition(item.kind, tree, item.name, '');
-  if (!definition || !('prompt' in definition) || !hasSubagents(client)) return undefined;
-  const conversion = convertSubagent(definition, client);
-  const path = join(folder, conversion.fileName);
-  const notes = [
-    ...conversion.changes.map(
-      ({ kind, message }): Diagnostic => ({ code: `subagent-${kind}`, severity: 'info', message, path }),
-    ),
-    ...conversion.lost.map(
-      (lost): Diagnostic => ({
-        code: 'restriction-lost',
-        severity: 'warning',
-        message: `The client does not enforce this in its form of the subagent: ${lost}.`,
-        path,
-      }),
-    ),
-  ];
-  const placement = { client, path, content: { bytes: conversion.text }, notes };
-  try {
-    if (!acceptsLoss) refuseLoss(definition, conversion);
-    return placement;
-  } catch (refusal) {
-    return { ...placement, refusal };
-  }
 }

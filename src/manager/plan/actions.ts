@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import type { Tree } from '../../disk/tree.js';
 import type { Item } from '../../items/kinds.js';
+import type { EntryEdit } from '../../plugins/settings-file.js';
 import type { InstallRecord } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { Settings } from '../../project/settings.js';
@@ -43,6 +44,8 @@ export type PlanAction =
     }
   /** A value in the scope's skillkeep.json. Undefined removes it. */
   | { readonly type: 'set'; readonly key: readonly [keyof Settings, ...string[]]; readonly value: unknown }
+  /** A plugin's entry in a client's settings. */
+  | { readonly type: 'set-entry'; readonly edit: EntryEdit }
   | { readonly type: 'lock'; readonly item: Item; readonly entry: LockEntry | undefined }
   | { readonly type: 'record'; readonly item: Item; readonly record: InstallRecord | undefined }
   /** Write the lockfile even if no entry changes. */

@@ -1,21 +1,30 @@
 import { dirname } from 'node:path';
 import { diagnosticFromError } from '../../core/diagnostic.js';
+import { portableRelative } from '../../disk/paths.js';
 import type { Tree } from '../../disk/tree.js';
 import { digestOf } from '../../disk/tree.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item } from '../../items/kinds.js';
 import { isFolderKind } from '../../items/kinds.js';
+import type { Delivery, EntryOutput } from '../../plugins/delivery.js';
+import { describeDelivery } from '../../plugins/delivery.js';
 import type { InstallRecord } from '../../project/install-state.js';
 import { ABSENT, fingerprintOf } from '../apply/steps.js';
 import { inTheWay } from '../errors.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
-import type { Occupant, Placement, Placements } from '../installed/placements.js';
+import type { ClientPlace, Occupant, Placement, Placements } from '../installed/placements.js';
 import { wantsCopies } from '../installed/placements.js';
 import type { InstallStatus } from '../installed/status.js';
 import type { Installation, PlanAction } from './actions.js';
 import { keepExactBytes, noteReplaced, notify } from './actions.js';
+import { planEntries } from './entry-installer.js';
 import { isTrackedItself, keepLinksOut } from './junction-rule.js';
 import { sortLeftovers, withoutSuccessor } from './leftovers.js';
+
+interface Given {
+  readonly actions: PlanAction[];
+  readonly placed: InstallRecord['placed'];
+}
 
 /** Plans the links, copies and native files through which clients see an item. */
 export class ClientInstaller {
@@ -28,42 +37,114 @@ export class ClientInstaller {
   }
 
   /** `placed` has the fingerprints to record. A relative link needs none: its target shows that it is ours. */
-  give(installation: Installation): { actions: PlanAction[]; placed: InstallRecord['placed'] } {
+  give(installation: Installation): Given {
     const { item, entry, status, tree = status.copy?.tree ?? [], needsEveryClient } = installation;
-    const placed = { ...this.#installed.record(item)?.placed };
-    const actions = this.placements.wanted(item, entry, tree).flatMap((placement) => {
+    const isPlugin = item.kind === 'plugin';
+    const placed = isPlugin ? {} : { ...this.#installed.record(item)?.placed };
+    const wanted = this.placements.wanted(item, entry, tree);
+    const actions = wanted.flatMap((placement) => {
       if (placement.refusal && needsEveryClient) throw placement.refusal;
       const { actions, isGiven } = this.#place(installation, placement, tree);
-      const { content } = placement;
-      if (isGiven && 'link' in content && !content.isJunction) delete placed[placement.client];
-      else if (isGiven) placed[placement.client] = fingerprintOf(content);
+      const { client, path, content } = placement;
+      const slot = isPlugin ? portableRelative(this.#installed.layout.scope.root, path) : client;
+      if (isGiven && 'link' in content && !content.isJunction) delete placed[slot];
+      else if (isGiven) placed[slot] = fingerprintOf(content);
       return actions;
     });
-    return { actions, placed: Object.keys(placed).length > 0 ? placed : undefined };
+    const rest =
+      isPlugin && tree.length > 0 ? this.#completePlugin(installation, tree, wanted, actions) : undefined;
+    const all = { ...placed, ...rest?.placed };
+    return {
+      actions: [...actions, ...(rest?.actions ?? [])],
+      placed: Object.keys(all).length > 0 ? all : undefined,
+    };
   }
 
   /** Takes an item away from every client. */
   withdraw(item: Item, status: InstallStatus | undefined, force: boolean): PlanAction[] {
-    return this.placements.present(item).flatMap((place): PlanAction[] => {
-      const { client, path } = place;
-      const wasGiven =
-        this.#installed.entry(item)?.copy || this.#installed.record(item)?.placed?.[client] !== undefined;
-      // A folder with the same files may be another tool's, while a client's own form of a subagent is ours.
-      const pristine = wasGiven || !isFolderKind(item.kind) ? pristineTree(status) : undefined;
-      const there = this.placements.occupant(item, path, pristine);
-      const isOurs =
-        this.placements.isOurs(item, place, there, pristine) &&
-        !(there.folder && privatePaths(there.folder).length > 0);
-      if (isOurs || (force && wasGiven)) {
-        return [
-          { type: 'put', path, leftovers: there.folder && withoutSuccessor(path, there.folder.unshipped) },
-        ];
-      }
-      return noteLeft(
-        path,
-        `It is not an unedited copy of ${item.name}, so it stays, and ${client} still sees it.`,
-      );
-    });
+    const entries =
+      item.kind === 'plugin' ? this.#planEntries(item, status, [], force ? 'replace' : 'leave').actions : [];
+    return [
+      ...this.placements.present(item).flatMap((place) => this.#takeAway(item, place, status, force)),
+      ...entries,
+    ];
+  }
+
+  #takeAway(item: Item, place: ClientPlace, status: InstallStatus | undefined, force: boolean): PlanAction[] {
+    const { client, path } = place;
+    const wasGiven =
+      item.kind === 'plugin' ||
+      this.#installed.entry(item)?.copy ||
+      this.#installed.record(item)?.placed?.[client] !== undefined;
+    // A folder with the same files may be another tool's, while a client's own form of a subagent is ours.
+    const pristine = wasGiven || !isFolderKind(item.kind) ? pristineTree(status) : undefined;
+    const there = this.placements.occupant(item, path, pristine);
+    const isOurs =
+      this.placements.isOurs(item, place, there, pristine) &&
+      !(there.folder && privatePaths(there.folder).length > 0);
+    if (isOurs || (force && wasGiven)) {
+      return [
+        { type: 'put', path, leftovers: there.folder && withoutSuccessor(path, there.folder.unshipped) },
+      ];
+    }
+    return noteLeft(
+      path,
+      `It is not an unedited copy of ${item.name}, so it stays, and ${client} still sees it.`,
+    );
+  }
+
+  /** What follows the placing of a plugin's files: the removal of outdated ones, its entries, and what to tell the user. */
+  #completePlugin(
+    { item, entry, status, whenTaken }: Installation,
+    tree: Tree,
+    wanted: readonly Placement[],
+    placing: readonly PlanAction[],
+  ): Given {
+    const { plugins, clients } = this.placements;
+    const version = { name: item.name, tree, choices: entry };
+    const deliveries = [...new Set([...plugins.findClients(item.name), ...clients])].map((client) => ({
+      client,
+      ...plugins.deliver(version, client),
+    }));
+    const outdated = plugins
+      .findFiles(item.name)
+      .filter(({ path }) => !wanted.some((each) => each.path === path));
+    const { actions, placed } = this.#planEntries(
+      item,
+      status,
+      deliveries.flatMap(({ entries }) => entries),
+      whenTaken,
+    );
+    const isNewTo = ({ files }: Delivery): boolean =>
+      entry?.hash !== this.#installed.entry(item)?.hash ||
+      placing.some((action) => action.type === 'put' && files.some(({ path }) => path === action.path));
+    return {
+      placed,
+      actions: [
+        ...outdated.flatMap((place) => this.#takeAway(item, place, status, whenTaken === 'replace')),
+        ...actions,
+        ...notify(
+          ...deliveries
+            .filter(isNewTo)
+            .flatMap((delivery) => describeDelivery(item.name, delivery.client, delivery)),
+        ),
+      ],
+    };
+  }
+
+  #planEntries(
+    item: Item,
+    status: InstallStatus | undefined,
+    wanted: readonly EntryOutput[],
+    whenTaken: Installation['whenTaken'],
+  ): Given {
+    const { plugins } = this.placements;
+    const [present, tree] = [plugins.findEntries(item.name), pristineTree(status)];
+    const version = tree?.length
+      ? { name: item.name, tree, choices: this.#installed.entry(item) }
+      : undefined;
+    const pristine = version ? present.flatMap(({ client }) => plugins.deliver(version, client).entries) : [];
+    return planEntries(this.#installed, { item, wanted, present, pristine, whenTaken });
   }
 
   #place(
@@ -74,7 +155,7 @@ export class ClientInstaller {
     const { layout } = this.#installed;
     const { client, path, content, notes = [], refusal } = placement;
     const pristine = pristineTree(status);
-    const there = this.placements.occupant(item, path, tree, pristine);
+    const there = this.placements.occupant(item, path, 'tree' in content ? content.tree : tree, pristine);
     if (there.fingerprint === fingerprintOf(content) && !refusal) return { actions: [], isGiven: true };
     if ('link' in content && !this.placements.canLink)
       return { actions: noteNoLinks(placement), isGiven: false };
@@ -85,7 +166,7 @@ export class ClientInstaller {
             path,
             unshipped,
             path,
-            tree.map((file) => file.path),
+            content.tree.map((file) => file.path),
           )
         : { leftovers: withoutSuccessor(path, unshipped), clashes: [] };
     const isFree =

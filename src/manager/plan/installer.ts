@@ -118,7 +118,7 @@ export class Installer {
         ?.map(({ path }) => path)
         .filter((path) => !unrecorded.includes(path))
         .sort() ?? (earlier?.hash === expected.hash ? earlier.files : undefined);
-    return { ...expected, commit: entry.commit, path: entry.path, files, ...now };
+    return { ...expected, commit: entry.commit, path: entry.path, declared: entry.declared, files, ...now };
   }
 }
 

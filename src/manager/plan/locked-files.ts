@@ -6,6 +6,7 @@ import { hashTree, withExecutables } from '../../disk/tree.js';
 import { requireDefinition } from '../../items/definition.js';
 import type { Item } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
+import { addsPrograms } from '../../items/plugin-manifest.js';
 import { reasonByName } from '../../items/roles.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import { originOf } from '../../project/lock-entry.js';
@@ -132,7 +133,13 @@ export async function fetchToRestore(
 ): Promise<{ tree: Tree; actions: PlanAction[] }> {
   const files =
     entry.source_type === 'link' ? undefined : await fetchLockedFiles(layout, item, entry, fetcher);
-  checkSignature(item, files?.upstream ?? [], entry.renamed_from ?? item.name, entry, layout.settings);
+  checkSignature(
+    item,
+    files && !addsPrograms(entry.declared) ? files.upstream : [],
+    entry.renamed_from ?? item.name,
+    entry,
+    layout.settings,
+  );
   if (files) {
     const snapshot = entry.commit ? await fetcher.open(originOf(entry)).catch(unlessGone) : undefined;
     const gaps = describeGaps(item, files.result, plainPath(entry.path), snapshot);

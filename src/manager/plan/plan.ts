@@ -5,6 +5,7 @@ import { fileOf, hashTree, type Tree } from '../../disk/tree.js';
 import { editJson } from '../../format/edit-json.js';
 import { SINGLE_FILE } from '../../items/kinds.js';
 import { qualifiedName } from '../../items/names.js';
+import { readEdited } from '../../plugins/settings-file.js';
 import { formatInstallState } from '../../project/install-state.js';
 import { formatLockfile, LOCKFILE_VERSION, makeSections } from '../../project/lockfile.js';
 import { newerLockfile } from '../../project/parse-lockfile.js';
@@ -33,6 +34,7 @@ export function makePlan(installed: InstalledScope, actions: readonly PlanAction
   const { layout } = installed;
   const writes = [
     ...all('write'),
+    ...entryWrites(all('set-entry')),
     ...settingsWrite(layout, all('set')),
     ...lockfileWrite(installed, all('lock'), all('rewrite-lockfile').length > 0),
   ];
@@ -101,6 +103,18 @@ function ruleFileSteps(actions: readonly ActionOf<'add-lines'>[]): Step[] {
       ? [{ path, content: { bytes: `${[...kept, ...missing].join('\n')}\n` } }]
       : [];
   });
+}
+
+function entryWrites(actions: readonly ActionOf<'set-entry'>[]): ActionOf<'write'>[] {
+  const edits = actions.map(({ edit }) => edit);
+  return [...new Set(edits.map(({ path }) => path))].map((path) => ({
+    type: 'write',
+    path,
+    text: readEdited(
+      path,
+      edits.filter((edit) => edit.path === path),
+    ),
+  }));
 }
 
 function settingsWrite({ scope }: Layout, actions: readonly ActionOf<'set'>[]): ActionOf<'write'>[] {

@@ -1,5 +1,7 @@
 import { executablesOf, hashTree, type Tree } from '../../disk/tree.js';
+import { canonicalJson } from '../../format/json.js';
 import type { Item } from '../../items/kinds.js';
+import { addsPrograms } from '../../items/plugin-manifest.js';
 import type { LockEntry, Origin } from '../../project/lock-entry.js';
 import { formatEntry, originOf } from '../../project/lock-entry.js';
 import { type FoundNeed, lockedNeeds } from '../../review/needs/needs.js';
@@ -20,7 +22,7 @@ export interface Fetched {
   readonly upstream: Tree;
   /** The files with the user's edits, which a patch is to record. */
   readonly edited?: Tree;
-  readonly choices: Pick<LockEntry, 'renamed_from' | 'copy' | 'accept_loss'>;
+  readonly choices: Pick<LockEntry, 'renamed_from' | 'copy' | 'accept_loss' | 'declared'>;
   /** Only its source can tell. Without it, a version keeps the needs that it was locked with. */
   readonly needs?: readonly FoundNeed[];
   /** The entry that this version follows on from. Its signer must not change. */
@@ -40,7 +42,8 @@ export interface Prepared extends LockedFiles {
 export function prepare(installed: InstalledScope, fetched: Fetched): Prepared {
   const { item, origin, upstream, edited, choices, predecessor } = fetched;
   // A linked folder is meant to change, so a signature on it would say nothing.
-  const signed = origin.source_type === 'link' || fetched.isUnpinned ? [] : upstream;
+  const signed =
+    origin.source_type === 'link' || fetched.isUnpinned || addsPrograms(choices.declared) ? [] : upstream;
   const signature = checkSignature(
     item,
     signed,
@@ -57,6 +60,7 @@ export function prepare(installed: InstalledScope, fetched: Fetched): Prepared {
     renamed_from: choices.renamed_from,
     ...describeFiles(files, patch !== undefined, predecessor?.includes),
     needs: fetched.needs ? lockedNeeds(fetched.needs) : predecessor?.needs,
+    declared: choices.declared,
     patch_digest: patch && patchDigest(patch),
     copy: choices.copy || undefined,
     accept_loss: choices.accept_loss || undefined,
@@ -100,8 +104,12 @@ function describeFiles(
 }
 
 export function shipsSameFiles(
-  a: Pick<LockEntry, 'hash' | 'executables'>,
-  b: Pick<LockEntry, 'hash' | 'executables'>,
+  a: Pick<LockEntry, 'hash' | 'executables' | 'declared'>,
+  b: Pick<LockEntry, 'hash' | 'executables' | 'declared'>,
 ): boolean {
-  return a.hash === b.hash && String(a.executables ?? '') === String(b.executables ?? '');
+  return (
+    a.hash === b.hash &&
+    canonicalJson(a.declared) === canonicalJson(b.declared) &&
+    String(a.executables ?? '') === String(b.executables ?? '')
+  );
 }

@@ -1,11 +1,14 @@
 // A need is something outside an item without which it does not work.
+
 import { decodeText } from '../../core/text.js';
 import { bytesOf, LARGE_FILE_BYTES, type Tree, type TreeFile } from '../../disk/tree.js';
 import { countLines } from '../../format/fences.js';
-import { definitionFile, readDefinition } from '../../items/definition.js';
+import { isSlug, slugOf } from '../../format/names.js';
+import { definitionFile, pluginOf, readDefinition } from '../../items/definition.js';
 import { fileLabel } from '../../items/finder.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
 import { splitPath } from '../../items/listing.js';
+import { isEntryFile, withEntry } from '../../items/plugin.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { SourceItem } from '../../sources/source-item.js';
 import { MARKDOWN } from '../file-types.js';
@@ -40,6 +43,8 @@ const UNUSED =
 /** What these files need of the source that `sourceItem` is in. It fetches nothing. */
 export function findNeeds(sourceItem: SourceItem, tree: Tree): FoundNeeds {
   const surroundings = new Surroundings(sourceItem);
+  if (sourceItem.kind === 'plugin')
+    return findPluginNeeds(sourceItem.name, tree, (reference) => surroundings.find(reference));
   return search(sourceItem.kind, tree, sourceItem.definition?.frontmatter, (reference) =>
     surroundings.find(reference),
   );
@@ -52,14 +57,51 @@ export function lockedNeeds(needs: readonly FoundNeed[]): LockEntry['needs'] {
 }
 
 /** The locked needs that these files still have, at their lines as they are now. A patch may have taken some away. */
-export function findLockedNeeds(item: Item, { needs }: LockEntry, tree: Tree): readonly FoundNeed[] {
+export function findLockedNeeds(item: Item, entry: LockEntry, tree: Tree): readonly FoundNeed[] {
+  const { needs } = entry;
   if (!needs) return [];
   const { definition } = readDefinition(item.kind, tree, item.name, item.name);
-  return search(item.kind, tree, definition?.frontmatter, ({ text }) => {
+  const resolve = ({ text }: Reference): Target | undefined => {
     const locked = (Object.hasOwn(needs, text) && needs[text]) || '';
     const kind = NEED_KINDS.find((known) => locked.startsWith(`${known}:`));
     return kind && { kind, path: locked.slice(kind.length + 1) };
-  }).needs;
+  };
+  return (
+    item.kind === 'plugin'
+      ? findPluginNeeds(item.name, withEntry(tree, entry), resolve)
+      : search(item.kind, tree, definition?.frontmatter, resolve)
+  ).needs;
+}
+
+/** A plugin needs the plugins that it depends on, and whatever its paths reach outside its folder. */
+function findPluginNeeds(
+  name: string,
+  tree: Tree,
+  resolve: (reference: Reference) => Target | undefined,
+): FoundNeeds {
+  const plugin = pluginOf(readDefinition('plugin', tree, name, name).definition);
+  const { needs, mentions } = search('plugin', tree, undefined, (reference) =>
+    reference.text.startsWith('../') ? resolve(reference) : undefined,
+  );
+  const file = plugin?.manifest.dependencies ? plugin.manifestPath : tree.find(isEntryFile)?.path;
+  const text = plugin && file === plugin.manifestPath && file ? plugin.readText(file) : '';
+  const line = countLines(text.slice(0, Math.max(0, text.indexOf('"dependencies"'))));
+  const dependencies = (plugin?.dependencies ?? []).map(
+    (other): FoundNeed => ({
+      kind: 'plugin',
+      path: '',
+      name: slugOf(other),
+      reference: other,
+      file: file ?? '',
+      line,
+    }),
+  );
+  return { needs: [...dependencies, ...needs], mentions };
+}
+
+/** Whether it is another plugin that is needed, and not the root of the one that a skill was taken from. */
+export function isDependency({ kind, name }: FoundNeed): boolean {
+  return kind === 'plugin' && isSlug(name);
 }
 
 /** Such a need is met only if the very path resolves. Any other is met by an item of that name. */
@@ -71,7 +113,7 @@ export function isRelative({ reference }: FoundNeed): boolean {
 export function needKey(need: FoundNeed): string {
   return isRelative(need)
     ? need.reference
-    : `${need.kind}:${need.path || (need.kind === 'plugin' ? '' : need.name)}`;
+    : `${need.kind}:${need.path || (need.kind === 'plugin' && !isDependency(need) ? '' : need.name)}`;
 }
 
 function search(
@@ -82,7 +124,7 @@ function search(
 ): FoundNeeds {
   const own = definitionFile(kind, tree);
   const [needs, mentions] = [new Map<string, FoundNeed>(), new Map<string, FoundNeed>()];
-  for (const file of own ? [own, ...tree.filter((other) => other !== own)] : []) {
+  for (const file of own ? [own, ...tree.filter((other) => other !== own)] : kind === 'plugin' ? tree : []) {
     const text = file === own ? decodeText(bytesOf(file)) : textWithPaths(file);
     const references: Reference[] = findPathReferences(text, file.path, file === own);
     if (file === own)

@@ -1,14 +1,15 @@
 // What a reference means in the item's source, going by the source's paths alone, so that nothing is fetched.
+
 import { posix } from 'node:path';
 import { type ItemKind, isFolderKind } from '../../items/kinds.js';
-import { splitPath } from '../../items/listing.js';
+import { foldersAround, splitPath } from '../../items/listing.js';
 import { type Candidate, findCandidates } from '../../sources/candidates.js';
 import { listedAt } from '../../sources/item-files.js';
 import type { ListedFile, Snapshot } from '../../sources/source.js';
 import type { SourceItem } from '../../sources/source-item.js';
 import type { NameReference, PathReference, Reference } from './references.js';
 
-/** `plugin` is the plugin's root variable, and `file` a file or folder that belongs to no item. */
+/** `plugin` is a plugin that another depends on, or the root variable of a skill's own, and `file` a file or folder that belongs to no item. */
 export const NEED_KINDS = ['skill', 'subagent', 'command', 'plugin', 'file'] as const;
 
 export interface Target {
@@ -141,14 +142,4 @@ export class Surroundings {
     }
     return skills;
   }
-}
-
-/** `a/b/c` gives `a/b`, `a` and the root. */
-function foldersAround(path: string): string[] {
-  const folders: string[] = [];
-  for (let rest = path; rest !== ''; ) {
-    [rest] = splitPath(rest);
-    folders.push(rest);
-  }
-  return folders;
 }

@@ -32,7 +32,7 @@ export interface AddResult extends Outcome {
   readonly results: readonly AddedWithNeeds[];
 }
 
-/** Installs skills or subagents from a source, and locks them. */
+/** Installs skills, subagents or plugins from a source, and locks them. */
 export function add(source: string, options: AddOptions = {}): Promise<AddResult> {
   return fetching(options, async (fetcher, layout) => {
     const located = locateSource(source, layout);

@@ -1,15 +1,22 @@
 import { clientsNamed } from '../../../clients/detect.js';
 import type { ClientId } from '../../../clients/names.js';
 import { SkillkeepError } from '../../../core/errors.js';
+import { byName } from '../../../core/order.js';
 import { isWithin } from '../../../core/paths.js';
+import { shellWord } from '../../../core/shell-word.js';
 import { isSkillFileName } from '../../../format/skill.js';
 import { doesNotLoad } from '../../../items/definition.js';
 import type { ItemKind } from '../../../items/kinds.js';
 import { byKind, DEFAULT_KIND, ITEM_KINDS, isFolderKind } from '../../../items/kinds.js';
 import { splitPath } from '../../../items/listing.js';
+import { parseTypedName } from '../../../items/names.js';
+import { descriptionOf } from '../../../items/plugin-manifest.js';
+import { findCandidates } from '../../../sources/candidates.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { plainPath } from '../../../sources/item-files.js';
 import { followLinks } from '../../../sources/links.js';
+import { describeParts } from '../../../sources/plugin.js';
+import { PluginIndex } from '../../../sources/plugin-index.js';
 import type { Snapshot } from '../../../sources/source.js';
 import { SourceIndex } from '../../../sources/source-index.js';
 import type { SourceItem } from '../../../sources/source-item.js';
@@ -18,26 +25,28 @@ import { Layout } from '../../installed/layout.js';
 
 /** One line of what a source has. */
 export interface Available {
-  readonly kind: ItemKind | 'plugin';
+  readonly kind: ItemKind;
   readonly name: string;
   readonly description: string;
   /** Within the source; absent for what the source only points to. */
   readonly path?: string;
   /** The source's plugins that hold it. */
   readonly plugins?: readonly string[];
+  /** For a plugin, what it holds, such as `3 skills` and `hooks`. */
+  readonly holds?: readonly string[];
   /** Why it cannot be installed. */
   readonly error?: string;
   /** Its instructions, where the source has them at hand. */
   readonly body?: string;
 }
 
-/** `skills` and `subagents` take names, paths, plugins' names, or `*`. */
+/** `skills`, `subagents` and `plugins` take names, paths or `*`. Among the first two, a plugin's name means those of it. */
 export interface Selection extends Readonly<Partial<Record<`${ItemKind}s`, readonly string[]>>> {
   /** Every skill of the source. */
   readonly all?: boolean;
   /** The clients to install for, which settle the choice among a skill's builds. */
   readonly clients?: readonly string[];
-  /** Called when the source has several skills and none was named. It gives names or paths. */
+  /** Called when the source has a choice and nothing was named. It gives skills' names or paths, and `plugin:<name>` for a whole plugin. */
   readonly choose?: (available: readonly Available[]) => Promise<readonly string[]>;
 }
 
@@ -54,10 +63,25 @@ export function countNames(selection: Selection): number {
 export async function listAvailable(opened: Snapshot, fetcher: Fetcher): Promise<Available[]> {
   const snapshot = await atRealPath(opened);
   const lists = (snapshot.isSingleFile ? [DEFAULT_KIND] : ITEM_KINDS).map(async (kind) => {
+    if (kind === 'plugin') return describePlugins(snapshot, fetcher);
     const found = await describe(new SourceIndex(snapshot, kind, fetcher), kind);
     return found.filter(({ error }) => isFolderKind(kind) || !error);
   });
   return (await Promise.all(lists)).flat();
+}
+
+/** Those in the source itself. The skills' list has those that it points to. */
+async function describePlugins(snapshot: Snapshot, fetcher: Fetcher): Promise<Available[]> {
+  const { own } = await new PluginIndex(snapshot, fetcher).read();
+  const candidates =
+    own.size > 0 ? (['skill', 'subagent'] as const).flatMap((kind) => findCandidates(snapshot, kind)) : [];
+  return [...own.values()].sort(byName).map((plugin) => ({
+    kind: 'plugin',
+    name: plugin.name,
+    description: descriptionOf(plugin).trim(),
+    path: plugin.folder || '.',
+    holds: describeParts(plugin, candidates),
+  }));
 }
 
 async function describe(index: SourceIndex, kind: ItemKind): Promise<Available[]> {
@@ -101,16 +125,22 @@ export async function chooseItems(
       )),
     );
   }
-  const searches = ITEM_KINDS.filter((kind) => names[kind].length > 0).map(
+  const searches = ITEM_KINDS.filter((kind) => kind !== 'plugin' && names[kind].length > 0).map(
     (kind) => [new SourceIndex(snapshot, kind, fetcher, options), names[kind]] as const,
   );
   await Promise.all(searches.map(([index, wanted]) => index.fetchAhead(wanted)));
   for (const [index, wanted] of searches) items.push(...(await byNames(index, wanted, fetcher)));
+  items.push(...(await byNames(new PluginIndex(snapshot, fetcher), names.plugin, fetcher)));
   const isExplained = fetcher.diagnostics.some(
     ({ code }) => code !== 'submodule' && code !== 'plugin-parts-left-out',
   );
-  if (items.length === 0 && names[DEFAULT_KIND].length > 0 && !isExplained) throw noSkills(snapshot);
-  return [...new Map(items.map((item) => [JSON.stringify([item.kind, item.origin]), item])).values()];
+  if (items.length === 0 && names[DEFAULT_KIND].length > 0 && !isExplained) {
+    const plugins = await describePlugins(snapshot, fetcher);
+    throw plugins.length > 0 ? onlyPlugins(snapshot, plugins) : noSkills(snapshot);
+  }
+  return [
+    ...new Map(items.map((item) => [JSON.stringify([item.kind, item.origin, item.name]), item])).values(),
+  ];
 }
 
 /** An address may lead through a link. What is locked is the place where the files really are. */
@@ -134,27 +164,53 @@ async function withoutNames(
   { choose }: Selection,
   fetcher: Fetcher,
 ): Promise<SourceItem[]> {
+  const alone = async (items: SourceItem[]): Promise<SourceItem[]> => {
+    if (items.length === 1 && items[0]?.snapshot === snapshot) await index.reportLeftOut(items[0]);
+    return items;
+  };
   const addressed = await index.addressed();
-  if (addressed) return [loadable(addressed)];
+  if (addressed) return alone([loadable(addressed)]);
   const available = await describe(index, DEFAULT_KIND);
   const names = [...new Set(available.map(({ name }) => name))];
-  if (names.length === 0) throw noSkills(snapshot);
-  if (names.length === 1) return byNames(index, names, fetcher);
+  if (names.length === 1) return alone(await byNames(index, names, fetcher));
+  const plugins = await describePlugins(snapshot, fetcher);
+  if (names.length + plugins.length === 0) throw noSkills(snapshot);
   if (choose) {
-    const chosen = await choose(available);
-    await index.fetchAhead(chosen);
-    return byNames(index, chosen, fetcher);
+    const chosen = await choose([...available, ...plugins]);
+    const whole = chosen.map(parseTypedName).flatMap(({ kind, name }) => (kind === 'plugin' ? [name] : []));
+    const skills = chosen.filter((typed) => parseTypedName(typed).kind !== 'plugin');
+    if (names.length === 0 && whole.length === 0) throw onlyPlugins(snapshot, plugins);
+    await index.fetchAhead(skills);
+    return [
+      ...(await byNames(index, skills, fetcher)),
+      ...(await byNames(new PluginIndex(snapshot, fetcher), whole, fetcher)),
+    ];
   }
-  const message = `${snapshot.origin.source} has ${names.length} skills: ${names.slice(0, 8).join(', ')}${names.length > 8 ? ', …' : '.'}`;
+  if (names.length === 0) throw onlyPlugins(snapshot, plugins);
+  const orPlugin = plugins.length > 0 ? ' a whole plugin with --plugin,' : '';
   throw new SkillkeepError(
     'choice-needed',
-    message,
-    'Name some with --skill, take all with --all, or see them with --list.',
+    `${snapshot.origin.source} has ${names.length} skills: ${someOf(names)}`,
+    `Name some with --skill, take all with --all,${orPlugin} or see them with --list.`,
+  );
+}
+
+function someOf(names: readonly string[]): string {
+  return `${names.slice(0, 8).join(', ')}${names.length > 8 ? ', …' : '.'}`;
+}
+
+function onlyPlugins({ origin }: Snapshot, plugins: readonly Available[]): SkillkeepError {
+  const names = plugins.map(({ name }) => name);
+  const hint = `Add --plugin ${names.length === 1 ? shellWord(names.join()) : '<name>'}, or --list to see what each holds.`;
+  return new SkillkeepError(
+    'no-skills',
+    `${origin.source} has no skills, but it has plugins: ${someOf(names)}`,
+    hint,
   );
 }
 
 async function byNames(
-  index: SourceIndex,
+  index: Pick<SourceIndex, 'everything' | 'named'>,
   names: readonly string[],
   fetcher: Fetcher,
 ): Promise<SourceItem[]> {

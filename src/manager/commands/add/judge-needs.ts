@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../../core/diagnostic.js';
 import type { Item } from '../../../items/kinds.js';
 import { typedName } from '../../../items/names.js';
+import { isDependency } from '../../../review/needs/needs.js';
 import type { InstalledScope } from '../../installed/installed-scope.js';
 import { type Need, NeedJudge, unmetWarnings } from '../../installed/needs.js';
 import type { Added } from './plan-add.js';
@@ -35,7 +36,8 @@ export function judgeNeeds(
   });
   const all = results.filter(isInstalled).flatMap((added) =>
     added.needs.map((need) => {
-      const isOffered = !hasTriedNeeds && judge.findAddable({ ...added, origin: added.lock }, need);
+      const isOffered =
+        !hasTriedNeeds && !isDependency(need) && judge.findAddable({ ...added, origin: added.lock }, need);
       return { ...need, neededBy: added, hint: isOffered ? WITH_NEEDS : need.hint };
     }),
   );

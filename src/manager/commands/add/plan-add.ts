@@ -1,8 +1,11 @@
 import { SkillkeepError } from '../../../core/errors.js';
 import type { Tree } from '../../../disk/tree.js';
+import { canonicalJson } from '../../../format/json.js';
+import { pluginOf, requireDefinition } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
 import { isFolderKind } from '../../../items/kinds.js';
 import { installName } from '../../../items/names.js';
+import { describeContents, withEntry } from '../../../items/plugin.js';
 import type { LockEntry, Origin } from '../../../project/lock-entry.js';
 import type { Footprint } from '../../../review/footprint.js';
 import { treeFootprint } from '../../../review/tree-footprint.js';
@@ -13,6 +16,7 @@ import type { InstalledScope } from '../../installed/installed-scope.js';
 import { isOwnSource } from '../../installed/own-source.js';
 import type { InstallStatus } from '../../installed/status.js';
 import { hasEdits, readIfExactly, readStatus } from '../../installed/status.js';
+import { notify } from '../../plan/actions.js';
 import type { Installer } from '../../plan/installer.js';
 import { prepare, shipsSameFiles } from '../../plan/prepare.js';
 import type { FetchedItem } from './with-needs.js';
@@ -35,6 +39,8 @@ export interface Added extends Item {
   readonly dir: string;
   readonly lock: LockEntry;
   readonly footprint: Footprint;
+  /** What a plugin holds, such as `3 skills`. */
+  readonly contents?: readonly string[];
 }
 
 export interface PlannedAdd extends Planned<Added> {
@@ -57,9 +63,14 @@ export function planAdd(
   const choices = {
     renamed_from: item.name === sourceItem.name ? undefined : sourceItem.name,
     copy: options.copy ?? previous?.copy,
-    // Only a file that is converted for a client can lose a restriction.
-    accept_loss: !isFolderKind(item.kind) && (options.acceptLoss || previous?.accept_loss),
+    // Only a subagent is converted for a client, and so can lose a restriction.
+    accept_loss: item.kind !== 'skill' && (options.acceptLoss || previous?.accept_loss),
+    declared: sourceItem.declared,
   };
+  if (item.kind === 'plugin' && choices.renamed_from) {
+    const message = "A plugin's parts call each other by its name, so it cannot be given another.";
+    throw new SkillkeepError('cannot-rename', message, 'Leave out --as.');
+  }
   if (
     origin.source_type === 'link' &&
     (choices.renamed_from || sourceItem.snapshot.isSingleFile || !isFolderKind(item.kind))
@@ -89,15 +100,22 @@ export function planAdd(
   // The same files at a later commit are no reason to touch the lockfile.
   const isSame = there && previous && previous.ref === fresh.ref && previous.trust === fresh.trust;
   const entry = isSame ? { ...previous, copy: fresh.copy, accept_loss: fresh.accept_loss } : fresh;
+  // Of a plugin, only the manifest has been read so far.
+  const definition =
+    item.kind === 'plugin'
+      ? requireDefinition(item.kind, withEntry(result, entry), item.name)
+      : sourceItem.definition;
+  const plugin = pluginOf(definition);
   const whenTaken = options.force ? 'replace' : 'refuse';
   return {
-    tree: result,
+    tree: withEntry(result, entry),
     result: {
       ...item,
       status: there && previous ? 'unchanged' : status.copy && !there ? 'replaced' : 'installed',
       dir: installed.layout.itemPath(item, installed.isDisabled(item)),
       lock: entry,
-      footprint: treeFootprint(item.kind, sourceItem.definition, result),
+      footprint: treeFootprint(item.kind, definition, withEntry(result, entry)),
+      contents: plugin && describeContents(plugin),
     },
     actions: [
       ...installer.install({
@@ -109,6 +127,7 @@ export function planAdd(
         needsEveryClient: true,
       }),
       ...actions,
+      ...notify(...(plugin?.diagnostics ?? [])),
     ],
   };
 }
@@ -129,7 +148,13 @@ function readIfAlreadyThere(
   result: Tree,
 ): InstallStatus | undefined {
   const previous = installed.entry(item);
-  if (previous && (!isSameSource(previous, fresh) || previous.patch_digest)) return undefined;
+  if (
+    previous &&
+    (!isSameSource(previous, fresh) ||
+      previous.patch_digest ||
+      canonicalJson(previous.declared) !== canonicalJson(fresh.declared))
+  )
+    return undefined;
   if (fresh.source_type === 'link') {
     const status = previous && readStatus(installed, item);
     return status?.copy?.isLink ? status : undefined;
@@ -156,7 +181,9 @@ function refuseToReplace(
   const ref = fresh.ref && fresh.ref !== previous?.ref ? ['--ref', fresh.ref] : [];
   const other = isSame
     ? `run ${installed.layout.command('update', item, ...ref)}`
-    : 'choose another name with --as';
+    : item.kind === 'plugin'
+      ? `run ${installed.layout.command('remove', item)} first`
+      : 'choose another name with --as';
   throw new AlreadyInstalledError(
     item.name,
     installed.pathOf(item),

@@ -3,9 +3,12 @@ import { SkillkeepError } from '../../../core/errors.js';
 import type { Tree } from '../../../disk/tree.js';
 import type { Item } from '../../../items/kinds.js';
 import { qualifiedName } from '../../../items/names.js';
-import { type FoundNeeds, findNeeds, isRelative } from '../../../review/needs/needs.js';
+import { withEntry } from '../../../items/plugin.js';
+import { type FoundNeeds, findNeeds, isDependency, isRelative } from '../../../review/needs/needs.js';
 import { wholeSnapshot } from '../../../review/needs/targets.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
+import { PluginIndex } from '../../../sources/plugin-index.js';
+import type { Snapshot } from '../../../sources/source.js';
 import { fetchSourceItem, type SourceItem } from '../../../sources/source-item.js';
 import { InstalledScope } from '../../installed/installed-scope.js';
 import type { Layout } from '../../installed/layout.js';
@@ -36,7 +39,7 @@ export interface FetchedItem extends FoundNeeds {
 
 export async function fetchItem(sourceItem: SourceItem, fetcher: Fetcher, as?: string): Promise<FetchedItem> {
   const upstream = await fetchSourceItem(sourceItem, fetcher.diagnostics);
-  return { sourceItem, upstream, as, ...findNeeds(sourceItem, upstream) };
+  return { sourceItem, upstream, as, ...findNeeds(sourceItem, withEntry(upstream, sourceItem)) };
 }
 
 function asDependent({ sourceItem: { kind, name, origin }, as }: FetchedItem): Dependent {
@@ -50,7 +53,8 @@ export async function fetchNeeded(
   fetcher: Fetcher,
   { withNeeds, offerNeeds }: NeedsOptions,
 ): Promise<FetchedItem[]> {
-  if (!(withNeeds || offerNeeds) || chosen.every(({ needs }) => needs.length === 0)) return [];
+  if (!chosen.some(({ needs }) => needs.some((need) => withNeeds || offerNeeds || isDependency(need))))
+    return [];
   const installed = new InstalledScope(layout);
   const all = new Map(chosen.map((each) => [qualifiedName(asDependent(each)), each]));
   const tried = new Set<string>();
@@ -65,9 +69,13 @@ export async function fetchNeeded(
         return [{ item, need: { ...need, neededBy }, from: fetched.sourceItem }];
       });
     });
-    if (wanted.length === 0 || !(withNeeds || (await offerNeeds?.(wanted.map(({ need }) => need))))) break;
+    // A plugin does not load at all without those that it depends on, so they always come.
+    const optional = wanted.filter(({ need }) => !isDependency(need)).map(({ need }) => need);
+    const takesAll = optional.length === 0 || withNeeds || (await offerNeeds?.(optional));
     const found = await Promise.all(
-      wanted.map(({ item, need, from }) => fetchProvider(item, need, from, fetcher)),
+      wanted
+        .filter(({ need }) => takesAll || isDependency(need))
+        .map(({ item, need, from }) => fetchProvider(item, need, from, fetcher)),
     );
     level = found.flat().filter((each) => {
       const name = qualifiedName(asDependent(each));
@@ -81,11 +89,13 @@ export async function fetchNeeded(
 async function fetchProvider(
   { kind, name }: Item,
   need: OfferedNeed,
-  { snapshot }: SourceItem,
+  { snapshot, listedIn = snapshot }: SourceItem,
   fetcher: Fetcher,
 ): Promise<FetchedItem[]> {
   try {
-    const items = await chooseItems(wholeSnapshot(snapshot), { [`${kind}s`]: [`./${need.path}`] }, fetcher);
+    const items = isDependency(need)
+      ? await findDependency(name, listedIn, fetcher)
+      : await chooseItems(wholeSnapshot(snapshot), { [`${kind}s`]: [`./${need.path}`] }, fetcher);
     // A path leads to the folder's name, whatever the frontmatter says.
     const fetched = await Promise.all(
       items.map((item) => fetchItem(item, fetcher, isRelative(need) ? name : undefined)),
@@ -97,4 +107,13 @@ async function fetchProvider(
     fetcher.diagnostics.push(diagnosticFromError(error, ''));
     return [];
   }
+}
+
+/** One that the marketplace does not have stays an unmet need. */
+async function findDependency(name: string, marketplace: Snapshot, fetcher: Fetcher): Promise<SourceItem[]> {
+  for (const snapshot of new Set([marketplace, wholeSnapshot(marketplace)])) {
+    const item = await new PluginIndex(snapshot, fetcher).find(name);
+    if (item?.definition) return [item];
+  }
+  return [];
 }

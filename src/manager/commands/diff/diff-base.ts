@@ -9,6 +9,7 @@ import { bytesOf, hashTree, type Tree } from '../../../disk/tree.js';
 import { readDefinition } from '../../../items/definition.js';
 import { type Item, isFolderKind } from '../../../items/kinds.js';
 import { qualifiedName, typedName } from '../../../items/names.js';
+import { withEntry } from '../../../items/plugin.js';
 import type { EffectiveSettings } from '../../../project/effective-settings.js';
 import type { LockEntry } from '../../../project/lock-entry.js';
 import { entryIn, LOCKFILE_VERSION, type Lockfile, lockedItems } from '../../../project/lockfile.js';
@@ -128,8 +129,9 @@ async function compare(run: Run, item: Item, entries: Entries): Promise<LockChan
   // Clients read a linked folder as it is, so it can change while its entry does not.
   const linked = newLock && findTrackedLink(run.layout, newLock);
   if (isSameEntry && !linked) return undefined;
-  const after = newLock && (await fetchNewFiles(run, item, newLock));
-  const old = oldLock && (await fetchOldFiles(run, item, oldLock));
+  const after = newLock && withEntry(await fetchNewFiles(run, item, newLock), newLock);
+  const oldFiles = oldLock && (await fetchOldFiles(run, item, oldLock));
+  const old = oldFiles && withEntry(oldFiles, oldLock);
   const before =
     old && after && linked && !isRepointed(oldLock, newLock) ? asCheckedOut(old, after, linked) : old;
   const widened = after ? reviewChange(item, before ?? [], after, run.oldSettings) : [];

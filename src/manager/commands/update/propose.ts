@@ -4,8 +4,10 @@ import { hasCode } from '../../../core/errors.js';
 import { checkTree } from '../../../disk/safe-tree.js';
 import type { Tree } from '../../../disk/tree.js';
 import { executablesOf, hashTree } from '../../../disk/tree.js';
+import { canonicalJson } from '../../../format/json.js';
 import { readDefinition } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
+import { withEntry } from '../../../items/plugin.js';
 import type { LockEntry } from '../../../project/lock-entry.js';
 import { findNeeds } from '../../../review/needs/needs.js';
 import { reviewChange } from '../../../review/review-change.js';
@@ -31,6 +33,7 @@ import { asLocked, baseFiles, fetchLockedFiles, unlessGone } from '../../plan/lo
 import { prepare, shipsSameFiles } from '../../plan/prepare.js';
 import { takeStoredTree } from '../../plan/tree-cache.js';
 import { findAgain } from './find-again.js';
+import { findPluginAgain } from './find-plugin-again.js';
 import { reviewNewNeeds } from './new-needs.js';
 import { isListedAsLocked } from './unchanged.js';
 
@@ -78,9 +81,14 @@ export async function propose(
 ): Promise<Proposal | undefined> {
   const { installed, item, entry: locked } = outdated;
   const snapshot = await fetcher.open(outdated.newest);
-  if (await isListedAsLocked(outdated, snapshot, fetcher)) return undefined;
-  const sourceItem = await findAgain(item, locked, snapshot, fetcher);
-  const { origin } = sourceItem;
+  // A plugin's entry in the marketplace can change while its files do not.
+  const plugin = item.kind === 'plugin' ? await findPluginAgain(item, locked, snapshot, fetcher) : undefined;
+  const hasSameEntry =
+    !plugin ||
+    (plugin.origin.path === locked.path && canonicalJson(plugin.declared) === canonicalJson(locked.declared));
+  if (hasSameEntry && (await isListedAsLocked(outdated, snapshot, fetcher))) return undefined;
+  const sourceItem = plugin ?? (await findAgain(item, locked, snapshot, fetcher));
+  const { origin, declared } = sourceItem;
   const fetched = await fetchSourceItem(sourceItem, fetcher.diagnostics);
   const whole = [...fetched, ...(await fetchStillShipped(outdated, sourceItem, fetched, fetcher))];
   const upstream = asLocked(whole, locked) ?? whole;
@@ -88,7 +96,7 @@ export async function propose(
     origin.path === locked.path && origin.ref === locked.ref && !!origin.commit === !!locked.commit;
   if (
     isSamePlace &&
-    shipsSameFiles({ hash: hashTree(upstream), executables: executablesOf(upstream) }, locked)
+    shipsSameFiles({ hash: hashTree(upstream), executables: executablesOf(upstream), declared }, locked)
   )
     return undefined;
 
@@ -104,14 +112,20 @@ export async function propose(
     origin,
     upstream,
     edited,
-    choices: locked,
+    choices: { ...locked, declared },
     predecessor: locked,
-    needs: findNeeds(sourceItem, upstream).needs,
+    needs: findNeeds(sourceItem, withEntry(upstream, sourceItem)).needs,
   });
   const keepsConflict = merge && conflicts.length > 0 && (choices.merge || !choices.force);
   const review = (before: Tree, after: Tree): Widening[] =>
-    reviewChange(item, before, after, installed.layout.settings);
-  const newNeeds = reviewNewNeeds(installed, item, sourceItem, [old.result, result], choices.names);
+    reviewChange(item, withEntry(before, locked), withEntry(after, entry), installed.layout.settings);
+  const newNeeds = reviewNewNeeds(
+    installed,
+    item,
+    sourceItem,
+    [withEntry(old.result, locked), withEntry(result, entry)],
+    choices.names,
+  );
   fetcher.diagnostics.push(...newNeeds.warnings);
   const proposal = {
     entry,
@@ -139,7 +153,7 @@ export async function propose(
       status: 'conflict',
       message,
       tree: merge.tree,
-      compared: [old.base ?? old.result, result],
+      compared: [withEntry(old.base ?? old.result, locked), withEntry(result, entry)],
     };
   }
   const patchFate =
@@ -151,7 +165,7 @@ export async function propose(
     status,
     message: remarks.join(' ') || undefined,
     tree: result,
-    compared: [old.result, result],
+    compared: [withEntry(old.result, locked), withEntry(result, entry)],
   };
 }
 

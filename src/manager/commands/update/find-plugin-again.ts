@@ -1,0 +1,63 @@
+import { posix } from 'node:path';
+import type { Diagnostic } from '../../../core/diagnostic.js';
+import { SkillkeepError } from '../../../core/errors.js';
+import { slugOf } from '../../../format/names.js';
+import type { Item } from '../../../items/kinds.js';
+import { foldersAround } from '../../../items/listing.js';
+import { typedName } from '../../../items/names.js';
+import type { LockEntry } from '../../../project/lock-entry.js';
+import { commandIn } from '../../../project/scope.js';
+import type { Fetcher } from '../../../sources/fetcher.js';
+import { listedAt, plainPath } from '../../../sources/item-files.js';
+import { asSourceItem } from '../../../sources/plugin-index.js';
+import { MARKETPLACE, readPlugins } from '../../../sources/plugins.js';
+import type { Snapshot } from '../../../sources/source.js';
+import type { SourceItem } from '../../../sources/source-item.js';
+
+/** Finds a locked plugin in a newer snapshot: in a marketplace around it, or by its manifest. */
+export async function findPluginAgain(
+  item: Item,
+  entry: LockEntry,
+  snapshot: Snapshot,
+  fetcher: Fetcher,
+): Promise<SourceItem> {
+  const path = plainPath(entry.path);
+  const at = (folder: string): Snapshot => ({
+    ...snapshot,
+    origin: { ...snapshot.origin, path: folder || undefined },
+  });
+  const { name } = item;
+  // Its entry is in another source, which is not asked again.
+  if (entry.declared?.marketplace !== undefined && listedAt(snapshot, path).length > 0) {
+    const pointer = {
+      type: 'plugin',
+      name,
+      description: '',
+      locator: snapshot.origin,
+      declared: entry.declared,
+    } as const;
+    const [plugin] = (await readPlugins(at(path), fetcher, pointer)).all;
+    if (plugin) return { ...asSourceItem(snapshot, plugin), declared: entry.declared };
+  }
+  const markets = [path, ...foldersAround(path)].filter(
+    (folder) => listedAt(snapshot, posix.join(folder, MARKETPLACE)).length > 0,
+  );
+  // Other entries' faults are of no concern here.
+  const context: { diagnostics: Diagnostic[] } = { diagnostics: [] };
+  for (const root of new Set([...markets.toReversed(), path, ''])) {
+    const namesakes = (await readPlugins(at(root), context)).all.filter(
+      (plugin) => slugOf(plugin.name) === name,
+    );
+    const plugin =
+      namesakes.find(({ folder }) => folder === path) ??
+      namesakes.find(({ isListed }) => isListed || namesakes.length === 1);
+    if (plugin) return asSourceItem(at(root), plugin);
+  }
+  const [fault] = context.diagnostics;
+  const kept = `Your copy is kept; ${commandIn(fetcher.scope, `remove ${typedName(item)}`)} drops it.`;
+  throw new SkillkeepError(
+    'removed-upstream',
+    `${entry.source} no longer has the plugin ${name}.${fault ? ` ${fault.message}` : ''}`,
+    kept,
+  );
+}

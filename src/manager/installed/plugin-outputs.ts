@@ -1,0 +1,112 @@
+// What clients are to be given of a plugin in one scope, and what they have of it now.
+
+import { join } from 'node:path';
+import { userPath } from '../../clients/folders.js';
+import type { ClientId } from '../../clients/names.js';
+import type { ScopePaths } from '../../clients/profile.js';
+import { entryAt, folderEntries } from '../../disk/files.js';
+import { findRepository } from '../../disk/git-view.js';
+import { resolveRealPath } from '../../disk/paths.js';
+import { sha256, type Tree } from '../../disk/tree.js';
+import { canonicalJson } from '../../format/json.js';
+import { pluginInTree, withEntry } from '../../items/plugin.js';
+import { combine, type Delivery, type EntryOutput, isOwnName, outputPath } from '../../plugins/delivery.js';
+import { findEntries } from '../../plugins/settings-file.js';
+import { PLUGIN_CLIENTS, PLUGIN_WRITERS, type PluginClient, takesPlugins } from '../../plugins/writers.js';
+import type { LockEntry } from '../../project/lock-entry.js';
+import type { Layout } from './layout.js';
+
+/** One version of a plugin. */
+export interface PluginVersion {
+  readonly name: string;
+  readonly tree: Tree;
+  readonly choices?: Pick<LockEntry, 'declared' | 'accept_loss'>;
+}
+
+type ForClient<Value> = Value & { readonly client: PluginClient };
+
+export class PluginOutputs {
+  readonly #layout: Layout;
+  readonly #clients: readonly ClientId[];
+  readonly #deliveries = new WeakMap<Tree, Map<string, Delivery>>();
+
+  constructor(layout: Layout, clients: readonly ClientId[]) {
+    this.#layout = layout;
+    this.#clients = clients;
+  }
+
+  /** The chosen clients that take plugins, and any that has some of this one already, which must not go stale. */
+  findClients(name: string): PluginClient[] {
+    const served = [...this.findFiles(name), ...this.findEntries(name)].map(({ client }) => client);
+    return PLUGIN_CLIENTS.filter((client) => this.#clients.includes(client) || served.includes(client));
+  }
+
+  deliver({ name, tree, choices }: PluginVersion, client: ClientId): Delivery {
+    if (!takesPlugins(client))
+      return combine({ missing: ['any of it. For its skills alone, add it with --skill'] });
+    const known = this.#deliveries.get(tree) ?? new Map<string, Delivery>();
+    const key = JSON.stringify([name, client, choices?.declared, choices?.accept_loss]);
+    const { scope } = this.#layout;
+    const projectRoot = scope.name === 'project' ? scope.root : undefined;
+    const delivery =
+      known.get(key) ??
+      PLUGIN_WRITERS[client].write({
+        plugin: pluginInTree(name, withEntry(tree, choices)),
+        tree,
+        acceptsLoss: !!choices?.accept_loss,
+        dir: this.#layout.itemPath({ kind: 'plugin', name }, false),
+        projectRoot,
+        repository: projectRoot && findRepository(projectRoot),
+        locate: (paths) => this.#layout.resolve(this.#pathOf(paths)),
+      });
+    this.#deliveries.set(tree, known.set(key, delivery));
+    return delivery;
+  }
+
+  /** Every file, folder and link that some client has of any version of it. */
+  findFiles(name: string): ForClient<{ path: string }>[] {
+    return PLUGIN_CLIENTS.flatMap((client) => {
+      const { folders = [], paths = [] } = PLUGIN_WRITERS[client].claims(name);
+      const inFolders = folders
+        .map((folder) => this.#locate(folder))
+        .flatMap((folder) =>
+          folderEntries(folder).flatMap((each) =>
+            isOwnName(name, each.name) ? [join(folder, each.name)] : [],
+          ),
+        );
+      const fixed = paths
+        .map((path) => outputPath({ locate: (folder) => this.#locate(folder) }, path))
+        .filter(entryAt);
+      return [...inFolders, ...fixed]
+        .filter((path) => this.#layout.contains(path))
+        .map((path) => ({ client, path }));
+    });
+  }
+
+  findEntries(name: string): ForClient<EntryOutput>[] {
+    return PLUGIN_CLIENTS.flatMap((client) =>
+      (PLUGIN_WRITERS[client].claims(name).settings ?? [])
+        .map(({ file, key }) => [this.#locate(file), key] as const)
+        .flatMap(([path, key]) => (this.#layout.contains(path) ? findEntries(name, path, key) : []))
+        .map((entry) => ({ ...entry, client })),
+    );
+  }
+
+  #locate(paths: ScopePaths): string {
+    return resolveRealPath(this.#pathOf(paths));
+  }
+
+  #pathOf([inProject, inHome]: ScopePaths): string {
+    const { scope, places } = this.#layout;
+    return scope.name === 'project' ? join(scope.root, inProject) : userPath(places, inHome);
+  }
+}
+
+export function isSameEntry(a: EntryOutput, b: EntryOutput): boolean {
+  return a.path === b.path && String(a.key) === String(b.key);
+}
+
+/** Equal for equal values, however a client or a formatter has since ordered their keys. */
+export function fingerprintOfEntry({ value }: EntryOutput): string {
+  return `entry:${sha256(canonicalJson(value) ?? '')}`;
+}
