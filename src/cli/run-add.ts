@@ -68,9 +68,9 @@ export async function runAdd(source: string, flags: AddFlags): Promise<void> {
   if (flags.list) return printAvailable(source, flags);
   const names = Object.fromEntries(ITEM_KINDS.map((kind) => [`${kind}s`, flags[kind]]));
   const mayAsk = canPrompt() && !flags.json && !flags.yes;
-  const pick = (available: readonly Available[]): Promise<string[]> => {
+  const pick = (available: readonly Available[], plugins: readonly Available[]): Promise<string[]> => {
     clearProgress();
-    return pickToInstall(available, (typed) => {
+    return pickToInstall([...plugins, ...available], (typed) => {
       const { kind, name } = parseTypedName(typed);
       const selection = kind === 'plugin' ? { plugins: [name] } : { skills: [typed] };
       return preview(source, { global: flags.global, ...selection }).catch((error: unknown) =>
@@ -143,11 +143,12 @@ async function offerNeeds(needs: readonly OfferedNeed[]): Promise<boolean> {
 }
 
 async function printAvailable(source: string, flags: AddFlags): Promise<void> {
-  const { available, diagnostics } = await withProgress((onProgress) =>
+  const { available, plugins, diagnostics } = await withProgress((onProgress) =>
     listSource(source, { global: flags.global, onProgress }),
   );
-  if (flags.json) return printJson({ available: available.map(({ body, ...row }) => row), diagnostics });
-  const rows = groupByPlugin(available).map(
+  if (flags.json)
+    return printJson({ available: available.map(({ body, ...row }) => row), plugins, diagnostics });
+  const rows = groupByPlugin([...plugins, ...available]).map(
     ({ kind, name, path = '', holds, description, error, isHeld }): Cell[] => [
       (isHeld ? '  ' : '') + itemLabel({ kind, name }),
       { text: path, style: 'dim' },

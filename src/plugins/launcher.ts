@@ -23,6 +23,7 @@ const IMPORTS = `import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
+import { exit } from 'node:process';
 import { fileURLToPath } from 'node:url';
 `;
 
@@ -141,6 +142,6 @@ if (job === 'hook') {
   const [program, ...words] = isBatch ? ['cmd', '/d', '/c', command, ...args] : [command, ...args];
   const child = spawn(program, words, { cwd, env: { ...process.env, ...env }, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => child.kill(signal));
-  child.on('exit', (code) => process.exit(code ?? 1));
+  child.on('exit', (code) => exit(code ?? 1));
 }
 `;

@@ -7,6 +7,7 @@ import { CODES } from '../../src/authoring/validate/codes.js';
 import { TARGETS } from '../../src/authoring/validate/targets.js';
 import { validate } from '../../src/authoring/validate/validate.js';
 import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
+import { ROOT } from '../support/plugin.js';
 
 const GOOD = skillText('kiln');
 const file = (text) => ({ 'kiln/SKILL.md': text });
@@ -101,6 +102,10 @@ const CASES = [
   ['warning script-not-executable 1:1', skill({}, { 'kiln/fire.sh': '#!/bin/sh\n' })],
   ['error unsafe-path 1:1', skill({}, { 'kiln/out': link('../..') })],
   ['warning bad-signature 1:1', skill({}, { 'kiln/skillkeep.sig': 'no signature' })],
+  ['warning plugin-root-alone 6:5', body(`Run ${ROOT}/fire.sh.`)],
+  ['error invalid-manifest 1:1', { '.claude-plugin/plugin.json': '{"name": ' }],
+  ['error invalid-manifest 1:15', { '.claude-plugin/plugin.json': '{"name": "p", "agents": "./a"}', 'a/b': '' }],
+  ['warning broken-plugin-part 1:27', { '.claude-plugin/plugin.json': '{"name": "p", "hooks": "./gone.json"}' }],
 ];
 
 it.each(CASES)('reports %s', async (expected, files, target) => {

@@ -204,7 +204,7 @@ test.each([
 test('a newer lockfile is read with a warning, and never rewritten', async () => {
   const project = makeProject();
   await project.ok('add', 'debugging');
-  replaceIn(project, 'skillkeep.lock', '"version": 1', '"version": 2, "future": true');
+  replaceIn(project, 'skillkeep.lock', '"version": 1', '"version": 99, "future": true');
   const before = project.read('skillkeep.lock');
   project.write({ '.agents': null });
   expect(await project.json('install')).toMatchObject({

@@ -6,7 +6,7 @@ import { CLI } from '../support/cli.js';
 import { executable, skillText, tempDir, writeFiles } from '../support/files.js';
 import { subagentText } from '../support/subagents.js';
 import { CLIENTS, NODE24 } from './harness/clients.js';
-import { makeWorkspace } from './harness/workspace.js';
+import { makeWorkspace, trustHooks } from './harness/workspace.js';
 
 const { claude, codex, gemini, opencode } = CLIENTS;
 
@@ -24,23 +24,6 @@ const SOURCE = {
 
 const folderWithSkillkeep = () =>
   writeFiles(tempDir(), { skillkeep: executable(`#!/bin/sh\nexec '${NODE24}' '${CLI}' "$@"`) });
-
-/** What a user does in Codex's `/hooks`. */
-async function trustHooks({ start, dir, home }) {
-  const requests = [
-    { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
-    { id: 2, method: 'hooks/list', params: { cwds: [dir] } },
-  ];
-  const { stdout } = await start(['app-server'], {
-    input: requests.map((each) => `${JSON.stringify(each)}\n`).join(''),
-    until: '"id":2',
-  });
-  const { hooks } = JSON.parse(stdout.split('\n').find((line) => line.includes('"id":2'))).result.data[0];
-  const tables = hooks.map(
-    ({ key, currentHash }) => `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`,
-  );
-  fs.appendFileSync(join(home, '.codex/config.toml'), tables.join(''));
-}
 
 async function enforced(client, { files, flags = [], withNotes } = {}) {
   const workspace = makeWorkspace(client, files, { withNotes });

@@ -181,7 +181,7 @@ describe('a plugin', () => {
       'p/hooks/hooks.json': '{}',
       ...marketplace(),
     };
-    const left = /1 subagent, 1 command, hooks\. For its subagents, add --subagent p\./;
+    const left = /1 subagent, 1 command, hooks\. For all of it, run "skillkeep add \S+ --plugin p"\./;
     expect(told(await tryAdd({ ...parts, ...all }, { all: true }))).toMatch(left);
     expect(told(await tryAdd({ ...parts, ...all }, { skills: ['p'] }))).toMatch(left);
     await expect(tryAdd(parts, { skills: ['p'] })).rejects.toThrow('has no skills. Left out');

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makeProject, runProgram } from '../../support/cli.js';
 import { writeFiles } from '../../support/files.js';
@@ -45,4 +45,21 @@ export function makeWorkspace(client, files = {}, { withNotes = false } = {}) {
       return { ...result, main, heard: main.at(-1)?.text };
     },
   };
+}
+
+/** What a user does in Codex's `/hooks`. */
+export async function trustHooks({ start, dir, home }) {
+  const requests = [
+    { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
+    { id: 2, method: 'hooks/list', params: { cwds: [dir] } },
+  ];
+  const { stdout } = await start(['app-server'], {
+    input: requests.map((each) => `${JSON.stringify(each)}\n`).join(''),
+    until: '"id":2',
+  });
+  const { hooks } = JSON.parse(stdout.split('\n').find((line) => line.includes('"id":2'))).result.data[0];
+  const tables = hooks.map(
+    ({ key, currentHash }) => `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`,
+  );
+  appendFileSync(join(home, '.codex/config.toml'), tables.join(''));
 }

@@ -15,7 +15,7 @@ import type { Layout, ScopeOptions } from '../../installed/layout.js';
 import { nearestScope } from '../../installed/layout.js';
 import { notify, type PlanAction } from '../../plan/actions.js';
 import { chooseClients, Installer } from '../../plan/installer.js';
-import type { Available, Selection } from './choose.js';
+import type { Selection, SourceContents } from './choose.js';
 import { chooseItems, countNames, listAvailable } from './choose.js';
 import { type AddConsent, consentToAdd } from './consent.js';
 import { type AddedWithNeeds, judgeNeeds } from './judge-needs.js';
@@ -116,10 +116,10 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
 export function listSource(
   source: string,
   options: ScopeOptions & NetworkOptions = {},
-): Promise<{ available: Available[]; diagnostics: readonly Diagnostic[] }> {
+): Promise<SourceContents & { diagnostics: readonly Diagnostic[] }> {
   return fetching(nearestScope(options), async (fetcher, layout) => {
-    const available = await listAvailable(await fetcher.open(locateSource(source, layout)), fetcher);
-    return { available, diagnostics: fetcher.diagnostics };
+    const contents = await listAvailable(await fetcher.open(locateSource(source, layout)), fetcher);
+    return { ...contents, diagnostics: fetcher.diagnostics };
   });
 }
 

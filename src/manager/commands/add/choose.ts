@@ -40,6 +40,13 @@ export interface Available {
   readonly body?: string;
 }
 
+export interface SourceContents {
+  /** Its skills and subagents, and the plugins that it lists from elsewhere. */
+  readonly available: Available[];
+  /** Its own plugins. */
+  readonly plugins: Available[];
+}
+
 /** `skills`, `subagents` and `plugins` take names, paths or `*`. Among the first two, a plugin's name means those of it. */
 export interface Selection extends Readonly<Partial<Record<`${ItemKind}s`, readonly string[]>>> {
   /** Every skill of the source. */
@@ -47,7 +54,10 @@ export interface Selection extends Readonly<Partial<Record<`${ItemKind}s`, reado
   /** The clients to install for, which settle the choice among a skill's builds. */
   readonly clients?: readonly string[];
   /** Called when the source has a choice and nothing was named. It gives skills' names or paths, and `plugin:<name>` for a whole plugin. */
-  readonly choose?: (available: readonly Available[]) => Promise<readonly string[]>;
+  readonly choose?: (
+    available: readonly Available[],
+    plugins: readonly Available[],
+  ) => Promise<readonly string[]>;
 }
 
 function namesOf(selection: Selection, kind: ItemKind): readonly string[] {
@@ -60,17 +70,18 @@ export function countNames(selection: Selection): number {
 }
 
 /** Any Markdown file might be an item of one file, so of those, only the ones that load are shown. */
-export async function listAvailable(opened: Snapshot, fetcher: Fetcher): Promise<Available[]> {
+export async function listAvailable(opened: Snapshot, fetcher: Fetcher): Promise<SourceContents> {
   const snapshot = await atRealPath(opened);
-  const lists = (snapshot.isSingleFile ? [DEFAULT_KIND] : ITEM_KINDS).map(async (kind) => {
-    if (kind === 'plugin') return describePlugins(snapshot, fetcher);
-    const found = await describe(new SourceIndex(snapshot, kind, fetcher), kind);
-    return found.filter(({ error }) => isFolderKind(kind) || !error);
-  });
-  return (await Promise.all(lists)).flat();
+  const lists = (snapshot.isSingleFile ? [DEFAULT_KIND] : ITEM_KINDS)
+    .filter((kind) => kind !== 'plugin')
+    .map(async (kind) => {
+      const found = await describe(new SourceIndex(snapshot, kind, fetcher), kind);
+      return found.filter(({ error }) => isFolderKind(kind) || !error);
+    });
+  const [plugins, ...others] = await Promise.all([describePlugins(snapshot, fetcher), ...lists]);
+  return { available: others.flat(), plugins };
 }
 
-/** Those in the source itself. The skills' list has those that it points to. */
 async function describePlugins(snapshot: Snapshot, fetcher: Fetcher): Promise<Available[]> {
   const { own } = await new PluginIndex(snapshot, fetcher).read();
   const candidates =
@@ -176,7 +187,7 @@ async function withoutNames(
   const plugins = await describePlugins(snapshot, fetcher);
   if (names.length + plugins.length === 0) throw noSkills(snapshot);
   if (choose) {
-    const chosen = await choose([...available, ...plugins]);
+    const chosen = await choose(available, plugins);
     const whole = chosen.map(parseTypedName).flatMap(({ kind, name }) => (kind === 'plugin' ? [name] : []));
     const skills = chosen.filter((typed) => parseTypedName(typed).kind !== 'plugin');
     if (names.length === 0 && whole.length === 0) throw onlyPlugins(snapshot, plugins);
