@@ -1,9 +1,10 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
+import { checkOptions, FLAG, LIST, type OptionTypes } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { didYouMean } from '../core/suggest.js';
 import { nameIndex } from '../items/names.js';
-import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
+import { findPlaces, PLACE_OPTIONS, type PlaceOptions, type Places } from '../project/places.js';
 import { scopesInReach } from '../project/scope.js';
 import { catalogSearcher } from './catalog-searcher.js';
 import { type DiscoveryOptions, discover, skillNames } from './discover.js';
@@ -15,6 +16,17 @@ import type { Catalog, CatalogSkill, LoadedSkill, SearchHit, SearchOptions } fro
 
 export interface CatalogOptions extends DiscoveryOptions, PlaceOptions {}
 
+export const CATALOG_OPTIONS: OptionTypes<CatalogOptions> = {
+  roots: LIST,
+  skills: LIST,
+  folders: LIST,
+  bundled: FLAG,
+  untrusted: LIST,
+  reservedNames: LIST,
+  cache: FLAG,
+  ...PLACE_OPTIONS,
+};
+
 /**
  * Finds skills and reads their frontmatter. A bad file becomes a diagnostic, and the rest still load.
  *
@@ -23,6 +35,7 @@ export interface CatalogOptions extends DiscoveryOptions, PlaceOptions {}
  * const { body } = await catalog.load('pdf');
  */
 export async function loadCatalog(options: CatalogOptions = {}): Promise<Catalog> {
+  checkOptions('loadCatalog', options, CATALOG_OPTIONS);
   const catalog = new DiscoveredCatalog(options);
   await catalog.reload();
   return catalog;
@@ -39,6 +52,7 @@ class DiscoveredCatalog implements Catalog {
   readonly #roots: readonly Root[];
   #entries: ReadonlyMap<string, CatalogEntry> = new Map();
   #byAnyName?: ReadonlyMap<string, CatalogEntry>;
+  #plugins: ReadonlySet<string> = new Set();
   #searcher?: Searcher;
 
   constructor(options: CatalogOptions) {
@@ -55,6 +69,7 @@ class DiscoveredCatalog implements Catalog {
     this.#entries = entries;
     this.#byAnyName = undefined;
     this.skills = Array.from(entries.values(), ({ skill }) => skill).sort(byName);
+    this.#plugins = new Set(this.skills.flatMap(({ plugin }) => plugin?.name ?? []));
     const lost = lostSkillWarnings(
       { skills: this.skills, diagnostics },
       this.#roots,
@@ -88,7 +103,13 @@ class DiscoveredCatalog implements Catalog {
     const declared = this.#entries.get(name);
     if (declared) return declared;
     this.#byAnyName ??= nameIndex(this.#entries.values(), ({ skill }) => skillNames(skill));
-    return this.#byAnyName.get(name);
+    return this.#byAnyName.get(name) ?? this.#findInPlugin(name);
+  }
+
+  /** A plugin's skills also call each other by their bare names. That holds while only one plugin has the name. */
+  #findInPlugin(name: string): CatalogEntry | undefined {
+    const found = [...this.#plugins].flatMap((plugin) => this.#byAnyName?.get(`${plugin}:${name}`) ?? []);
+    return found.length === 1 ? found[0] : undefined;
   }
 
   #entry(name: string): CatalogEntry {

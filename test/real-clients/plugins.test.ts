@@ -196,6 +196,7 @@ test.each([claude, copilot])(
         }),
         'skills/three/SKILL.md': skillText('three', { description: 'THREE-listed' }),
         'mcp.json': json({
+          $schema: 'https://agent-plugins.org/schemas/1.0.0/mcp.schema.json',
           mcpServers: { gauge: { type: 'stdio', command: 'node', args: ['./server.cjs'] } },
         }),
         'server.cjs': serverText('open'),
