@@ -16,6 +16,8 @@ async function readersProject() {
     'skills/pdf/scripts/extract.sh': executable('#!/bin/sh\n'),
     'skills/deploy/SKILL.md': skillText('deploy'),
     'agents/scout.md': '---\nname: scout\ndescription: Looks around.\ntools: Read, Grep\n---\nLook.\n',
+    'release/.claude-plugin/plugin.json': '{"name": "release"}',
+    'release/commands/tag.md': 'Tag it.',
   });
   git(acme.dir, 'tag', 'v1.2.0');
   const bin = writeFiles(tempDir(), {

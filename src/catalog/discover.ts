@@ -78,7 +78,10 @@ export async function discover(
     for (const [index, file] of files.entries()) {
       const { metadata, diagnostics: findings = [] } = readings[index] ?? {};
       if (metadata)
-        admit(new DiskEntry(withManualFlag(metadata, file.dir, diagnostics), file, root), findings);
+        admit(
+          new DiskEntry(withManualFlag(metadata, file.dir, diagnostics), file, root),
+          file.plugin ? findings.filter(isNoMismatch) : findings,
+        );
       else diagnostics.push(...findings);
     }
     for (const plugin of held) {
@@ -122,6 +125,11 @@ function isCopyOf(winner: CatalogSkill, other: CatalogSkill): boolean {
   const isForClient = /[\\/]\.claude[\\/]skills[\\/]/.test(other.path) && winner.scope === other.scope;
   if (!winner.dir || !(isForClient || other.scope === 'bundled')) return false;
   return ifExists(() => readFileSync(winner.path).equals(readFileSync(other.path))) ?? false;
+}
+
+/** A plugin's skill answers to its folder's name too, and only its author could rename either. */
+function isNoMismatch({ code }: Diagnostic): boolean {
+  return code !== 'name-mismatch';
 }
 
 function shadowed(loser: CatalogSkill, winner: CatalogSkill): Diagnostic {

@@ -67,7 +67,7 @@ function readPluginSubagents(
   const { name, dir, scope } = plugin;
   return readEachPart(plugin, 'subagent', diagnostics, (part, path) => {
     const { subagent, diagnostics: findings } = parseSubagent(plugin.readText(part.file), {
-      ...options,
+      ...pickOptions(MODEL_OPTIONS, options),
       path,
     });
     diagnostics.push(...findings);

@@ -150,7 +150,7 @@ async function printAvailable(source: string, flags: AddFlags): Promise<void> {
     return printJson({ available: available.map(({ body, ...row }) => row), plugins, diagnostics });
   const rows = groupByPlugin([...plugins, ...available]).map(
     ({ kind, name, path = '', holds, description, error, isHeld }): Cell[] => [
-      (isHeld ? '  ' : '') + itemLabel({ kind, name }),
+      (isHeld ? '· ' : '') + itemLabel({ kind, name }),
       { text: path, style: 'dim' },
       error
         ? { text: `Does not load: ${error}`, style: 'red' }

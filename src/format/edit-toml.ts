@@ -13,11 +13,11 @@ export function editTomlTable(
   table: unknown,
 ): string | undefined {
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  let edited = withoutTable(text, `${parent}\\.${name}`);
+  let edited = withoutTable(text, String.raw`\[${parent}\.${name}(?:\.[^\r\n]*)?\]`);
   if (table !== undefined) {
     const lines = stringify({ [parent]: { [name]: table } })
       .trim()
-      .replaceAll('\n', lineEnd);
+      .replace(/\n+/g, lineEnd);
     edited =
       edited === '' ? lines + lineEnd : edited + lineEnd + lines + (edited.endsWith('\n') ? lineEnd : '');
   }
@@ -39,7 +39,7 @@ export function editTomlTable(
 
 /** Takes away the table and those below it, each with the blank line that came with it. */
 function withoutTable(text: string, header: string): string {
-  const table = String.raw`\[${header}(?:\.[^\r\n]*)?\](?:\r?\n[^\s[#][^\r\n]*)*`;
+  const table = String.raw`${header}(?:\r?\n(?:${header}|[^\s[#][^\r\n]*))*`;
   return text
     .replace(new RegExp(String.raw`(?<=\n)\r?\n${table}(?:\r?\n|$)`, 'g'), '')
     .replace(new RegExp(String.raw`\r?\n${table}`, 'g'), '')

@@ -40,7 +40,7 @@ export function parseCommand(
     userInvocable: document.fields.flag('user-invocable', true) !== false,
     modelInvocable:
       !!document.fields.text('description') &&
-      document.fields.flag('disable-model-invocation', false) === false,
+      document.fields.flag('disable-model-invocation', true) !== true,
     frontmatter: document.fields.values,
     ...readRestrictions(document.fields),
   };

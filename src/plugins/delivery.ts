@@ -7,11 +7,11 @@ import type { Tree } from '../disk/tree.js';
 import type { Plugin } from '../items/plugin.js';
 
 /** A link to a folder of the plugin, a folder of our making, or a file of our making. */
-export type FileOutput = { readonly path: string } & (
-  | { readonly linkTo: string }
-  | { readonly tree: Tree }
-  | { readonly text: string }
-);
+export type FileOutput = {
+  readonly path: string;
+  /** The folder that all plugins share, if that is not the one that `path` is in. */
+  readonly sharedFolder?: string;
+} & ({ readonly linkTo: string } | { readonly tree: Tree } | { readonly text: string });
 
 /** A place in a settings file that is also the user's. With `marker`, it is the item of the list at `key` that holds that text. */
 export interface EntryPlace {
@@ -102,16 +102,14 @@ export function describeDelivery(plugin: string, client: string, { missing, step
     ...(missing.length > 0
       ? [{ code: 'plugin-not-whole', severity: 'warning', message: lacks, path: '' } as const]
       : []),
-    // With a code for each client, many steps are never folded into one note.
-    ...(steps.length > 0
-      ? [
-          {
-            code: `steps-for-${client}`,
-            severity: 'info',
-            message: `To use plugins in ${client}: ${steps.join(' ')}`,
-            path: '',
-          } as const,
-        ]
-      : []),
+    // With a code for each client, the steps are never folded into one note.
+    ...steps.map(
+      (step): Diagnostic => ({
+        code: `step-in-${client}`,
+        severity: 'info',
+        message: `In ${client}: ${step}`,
+        path: '',
+      }),
+    ),
   ];
 }

@@ -105,10 +105,15 @@ export function describeGaps(
   }
   for (const file of tree) {
     if (isUnwritableOnWindows(file.path)) warn('not-portable', file.path, 'cannot be installed on Windows');
-    const mayBePointer = file.size > 120 && file.size < 160;
-    if (mayBePointer && bytesOf(file).includes('version https://git-lfs.')) {
-      warn('lfs-pointer', file.path, 'is a Git LFS pointer, not the file that it stands for');
-    }
   }
+  const [pointer, ...others] = tree.filter(
+    (file) => file.size > 120 && file.size < 160 && bytesOf(file).includes('version https://git-lfs.'),
+  );
+  const more =
+    others.length > 0
+      ? `, and so ${others.length > 1 ? `are ${others.length} more` : `is "${others[0]?.path}"`}`
+      : '';
+  if (pointer)
+    warn('lfs-pointer', pointer.path, `is a Git LFS pointer, not the file that it stands for${more}`);
   return diagnostics;
 }

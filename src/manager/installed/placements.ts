@@ -12,6 +12,7 @@ import type { FolderContents } from '../../items/item-folder.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
 import { ITEM_KINDS, isFolderKind, KINDS } from '../../items/kinds.js';
+import type { FileOutput } from '../../plugins/delivery.js';
 import { isIntactLauncher } from '../../plugins/launcher.js';
 import { hookHoldsSubagents } from '../../project/enforcement.js';
 import type { LockEntry } from '../../project/lock-entry.js';
@@ -41,7 +42,7 @@ export interface ClientPlace {
 }
 
 /** What one client is given of an item: a link, a copy, or a file in its own format. */
-export interface Placement extends ClientPlace, NativeFile {}
+export interface Placement extends ClientPlace, NativeFile, Pick<FileOutput, 'sharedFolder'> {}
 
 /** What is at a client's path now. */
 export interface Occupant {
@@ -85,10 +86,12 @@ export class Placements {
     plugin: (request) => {
       const { item, entry, tree, client } = request;
       return this.plugins.deliver({ name: item.name, tree, choices: entry }, client).files.map((output) => {
-        if ('linkTo' in output) return this.#linkOrCopy(request, output.path, output.linkTo);
+        const { path, sharedFolder } = output;
+        if ('linkTo' in output) return { ...this.#linkOrCopy(request, path, output.linkTo), sharedFolder };
         return {
           client,
-          path: output.path,
+          path,
+          sharedFolder,
           content: 'tree' in output ? { tree: output.tree } : { bytes: output.text },
         };
       });

@@ -195,7 +195,7 @@ export class ClientInstaller {
       // A copy that stands in for a committed link is hidden from git, and so needs no rule.
       const standsIn = 'tree' in content && !wantsCopies(entry) && isTrackedItself(layout, path);
       if ('link' in content) actions.push(...keepLinksOut(layout, path, content));
-      else if (!standsIn) actions.push(...keepExactBytes(layout, dirname(path)));
+      else if (!standsIn) actions.push(...keepExactBytes(layout, placement.sharedFolder ?? dirname(path)));
     }
     return { actions, isGiven: !refusal };
   }

@@ -33,7 +33,9 @@ export const COPILOT_WRITER: PluginWriter = {
     const path = request.locate(SETTINGS);
     const place = projectRoot ? `./${portableRelative(projectRoot, dirname(list))}` : dirname(list);
     return combine({
-      files: [{ path: list, text: `${JSON.stringify(listed, null, 2)}\n` }, wholeFolder(request, folder)],
+      files: [{ path: list, text: `${JSON.stringify(listed, null, 2)}\n` }, wholeFolder(request, folder)].map(
+        (file) => ({ ...file, sharedFolder: request.locate(MARKETPLACES) }),
+      ),
       entries: [
         {
           path,

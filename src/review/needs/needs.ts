@@ -73,14 +73,16 @@ export function findLockedNeeds(item: Item, entry: LockEntry, tree: Tree): reado
   ).needs;
 }
 
-/** A plugin needs the plugins that it depends on, and whatever its paths reach outside its folder. */
+/** A plugin needs the plugins that it depends on, and whatever the paths of its parts reach outside its folder. */
 function findPluginNeeds(
   name: string,
   tree: Tree,
   resolve: (reference: Reference) => Target | undefined,
 ): FoundNeeds {
   const plugin = pluginOf(readDefinition('plugin', tree, name, name).definition);
-  const { needs, mentions } = search('plugin', tree, undefined, (reference) =>
+  // A plugin's other files are mostly its authors' tools.
+  const definitions = tree.filter(({ path }) => plugin?.parts.some((part) => part.file === path));
+  const { needs, mentions } = search('plugin', definitions, undefined, (reference) =>
     reference.text.startsWith('../') ? resolve(reference) : undefined,
   );
   const file = plugin?.manifest.dependencies ? plugin.manifestPath : tree.find(isEntryFile)?.path;

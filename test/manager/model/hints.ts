@@ -12,7 +12,7 @@ const MARKED_LINE = /^(?:<{7} .*|={7}|>{7} .*)\n/gm;
 function settleMarkedLines({ root }) {
   const folder = join(root, '.agents');
   for (const [path, text] of Object.entries(readFiles(folder))) {
-    if (/^(?:skills|agents|disabled)\//.test(path) && typeof text === 'string')
+    if (/^(?:skills|agents|plugins|disabled|disabled-plugins)\//.test(path) && typeof text === 'string')
       fs.writeFileSync(join(folder, path), text.replace(MARKED_LINE, ''), 'latin1');
   }
 }

@@ -60,11 +60,11 @@ function readItem(kind, path) {
 /** An item that is `ok` has the locked bytes wherever a client reads it, and is nowhere if it is disabled. */
 export function expectTrulyOk(actor, item) {
   const lockfile = JSON.parse(fs.readFileSync(actor.lockfilePath, 'utf8'));
-  const entry = lockfile[item.kind === 'skill' ? 'entries' : 'subagents'][item.name];
+  const entry = lockfile[item.kind === 'skill' ? 'entries' : `${item.kind}s`][item.name];
   const settings = fs.existsSync(actor.settingsPath) ? fs.readFileSync(actor.settingsPath, 'utf8') : '{}';
   const isDisabled = JSON.parse(settings).disabled?.some((name) => name.endsWith(item.name));
   const { live, disabled, client } = placesOf(actor, item);
-  const isLoadable = (path) => fs.existsSync(item.kind === 'skill' ? join(path, 'SKILL.md') : path);
+  const isLoadable = (path) => fs.existsSync(item.kind !== 'subagent' ? join(path, 'SKILL.md') : path);
   if (isDisabled) expect([live, client].filter(isLoadable), 'disabled, but loadable').toEqual([]);
   const clientCopies = isLoadable(client) ? [client] : [];
   // A client has its own form of a subagent, with the same prompt.
@@ -75,8 +75,13 @@ export function expectTrulyOk(actor, item) {
       ([name]) => !/^\.env$|\.local$/.test(name),
     );
     // A new file is part of the item if its patch has it. Otherwise it must be the user's alone.
-    const patch = join(actor.root, '.agents/patches', `${item.name}.patch`);
-    const patched = entry.patch_digest && item.kind === 'skill' ? fs.readFileSync(patch, 'utf8') : '';
+    const patch = join(
+      actor.root,
+      '.agents/patches',
+      item.kind === 'plugin' ? 'plugins' : '',
+      `${item.name}.patch`,
+    );
+    const patched = entry.patch_digest && item.kind !== 'subagent' ? fs.readFileSync(patch, 'utf8') : '';
     const isOwn = (name) =>
       name.startsWith('new-') &&
       !patched.includes(name) &&

@@ -8,7 +8,7 @@ import { expectTrulyOk, losingNothing } from './oracle.js';
 import { actorIn, changeUpstream, insertLine, placesOf } from './world.js';
 
 const typed = ({ kind, name }) => `${kind}:${name}`;
-const selection = ({ kind, name }) => (kind === 'skill' ? { skills: [name] } : { subagents: [name] });
+const selection = ({ kind, name }) => ({ [`${kind}s`]: [name] });
 const takeNew = async (paths) => paths.filter((path) => path.startsWith('new-'));
 
 /** A refusal is an answer like any other. A crash is not. */
@@ -42,7 +42,7 @@ const writing =
   (write) =>
   ({ world, actor, item, line }) => {
     const { live, disabled } = placesOf(actor, item);
-    const isSkill = item.kind === 'skill';
+    const isSkill = item.kind !== 'subagent';
     const path = [live, disabled].find((each) => fs.existsSync(isSkill ? join(each, 'SKILL.md') : each));
     if (path) write({ world, line, folder: isSkill && path, file: isSkill ? join(path, 'SKILL.md') : path });
   };

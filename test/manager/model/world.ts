@@ -11,6 +11,7 @@ export const ITEMS = [
   { kind: 'skill', name: 'a', source: 'skills/a/SKILL.md' },
   { kind: 'skill', name: 'b', source: 'skills/b/SKILL.md' },
   { kind: 'subagent', name: 'scout', source: 'agents/scout.md' },
+  { kind: 'plugin', name: 'kit', source: 'kit/SKILL.md' },
 ];
 
 export function makeWorld({ isIgnored, copy }) {
@@ -19,8 +20,11 @@ export function makeWorld({ isIgnored, copy }) {
     'skills/a/notes.txt': `${LINES}\n`,
     'skills/b/SKILL.md': skillText('b', { body: LINES }),
     'agents/scout.md': subagentText('scout', 'tools: Read', LINES),
+    // With its one skill at the root, a plugin is edited just as a skill is.
+    'kit/SKILL.md': skillText('kit-skill', { body: LINES }),
+    'kit/.claude-plugin/plugin.json': '{"name": "kit"}',
   });
-  const ignored = isIgnored ? '.agents/skills/\n.agents/agents/\n.claude/\n' : '';
+  const ignored = isIgnored ? '.agents/skills/\n.agents/agents/\n.agents/plugins/\n.claude/\n' : '';
   const first = makeRepo({
     '.gitignore': `.env\n*.local\n${ignored}`,
     'skillkeep.json': '{\n  "clients": ["claude-code"]\n}\n',
@@ -58,10 +62,11 @@ export const actorIn = (teammate, global) => ({
 
 /** Where an item is while it is enabled, where it is while disabled, and where Claude Code reads it. */
 export function placesOf({ root }, { kind, name }) {
-  const paths =
-    kind === 'skill'
-      ? [`.agents/skills/${name}`, `.agents/disabled/${name}`, `.claude/skills/${name}`]
-      : [`.agents/agents/${name}.md`, `.agents/disabled/${name}.md`, `.claude/agents/${name}.md`];
+  const paths = {
+    skill: [`.agents/skills/${name}`, `.agents/disabled/${name}`, `.claude/skills/${name}`],
+    subagent: [`.agents/agents/${name}.md`, `.agents/disabled/${name}.md`, `.claude/agents/${name}.md`],
+    plugin: [`.agents/plugins/${name}`, `.agents/disabled-plugins/${name}`, `.claude/skills/${name}--plugin`],
+  }[kind];
   const [live, disabled, client] = paths.map((path) => join(root, path));
   return { live, disabled, client };
 }
