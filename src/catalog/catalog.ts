@@ -52,6 +52,7 @@ class DiscoveredCatalog implements Catalog {
   readonly #roots: readonly Root[];
   #entries: ReadonlyMap<string, CatalogEntry> = new Map();
   #byAnyName?: ReadonlyMap<string, CatalogEntry>;
+  #plugins: ReadonlySet<string> = new Set();
   #searcher?: Searcher;
 
   constructor(options: CatalogOptions) {
@@ -68,6 +69,7 @@ class DiscoveredCatalog implements Catalog {
     this.#entries = entries;
     this.#byAnyName = undefined;
     this.skills = Array.from(entries.values(), ({ skill }) => skill).sort(byName);
+    this.#plugins = new Set(this.skills.flatMap(({ plugin }) => plugin?.name ?? []));
     const lost = lostSkillWarnings(
       { skills: this.skills, diagnostics },
       this.#roots,
@@ -101,7 +103,13 @@ class DiscoveredCatalog implements Catalog {
     const declared = this.#entries.get(name);
     if (declared) return declared;
     this.#byAnyName ??= nameIndex(this.#entries.values(), ({ skill }) => skillNames(skill));
-    return this.#byAnyName.get(name);
+    return this.#byAnyName.get(name) ?? this.#findInPlugin(name);
+  }
+
+  /** A plugin's skills also call each other by their bare names. That holds while only one plugin has the name. */
+  #findInPlugin(name: string): CatalogEntry | undefined {
+    const found = [...this.#plugins].flatMap((plugin) => this.#byAnyName?.get(`${plugin}:${name}`) ?? []);
+    return found.length === 1 ? found[0] : undefined;
   }
 
   #entry(name: string): CatalogEntry {

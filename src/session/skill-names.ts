@@ -23,7 +23,8 @@ export function findFileOwner(
   const route =
     dir === undefined ? posix.normalize(path) : relative(dir, resolve(dir, path)).split(sep).join('/');
   const [, folder, rest] = /^\.\.\/(?!\.\.\/)([^/]+)\/(.+)$/.exec(route) ?? [];
-  const sibling = folder === undefined ? undefined : store.find(folder);
+  const sibling =
+    folder === undefined ? undefined : store.find(skill.plugin ? `${skill.plugin.name}:${folder}` : folder);
   const isBeside = sibling?.dir === (dir && join(dirname(dir), folder ?? ''));
   return sibling && rest && isBeside ? { name: sibling.name, path: rest } : { name, path };
 }

@@ -6,12 +6,13 @@ import { type Definition, readDefinition } from '../items/definition.js';
 import type { Item, ItemKind } from '../items/kinds.js';
 import { isFolderKind } from '../items/kinds.js';
 import { installName } from '../items/names.js';
+import type { Declaration } from '../items/plugin-manifest.js';
 import type { Origin } from '../project/lock-entry.js';
 import type { Candidate } from './candidates.js';
 import { isFaultOfFiles, readItemFiles, readSmallFile } from './item-files.js';
 import type { Snapshot } from './source.js';
 
-/** A skill or subagent that a source holds, read as far as its frontmatter. */
+/** An item that a source holds, read as far as its frontmatter or manifest. */
 export interface SourceItem {
   readonly kind: ItemKind;
   /** The name that it would be installed under. */
@@ -23,6 +24,10 @@ export interface SourceItem {
   /** Absent when it cannot be installed; a diagnostic says why. */
   readonly definition?: Definition;
   readonly diagnostics: readonly Diagnostic[];
+  /** What a plugin's entry in its marketplace adds to its files. */
+  readonly declared?: Declaration;
+  /** The marketplace that listed a plugin, if that is another source. */
+  readonly listedIn?: Snapshot;
 }
 
 export async function readSourceItem(
@@ -100,10 +105,15 @@ export function describeGaps(
   }
   for (const file of tree) {
     if (isUnwritableOnWindows(file.path)) warn('not-portable', file.path, 'cannot be installed on Windows');
-    const mayBePointer = file.size > 120 && file.size < 160;
-    if (mayBePointer && bytesOf(file).includes('version https://git-lfs.')) {
-      warn('lfs-pointer', file.path, 'is a Git LFS pointer, not the file that it stands for');
-    }
   }
+  const [pointer, ...others] = tree.filter(
+    (file) => file.size > 120 && file.size < 160 && bytesOf(file).includes('version https://git-lfs.'),
+  );
+  const more =
+    others.length > 0
+      ? `, and so ${others.length > 1 ? `are ${others.length} more` : `is "${others[0]?.path}"`}`
+      : '';
+  if (pointer)
+    warn('lfs-pointer', pointer.path, `is a Git LFS pointer, not the file that it stands for${more}`);
   return diagnostics;
 }

@@ -7,6 +7,7 @@ import { INDEX_SCHEMA } from '../../src/sources/well-known.js';
 import { makeProject } from '../support/cli.js';
 import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
 import { commit, git, makeRepo } from '../support/git.js';
+import { below } from '../support/plugin.js';
 import { digest, serve, serveFiles, serveGit, tarGz, zip } from '../support/servers.js';
 import { inProject, statuses } from '../support/team.js';
 
@@ -16,8 +17,6 @@ const version = (n) => ({
   'bin/run': executable('true\n'),
   alias: link('bin/run'),
 });
-const below = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
 const withoutLinks = ({ alias, ...files }) => files;
 const onlySkillFile = (files) => ({ 'SKILL.md': files['SKILL.md'] });
 
@@ -269,7 +268,7 @@ test('a marketplace runs no program, checks digests, and one bad entry spoils no
   const result = await add(source, inProject(makeProject(), { all: true }));
   expect([statuses(result), result.diagnostics.map(({ code }) => code)]).toEqual([
     { a: 'installed' },
-    ['unsupported-plugin', 'invalid-manifest', 'digest-mismatch'],
+    ['unsupported-plugin', 'invalid-manifest', 'digest-mismatch', 'plugin-parts-left-out'],
   ]);
 });
 
