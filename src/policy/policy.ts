@@ -4,6 +4,7 @@ import { parseRule } from '../format/rules.js';
 import type { Action } from './action.js';
 import { compileRules } from './compile-rules.js';
 import { FileLocator, joined, type Location, tidy } from './file-locator.js';
+import { fileRulesOf } from './file-rules.js';
 import { guardOf } from './guard.js';
 import { judge, judgeLine, judgeTrace, type RulesInForce, readsThroughShell, stricter } from './judge.js';
 import type { PathPattern } from './path-pattern.js';
@@ -26,7 +27,7 @@ import {
 import { withGrepExclusions } from './search-filter.js';
 import type { FileView } from './shell/trace.js';
 import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
-import type { Decision, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
+import type { Decision, FileRules, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
 type Options = PolicyOptions &
   Required<Pick<PolicyOptions, 'cwd' | 'home' | 'resolver'>> &
@@ -225,8 +226,19 @@ export function buildPolicy(options: Options): Policy {
   const deniesSkill = (name: string): boolean =>
     skillDenials.some((rule) => rule.isBare || rule.target?.(name));
 
+  async function fileRules(call: ToolCall, restrictions: readonly Restriction[] = []): Promise<FileRules> {
+    const decision = await decide(call, restrictions);
+    const approved = [decision, ...(decision.commands ?? [])].flatMap(({ rule }) => rule ?? []);
+    const active = await Promise.all(
+      restrictions.map((source) => compiled.get(source) ?? compileRestriction(source, context)),
+    );
+    const dirs = active.flatMap(({ dir }) => dir ?? []);
+    return fileRulesOf({ ask, deny, active, dirs, isProtected }, toolNamed(call.tool), approved);
+  }
+
   return {
     cwd: tidy(cwd),
+    fileRules,
     decide,
     hides,
     missingTools,

@@ -115,6 +115,15 @@ export interface PolicyOptions {
   readonly resolver?: PathResolver;
 }
 
+/** What the rules in force say of single files. A file is given by its absolute path, and by where that leads. */
+export interface FileRules {
+  /** Whether any rule is about files. */
+  readonly narrows: boolean;
+  allows(access: 'read' | 'write', file: { readonly path: string; readonly real: string }): boolean;
+  /** Whether the file is, or is in, a skill, a subagent, settings or hooks. */
+  isProtected(file: { readonly path: string; readonly real: string }): boolean;
+}
+
 export interface Policy {
   readonly cwd: string;
   /** Judges a call under the host's rules and all of `active` together. */
@@ -131,6 +140,8 @@ export interface Policy {
   kindOf(tool: string): ToolKind | undefined;
   /** Whether a deny rule covers the skill of this name. Absent if none is about skills. */
   readonly deniesSkill?: (name: string) => boolean;
+  /** For a call that has been admitted: the rules that its tool must apply to each file as it runs. */
+  fileRules(call: ToolCall, active?: readonly Restriction[]): Promise<FileRules>;
   /** The same policy, with further tools and protected paths. Its own mappings win. */
   with(more: Pick<PolicyOptions, 'tools' | 'protect'>): Policy;
 }
