@@ -1,1 +1,6 @@
-export { type SkillsOptions, type SkillTools, withSkills } from './adapters/ai-sdk/with-skills.js';
+export {
+  type SkillsOptions,
+  type SkillTools,
+  type WorkspaceTools,
+  withSkills,
+} from './adapters/ai-sdk/with-skills.js';

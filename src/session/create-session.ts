@@ -1,15 +1,18 @@
 import { withSearch } from '../catalog/store-search.js';
+import { SkillkeepError } from '../core/errors.js';
 import { checkOptions, checkValue } from '../core/options.js';
+import { resolveRealPath } from '../disk/paths.js';
 import { removeCachedBytecode } from '../items/bytecode.js';
-import type { ToolMapping } from '../policy/types.js';
+import type { Policy, ToolMapping } from '../policy/types.js';
 import { createPolicy } from '../project/policy.js';
 import { byToolName } from './conversation/delegation.js';
 import { SESSION_OPTIONS } from './options.js';
 import { SkillSession } from './session.js';
 import { sessionPolicy } from './session-policy.js';
 import { FILE_TOOL, SEARCH_TOOL, SKILL_TOOL } from './tools/skill-tools.js';
-import type { Session, SessionOptions } from './types.js';
+import type { Session, SessionOptions, Workspace } from './types.js';
 import { visibleSkills } from './visible-skills.js';
+import { workspacePolicy } from './workspace.js';
 
 /**
  * Starts one conversation, or continues it from `snapshot`. Sessions may share a catalog and a policy.
@@ -31,8 +34,10 @@ export function createSession(options: SessionOptions): Session {
 
 /** A session whose calls are only judged and never run, so that a trust grant need not delete cached bytecode. */
 export function createDrySession(options: SessionOptions): Session {
-  const { catalog, policy = createPolicy({ uncovered: 'allow' }), subagents } = options;
-  const tools: Record<string, ToolMapping> = {};
+  const { catalog, workspace, subagents } = options;
+  const { policy = createPolicy({ uncovered: 'allow', cwd: workspace?.cwd }) } = options;
+  if (workspace) checkSameFolder(policy, workspace);
+  const tools: Record<string, ToolMapping> = { ...workspace?.mappings };
   for (const name of [SKILL_TOOL, FILE_TOOL, SEARCH_TOOL]) tools[name] = { kind: 'skill', field: 'name' };
   for (const [tool, { name }] of byToolName(subagents)) tools[tool] = { kind: 'agent', field: () => name };
   const files = [...(subagents ?? []), ...(options.commands ?? [])];
@@ -41,11 +46,18 @@ export function createDrySession(options: SessionOptions): Session {
   return new SkillSession({
     ...options,
     catalog: visibleSkills(withSearch(catalog), options.filter, mapped),
-    policy: sessionPolicy(mapped, catalog, protect),
+    policy: workspacePolicy(sessionPolicy(mapped, catalog, protect), catalog, workspace),
   });
 }
 
 function checkSessionOptions(options: SessionOptions): void {
   checkOptions('createSession', options, SESSION_OPTIONS);
   checkValue('catalog', options.catalog, SESSION_OPTIONS.catalog);
+}
+
+/** Rules that start from another folder would miss the workspace's files in silence. */
+function checkSameFolder(policy: Policy, { cwd }: Workspace): void {
+  if (resolveRealPath(policy.cwd) === cwd) return;
+  const message = `The policy's paths start from ${policy.cwd}, and the workspace's from ${cwd}.`;
+  throw new SkillkeepError('invalid-option', message, 'Write createPolicy({ cwd: workspace.cwd, … }).');
 }

@@ -5,6 +5,7 @@ export const SESSION_OPTIONS: OptionTypes<SessionOptions> = {
   catalog: madeBy('await loadCatalog()', 'load'),
   filter: CALLBACK,
   policy: madeBy('createPolicy({ … })', 'decide'),
+  workspace: madeBy('createWorkspace({ … })', 'folderOf'),
   writableSkills: FLAG,
   snapshot: ANY,
   secret: TEXT,

@@ -8,7 +8,7 @@ import { FILE_TOOL, SKILL_TOOL } from './tools/skill-tools.js';
 
 export type SessionPolicy = Pick<
   Policy,
-  'cwd' | 'decide' | 'hides' | 'missingTools' | 'filesOf' | 'kindOf'
+  'cwd' | 'decide' | 'hides' | 'missingTools' | 'filesOf' | 'fileRules' | 'kindOf'
 > & {
   /** Whether the call is known to change a skill, a subagent or a command. */
   changesShared(call: ToolCall): Promise<boolean>;
@@ -42,6 +42,7 @@ export function sessionPolicy(
     hides: (tool, active) => base.hides(tool, active),
     missingTools: (rules, hostTools) => base.missingTools(rules, hostTools),
     filesOf: (call) => base.filesOf(call),
+    fileRules: (call, active) => current().fileRules(call, active),
     kindOf: (tool) => base.kindOf(tool),
     async changesShared(call): Promise<boolean> {
       const kind = base.kindOf(call.tool);

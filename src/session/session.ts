@@ -137,7 +137,8 @@ export class SkillSession implements Session {
 
   async runStep(
     calls: readonly ToolCall[],
-    execute: (call: ToolCall) => string | Promise<string>,
+    execute: (call: ToolCall) => string | Promise<string> = noSuchTool,
+    signal?: AbortSignal,
   ): Promise<ToolResult[]> {
     for (const call of calls) this.announce(call);
     const results: ToolResult[] = [];
@@ -146,8 +147,14 @@ export class SkillSession implements Session {
       const own = this.tools().find(({ name }) => name === call.tool);
       try {
         if (refusal !== undefined) results.push({ text: refusal, failed: true });
-        else if (own) results.push(await own.run(call.input));
-        else results.push({ text: (await execute(call)) + (await this.afterCall(call)), failed: false });
+        else {
+          const result = own
+            ? await own.run(call.input, signal)
+            : { text: await execute(call), failed: false };
+          results.push(
+            result.failed ? result : { ...result, text: result.text + (await this.afterCall(call)) },
+          );
+        }
       } catch (error) {
         results.push({ text: messageOf(error), failed: true });
       }
@@ -256,4 +263,8 @@ export class SkillSession implements Session {
     if (!isResumed) child.#conversation.loadedSkills.endTurn();
     return child;
   }
+}
+
+function noSuchTool({ tool }: ToolCall): never {
+  throw new Error(escapeBody(`There is no tool "${tool}".`));
 }

@@ -1,6 +1,6 @@
 import type { CatalogSkill, LoadedSkill, SkillStore } from '../catalog/types.js';
 import type { SlashCommand } from '../items/parse-command.js';
-import type { Decision, Policy, Restriction, ToolCall } from '../policy/types.js';
+import type { Decision, FileRules, Policy, Restriction, ToolCall, ToolMapping } from '../policy/types.js';
 import type { Subagent } from '../subagents/subagent.js';
 import type { ListingOptions } from './prompt/listing.js';
 import type { RestrictUntil } from './restrictions.js';
@@ -30,10 +30,11 @@ interface HostApi {
   load(name: string, options?: LoadOptions): Promise<string>;
   /** Judges a call under the host's rules and every loaded skill's. */
   decide(call: ToolCall): Promise<Decision>;
-  /** Runs the calls of one model response in order. A skill loaded among them restricts them all. */
+  /** Runs the calls of one model response in order. A skill loaded among them restricts them all. `execute` runs the host's own tools. */
   runStep(
     calls: readonly ToolCall[],
-    execute: (call: ToolCall) => string | Promise<string>,
+    execute?: (call: ToolCall) => string | Promise<string>,
+    signal?: AbortSignal,
   ): Promise<ToolResult[]>;
   /** Text to append to the result of a call that ran: the skills whose `paths` match its files, or `''`. */
   afterCall(call: ToolCall): Promise<string>;
@@ -79,6 +80,8 @@ export interface SessionOptions extends ListingOptions {
   readonly writableSkills?: boolean;
   /** The host's own rules. Without it, only skills restrict. */
   readonly policy?: Policy | undefined;
+  /** Gives the model file and shell tools: `createWorkspace()`, from `skillkeep/tools`. */
+  readonly workspace?: Workspace | undefined;
   /** Continues the conversation that `session.snapshot()` saved. */
   readonly snapshot?: SessionSnapshot | undefined;
   /** Signs snapshots, and refuses any that this secret did not sign. */
@@ -185,6 +188,8 @@ export interface LoadOptions {
 export interface ToolResult {
   readonly text: string;
   readonly failed: boolean;
+  /** An image for the model to see after the text. `data` is base64. */
+  readonly image?: { readonly mediaType: string; readonly data: string };
 }
 
 /** One of the session's own tools, independent of any framework. */
@@ -251,4 +256,23 @@ export interface SessionSnapshot {
   readonly delegates: readonly (readonly [name: string, SubagentConversation])[];
   readonly paused?: readonly PausedRun[];
   readonly signature?: string;
+}
+
+/** A working folder with tools for it, from `createWorkspace`. All members but `cwd` are for the session to use. */
+export interface Workspace {
+  readonly cwd: string;
+  readonly mappings: Readonly<Record<string, ToolMapping>>;
+  /** Where the tools find a skill's files. It is what the model is told. */
+  folderOf(skill: Pick<CatalogSkill, 'name' | 'dir'>): string | undefined;
+  tools(user: WorkspaceUser): SessionTool[];
+}
+
+/** What a workspace's tools need of the conversation that calls them. */
+export interface WorkspaceUser {
+  readonly catalog: SkillStore;
+  /** The skills whose files may be read: those that the conversation has loaded. */
+  skills(): CatalogSkill[];
+  /** The rules for the files of a call that has been admitted. */
+  fileRules(call: ToolCall): Promise<FileRules>;
+  warn(code: string, message: string): void;
 }

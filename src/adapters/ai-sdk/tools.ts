@@ -1,18 +1,30 @@
 import { jsonSchema, type ModelMessage, type Tool, type ToolResultPart, tool } from 'ai';
-import type { Session, SessionTool } from '../../session/types.js';
+import type { Session, SessionTool, ToolResult } from '../../session/types.js';
 import { wasApproved } from './messages.js';
 
 type Output = ToolResultPart['output'];
+export type ImageResult = Required<Pick<ToolResult, 'text' | 'image'>>;
 type Execution = { readonly toolCallId: string; readonly messages: ModelMessage[] };
 
 export function fromSessionTool({ description, inputSchema, run }: SessionTool): Tool {
   return tool({
     description,
     inputSchema: jsonSchema(inputSchema),
-    async execute(input, { abortSignal }): Promise<string> {
-      const { text, failed } = await run(input, abortSignal);
+    async execute(input, { abortSignal }): Promise<string | ImageResult> {
+      const { text, failed, image } = await run(input, abortSignal);
       if (failed) throw new Error(text);
-      return text;
+      return image ? { text, image } : text;
+    },
+    toModelOutput({ output }): Output {
+      if (typeof output === 'string') return { type: 'text', value: output };
+      const { mediaType, data } = output.image;
+      return {
+        type: 'content',
+        value: [
+          { type: 'text', text: output.text },
+          { type: 'file', mediaType, data: { type: 'data', data } },
+        ],
+      };
     },
   });
 }

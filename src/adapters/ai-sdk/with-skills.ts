@@ -12,6 +12,7 @@ import { CALLBACK, checkOptions, checkValue } from '../../core/options.js';
 import { SESSION } from '../../session/options.js';
 import { type SessionToolInputs, toolNameTaken } from '../../session/tools/skill-tools.js';
 import type { Session, SubagentAnswer, SubagentQuestion, SubagentRun } from '../../session/types.js';
+import { WORKSPACE_TOOLS, type WorkspaceInputs } from '../../session/workspace.js';
 import { modelFor, NEEDS_APPROVAL, type SubagentModelOption } from '../subagent-run.js';
 import { toHistory, wasApproved, withListing, withRecalled } from './messages.js';
 import {
@@ -24,7 +25,7 @@ import {
   standIn,
   withoutRelays,
 } from './relay.js';
-import { fromSessionTool, guarded } from './tools.js';
+import { fromSessionTool, guarded, type ImageResult } from './tools.js';
 
 export type SkillsOptions = SubagentModelOption<LanguageModel>;
 
@@ -32,6 +33,14 @@ export type SkillsOptions = SubagentModelOption<LanguageModel>;
 export type SkillTools = {
   [Name in keyof SessionToolInputs]: Tool<SessionToolInputs[Name], string>;
 } & RelayTools;
+
+/** The tools of a session that has a workspace. */
+export type WorkspaceTools = {
+  [Name in keyof WorkspaceInputs]: Tool<
+    WorkspaceInputs[Name],
+    Name extends 'Read' ? string | ImageResult : string
+  >;
+};
 
 type HostTools<Settings> = Settings extends { readonly tools?: infer Tools } ? NonNullable<Tools> : unknown;
 
@@ -80,7 +89,7 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
   session: Session,
   settings: Settings,
   options: SkillsOptions = {},
-): Settings & { tools: HostTools<Settings> & SkillTools } {
+): Settings & { tools: HostTools<Settings> & SkillTools & Omit<WorkspaceTools, keyof HostTools<Settings>> } {
   checkValue('session', session, SESSION);
   checkOptions('withSkills', options, { subagentModel: CALLBACK });
   const { system, ...host } = settings as unknown as CallSettings;
@@ -106,7 +115,10 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
     const chosen = prepared?.activeTools ?? host.activeTools;
     const activeTools: string[] = [];
     for (const [name, tool] of all) {
-      const isChosen = !chosen || chosen.includes(name) || (chosen.length > 0 && name in own);
+      const isChosen =
+        !chosen ||
+        chosen.includes(name) ||
+        (chosen.length > 0 && name in own && !WORKSPACE_TOOLS.includes(name));
       // A tool that the provider runs cannot be checked call by call.
       const isUnchecked =
         tool.isProviderExecuted && (await session.preview({ tool: name })).verdict !== 'allow';

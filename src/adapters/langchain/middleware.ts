@@ -159,10 +159,16 @@ export function skillsMiddleware({ isSubagent, ask, open }: Sessions): AgentMidd
       if (refusal !== undefined) return new ToolMessage({ ...reply, content: refusal, status: 'error' });
       const own = session.tools().find(({ name }) => name === toolCall.name);
       if (!own) return handler(request);
-      const { text, failed } = await own.run(toolCall.args, runtime.signal);
+      const { text, failed, image } = await own.run(toolCall.args, runtime.signal);
+      const content = image
+        ? [
+            { type: 'text', text },
+            { type: 'image', mimeType: image.mediaType, data: image.data },
+          ]
+        : text;
       // Calls run side by side and cannot all write the state, so `beforeModel` gathers it from their results.
       const artifact = isSubagent ? undefined : toUpdate(session);
-      return new ToolMessage({ ...reply, content: text, status: failed ? 'error' : 'success', artifact });
+      return new ToolMessage({ ...reply, content, status: failed ? 'error' : 'success', artifact });
     },
   });
 }

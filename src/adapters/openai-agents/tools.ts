@@ -33,7 +33,12 @@ export function fromSessionTool(
         relay.invoke(context as RunContext, JSON.stringify({ input: id }), details);
       // The relay's saved state has the id.
       if (details?.resumeState) return askUser('');
-      const { text } = await run(input, details?.signal);
+      const { text, image } = await run(input, details?.signal);
+      if (image)
+        return [
+          { type: 'text', text },
+          { type: 'image', image },
+        ];
       const paused = session.paused().find((each) => pauseNotice(each) === text);
       return paused ? askUser(paused.id) : text;
     },

@@ -8,6 +8,7 @@ import { renderSkill } from '../prompt/render.js';
 import { restrictionOf } from '../restrictions.js';
 import { canonicalName } from '../skill-names.js';
 import type { HistoryItem, LoadRecord } from '../types.js';
+import { asPlaced } from '../workspace.js';
 import type { ConversationContext, ConversationState } from './state.js';
 
 /** The skills that a conversation has loaded, and how long the restrictions of each last. */
@@ -28,7 +29,7 @@ export class LoadedSkills {
 
   /** Puts the skill in force and returns its instructions, or undefined if the model has the same ones already. */
   load(skill: LoadedSkill, how: Pick<LoadRecord, 'by' | 'arguments' | 'early'>): string | undefined {
-    const text = renderInstructions(skill, how.arguments);
+    const text = this.#render(skill, how.arguments);
     const digest = hashText(text);
     const earlier = this.#state.loads.get(skill.name);
     const isRepeat = how.by === 'model' && earlier?.inContext && earlier.digest === digest;
@@ -55,12 +56,12 @@ export class LoadedSkills {
   /** The instructions for an earlier slash command. The model reads the current version, so its rules apply too. */
   recall(skill: LoadedSkill, given: string): string {
     const record = this.#state.loads.get(skill.name);
-    const digest = hashText(renderInstructions(skill, record?.arguments));
+    const digest = hashText(this.#render(skill, record?.arguments));
     if (record?.digest !== undefined && record.digest !== digest && !record.released) {
       this.hold(skill);
       this.#update(skill.name, { digest });
     }
-    return renderInstructions(skill, given);
+    return this.#render(skill, given);
   }
 
   /** Lets the model start a skill that the user has called, whatever its flags, until the turn ends. */
@@ -130,7 +131,7 @@ export class LoadedSkills {
       if (!isDue) continue;
       try {
         const skill = await this.#options.catalog.load(name);
-        const text = renderInstructions(skill, record.arguments);
+        const text = this.#render(skill, record.arguments);
         if (record.digest !== undefined && record.digest !== hashText(text)) this.hold(skill);
         this.#update(name, { digest: hashText(text), inContext: true });
         texts.push(text);
@@ -139,6 +140,10 @@ export class LoadedSkills {
       }
     }
     return texts;
+  }
+
+  #render(skill: LoadedSkill, given: string | undefined): string {
+    return renderInstructions(asPlaced(skill, this.#options.workspace), given);
   }
 
   #update(name: string, change: LoadRecord): void {

@@ -13,6 +13,7 @@ import type { Disclosure } from './disclosure.js';
 import type { Guard } from './guard.js';
 import type { LoadedSkills } from './loaded-skills.js';
 import type { ConversationContext } from './state.js';
+import { workspaceTools } from './workspace-tools.js';
 
 export interface ConversationParts {
   readonly disclosure: Disclosure;
@@ -47,12 +48,13 @@ export class SkillLoader {
     const { options, state } = this.#context;
     const { disclosure, delegation } = this.#parts;
     if (state.loads.size === 0 && !options.catalog.skills.some(({ modelInvocable }) => modelInvocable)) {
-      return delegation.tools();
+      return [...workspaceTools(this.#context), ...delegation.tools()];
     }
     return [
       skillTool((name, given, signal) => this.#runSkillTool(name, given, signal)),
       fileTool((name, path) => this.#readFile(name, path)),
       ...(disclosure.needsSearch() ? [searchTool((query) => disclosure.search(query))] : []),
+      ...workspaceTools(this.#context),
       ...delegation.tools(),
     ];
   }

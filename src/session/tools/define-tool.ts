@@ -14,7 +14,7 @@ const TYPE_CHECKS = {
 /** A tool whose input is checked against its schema, and which returns expected errors as failed results. */
 export function defineTool<Input>(
   { name, description, properties, required }: ToolDefinition,
-  work: (input: Input, signal?: AbortSignal) => Promise<string>,
+  work: (input: Input, signal?: AbortSignal) => Promise<string | ToolResult>,
 ): SessionTool {
   const parseInput = (input: unknown): Input => {
     const entries = Object.entries(properties).map(([key, { type }]) => {
@@ -33,9 +33,10 @@ export function defineTool<Input>(
 }
 
 /** The text that the work gives, or an expected error as a failed result. */
-export async function toToolResult(work: () => Promise<string>): Promise<ToolResult> {
+export async function toToolResult(work: () => Promise<string | ToolResult>): Promise<ToolResult> {
   try {
-    return { text: await work(), failed: false };
+    const result = await work();
+    return typeof result === 'string' ? { text: result, failed: false } : result;
   } catch (error) {
     const failure = asSkillkeepError(error);
     if (hasCode(failure, 'unexpected', 'aborted')) throw error;

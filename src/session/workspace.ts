@@ -1,0 +1,53 @@
+import type { LoadedSkill, SkillStore } from '../catalog/types.js';
+import { SKILL_FILE } from '../format/skill.js';
+import type { Restriction } from '../policy/types.js';
+import type { SessionPolicy } from './session-policy.js';
+import type { Workspace } from './types.js';
+
+/** The input of each of a workspace's tools. */
+export type WorkspaceInputs = {
+  Read: { file_path: string; offset?: number; limit?: number };
+  Write: { file_path: string; content: string };
+  Edit: { file_path: string; old_string: string; new_string: string; replace_all?: boolean };
+  Glob: { pattern: string; path?: string };
+  Grep: { pattern: string; path?: string; glob?: string; ignore_case?: boolean };
+  Bash: { command: string; timeout?: number };
+};
+
+/** The session offers these, but a host chooses among them as among its own. */
+export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep', 'Bash'];
+
+/**
+ * The policy for a session with a workspace. The model names a skill's files by where the workspace has them,
+ * so that is the folder that counts as the skill's own, and that `${CLAUDE_SKILL_DIR}` in its rules stands for.
+ */
+export function workspacePolicy(
+  policy: SessionPolicy,
+  store: SkillStore,
+  workspace: Workspace | undefined,
+): SessionPolicy {
+  if (!workspace) return policy;
+  // A policy compiles each restriction once, by its identity.
+  const placed = new WeakMap<Restriction, Restriction>();
+  const place = (held: Restriction): Restriction => {
+    if (held.kind === 'subagent' || !store.find(held.name)) return held;
+    if (!placed.has(held)) placed.set(held, { ...held, dir: workspace.folderOf(held) });
+    return placed.get(held) ?? held;
+  };
+  return {
+    ...policy,
+    decide: (call, active = []) => policy.decide(call, active.map(place)),
+    // Tools look at the files on this machine, so only a skill with no folder here needs one.
+    fileRules: (call, active = []) =>
+      policy.fileRules(
+        call,
+        active.map((held) => (held.dir === undefined ? place(held) : held)),
+      ),
+  };
+}
+
+/** The skill as the model is told of it. */
+export function asPlaced(skill: LoadedSkill, workspace: Workspace | undefined): LoadedSkill {
+  const dir = workspace?.folderOf(skill);
+  return dir === undefined || dir === skill.dir ? skill : { ...skill, dir, path: `${dir}/${SKILL_FILE}` };
+}
