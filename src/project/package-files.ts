@@ -46,7 +46,7 @@ export function isRepackaged(): boolean {
   return !(dir && file && isInside(dir, file) && existsSync(join(dir, CLI_FILE)));
 }
 
-function findInPackage(name: string): string | undefined {
+export function findInPackage(name: string): string | undefined {
   const dir = findPackageDir();
   return dir && existsSync(join(dir, name)) ? join(dir, name) : undefined;
 }
@@ -55,7 +55,7 @@ function findInPackage(name: string): string | undefined {
  * The package is above this module, unless a host has bundled the module. It may then be in a node_modules
  * above the bundle. The working folder is never searched, since it may be an untrusted repository.
  */
-function findPackageDir(): string | undefined {
+export function findPackageDir(): string | undefined {
   const file = runningFile();
   if (!file) return undefined;
   return [...foldersUpward(dirname(file))]
