@@ -1,7 +1,7 @@
 // Writes dist/: the library as plain compiler output, and the CLI as a bundle.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
 import { VERSION } from '../src/core/build.js';
@@ -27,7 +27,7 @@ rmSync('dist/lib/core/build.js.map');
 
 // The CLI is bundled because resolving its libraries at run time costs more than most commands' own work.
 await build({
-  input: { main: 'src/cli/main.ts' },
+  input: { main: 'src/cli/main.ts', launcher: 'src/tools/sandbox/launcher.ts' },
   platform: 'node',
   // Where a package has an ES build, unused parts of it can be dropped.
   resolve: { mainFields: ['module', 'main'] },
@@ -53,3 +53,7 @@ await build({
     sourcemap: true,
   },
 });
+
+// The bundled sandbox runtime looks for this beside itself, and otherwise asks npm, which is slow.
+const JAVA_AGENT = 'vendor/java-proxy-agent/srt-proxy-agent.jar';
+cpSync(`node_modules/@anthropic-ai/sandbox-runtime/${JAVA_AGENT}`, `dist/cli/${JAVA_AGENT}`);

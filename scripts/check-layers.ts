@@ -13,6 +13,7 @@ const LAYERS = [
   'review',
   'sources',
   'plugins',
+  'tools',
   'session',
   'catalog',
   'search',

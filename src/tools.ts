@@ -1,0 +1,4 @@
+export type { Workspace } from './session/types.js';
+export type { Executor, ExecutorResult } from './tools/executor.js';
+export type { WorkspaceOptions } from './tools/options.js';
+export { createWorkspace } from './tools/workspace.js';
