@@ -163,6 +163,12 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/convert.js'),
   },
   {
+    name: 'run',
+    group: 'Run',
+    summary: "Run a skill's script in a sandbox",
+    load: () => import('./commands/run.js'),
+  },
+  {
     name: 'serve',
     group: 'Run',
     summary: 'Serve skills over MCP',

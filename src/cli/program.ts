@@ -42,7 +42,8 @@ export async function run(args: readonly string[]): Promise<void> {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
     const error = asSkillkeepError(thrown instanceof CommanderError ? asUsageError(thrown, chosen) : thrown);
     const { code, message, hint } = error;
-    if (args.includes('--json')) printJson({ error: { code, message, hint } });
+    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    if (own.includes('--json')) printJson({ error: { code, message, hint } });
     else tellError(error);
     if (code === 'unexpected' && error.cause instanceof Error) {
       write('stderr', printable(`${error.cause.stack}\n`));
