@@ -14,11 +14,18 @@ export default defineConfig({
         test: {
           name: 'main',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/corpus/**', 'test/real-clients/**', 'test/package/**', 'test/windows/**'],
+          exclude: [
+            'test/corpus/**',
+            'test/real-clients/**',
+            'test/package/**',
+            'test/sandbox/**',
+            'test/windows/**',
+          ],
         },
       },
       { extends: true, test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'] } },
       { extends: true, test: { name: 'clients', include: ['test/real-clients/**/*.test.ts'] } },
+      { extends: true, test: { name: 'sandbox', include: ['test/sandbox/**/*.test.ts'] } },
       { extends: true, test: { name: 'windows', include: ['test/windows/**/*.test.ts'] } },
       {
         extends: true,

@@ -59,12 +59,34 @@ describe.each(NODES)('on %s', (node) => {
   });
 });
 
+describe.each(NODES)('the sandbox on %s', (node) => {
+  test('the CLI runs a script with nothing else installed', async () => {
+    const script = ['${CLAUDE_SKILL_DIR}/scripts/repeat.sh', '2', 'true'];
+    await run(tempDir(), ['skillkeep', 'run', 'debugging', '--allow-host', 'localhost:1', '--', ...script], {
+      node,
+    });
+  });
+
+  test('skillkeep/tools names the peer that it lacks, and with it keeps commands from its own code', async () => {
+    const bash = evaluate(`
+      import { createSession, loadCatalog } from 'skillkeep';
+      import { createWorkspace } from 'skillkeep/tools';
+      const session = createSession({ catalog: await loadCatalog(), workspace: createWorkspace() });
+      const [{ text }] = await session.runStep([{ tool: 'Bash', input: { command: 'touch node_modules/x' } }]);
+      console.log(text);`);
+    expect((await run(bareHost, bash, { node })).stdout).toContain(
+      'npm install @anthropic-ai/sandbox-runtime',
+    );
+    expect((await run(installed.fullHost, bash, { node })).stdout).toContain('Read-only file system');
+  });
+});
+
 test('publint finds nothing', () => run(ROOT, [tool('publint'), 'run', '--strict', tarball]));
 
 test("a host gets the library's packages, and neither the CLI's nor the MCP SDK", async () => {
   const { stdout } = await run(bareHost, ['npm', 'ls', '--all', '--parseable']);
   expect(stdout).toMatch(/js-yaml$/m);
-  expect(stdout).not.toMatch(/commander|clack|modelcontextprotocol/);
+  expect(stdout).not.toMatch(/commander|clack|modelcontextprotocol|sandbox-runtime/);
   const licences = join(bareHost, 'node_modules/skillkeep/dist/cli/THIRD-PARTY-LICENSES.txt');
   expect(fs.readFileSync(licences, 'utf8')).toContain('===== @modelcontextprotocol/server ');
 });
