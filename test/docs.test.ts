@@ -8,6 +8,7 @@ import { CLI, makeProject, runProgram } from './support/cli.js';
 import { PAGES, ROOT, read, readBlocks, typeScriptExample } from './support/docs.js';
 import { executable, link, skillText, tempDir, writeFiles } from './support/files.js';
 import { git, makeRepo } from './support/git.js';
+import { canRun } from './support/programs.js';
 
 /** A project with `code-review` installed, in which `acme/skills` is a repository on this machine. */
 async function readersProject() {
@@ -35,6 +36,13 @@ async function readersProject() {
   return project;
 }
 
+const hasSandbox = () =>
+  canRun('socat', '-V') &&
+  canRun(
+    'bwrap',
+    ...'--unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true'.split(' '),
+  );
+
 /** The commands that run a code block, and the files that they need. */
 function stepsFor({ language, text }) {
   if (language === 'js') return [{ text, command: [process.execPath, '--input-type=module', '-e', text] }];
@@ -43,7 +51,8 @@ function stepsFor({ language, text }) {
     return [{ text, command, files: typeScriptExample(text) }];
   }
   const lines = language === 'sh' ? (text.match(/^(skillkeep|echo) .*/gm) ?? []) : [];
-  return lines.map((line) => ({ text: line, command: ['sh', '-c', line] }));
+  const runnable = lines.filter((line) => !line.startsWith('skillkeep run') || hasSandbox());
+  return runnable.map((line) => ({ text: line, command: ['sh', '-c', line] }));
 }
 
 test.each(PAGES)('the examples of %s run', async (page) => {
