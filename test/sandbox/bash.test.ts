@@ -8,8 +8,12 @@ import { git } from '../support/git.js';
 import { openWorkspace } from '../tools/support.js';
 import { markerServer, processesWith } from './support.js';
 
-/** The gate cannot see what a script does, so only the sandbox stands in its way. */
-const withScript = (text, files = {}) => ({ ...files, 'go.sh': `exec 2>/dev/null\n${text}\ntrue\n` });
+/** A script that the gate cannot see into, so that only the sandbox stands in its way. */
+function withScript(text, files = {}) {
+  const hex = Buffer.from(`exec 2>/dev/null\n${text}\ntrue`).toString('hex');
+  const args = `['-c', Buffer.from('${hex}', 'hex').toString(), '-', ...process.argv.slice(2)]`;
+  return { ...files, 'go.cjs': `require('child_process').spawnSync('bash', ${args}, { stdio: 'inherit' });` };
+}
 
 test('Bash gives output and errors in order, the exit code, and at most the cap', async () => {
   const { call, sh } = await openWorkspace();
@@ -57,7 +61,7 @@ test("the policy's path rules hold inside a script", async () => {
     rules,
     session: { approve: () => true },
   });
-  expect(await sh('bash go.sh')).toBe('open');
+  expect(await sh('node go.cjs')).toBe('open');
   expect(readFiles(cwd)).toEqual({ ...withScript(script, files), new: 'new\n' });
   expect(await sh('cat asked')).toBe('MARKER');
 });
@@ -65,7 +69,7 @@ test("the policy's path rules hold inside a script", async () => {
 test.each([
   ['disallowed-tools: Write', 'docs\nsrc\nown', []],
   ['tools: Bash, Write(out/**)', 'docs\nsrc\nown', ['out/new']],
-  ['tools: Bash, Read(docs/**), Read(go.sh), Write(out/**)', 'docs\nown', ['out/new']],
+  ['tools: Bash, Read(docs/**), Read(go.cjs), Write(out/**)', 'docs\nown', ['out/new']],
   ['permissions: { Bash: { denied_paths: [src/**] } }', 'docs\nown', ['new', 'out/new']],
 ])('a loaded skill with "%s" narrows the sandbox', async (more, seen, written) => {
   const files = withScript('cat docs/a src/b "$1"; touch new out/new', {
@@ -76,7 +80,7 @@ test.each([
   const skills = { 'a/SKILL.md': skillText('a', { more }), 'a/own': 'own' };
   const { cwd, root, session, sh } = await openWorkspace({ files, skills });
   await session.load('a');
-  expect(await sh(`bash go.sh ${root}/a/own`)).toBe(seen);
+  expect(await sh(`node go.cjs ${root}/a/own`)).toBe(seen);
   expect(Object.keys(readFiles(cwd)).filter((path) => !(path in files))).toEqual(written);
 });
 
