@@ -15,11 +15,11 @@ function show(activity: string): void {
 
 /** A log needs no running count, but should say why a command is taking long. */
 function logger(): (activity: string) => void {
-  let lastLine = performance.now();
+  let lastLine = Date.now();
   return (activity) => {
-    const isDue = /^Fetching .*iB/.test(activity) && performance.now() - lastLine > LOG_EVERY_MS;
+    const isDue = /^Fetching .*iB/.test(activity) && Date.now() - lastLine > LOG_EVERY_MS;
     if (!isDue && !activity.startsWith('Waiting')) return;
-    lastLine = performance.now();
+    lastLine = Date.now();
     write('stderr', `${oneLine(activity)}.\n`);
   };
 }
