@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import type { ClientId } from '../clients/names.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, messageOf, SkillkeepError } from '../core/errors.js';
-import { byName } from '../core/order.js';
 import { isWithin } from '../core/paths.js';
 import { shellWord } from '../core/shell-word.js';
 import { didYouMean } from '../core/suggest.js';
@@ -12,23 +11,17 @@ import type { ItemKind } from '../items/kinds.js';
 import { isFolderKind } from '../items/kinds.js';
 import type { Origin } from '../project/lock-entry.js';
 import { commandIn } from '../project/scope.js';
-import {
-  askedPath,
-  type Candidate,
-  findCandidates,
-  findCandidatesIn,
-  findLinkedSkills,
-} from './candidates.js';
+import { askedPath, type Candidate, findCandidates, findCandidatesIn } from './candidates.js';
 import type { Fetcher } from './fetcher.js';
 import { fetchAhead, plainPath } from './item-files.js';
+import { ItemReader } from './item-reader.js';
 import { followLinks } from './links.js';
 import { typedAddress } from './locator.js';
 import { isTranslation, pickNamesake } from './namesakes.js';
 import { describeLeftOut, holds, type SourcePlugin } from './plugin.js';
 import { listedManifests, type Plugins, readPlugins } from './plugins.js';
 import type { Pointer, Snapshot } from './source.js';
-import { readSourceItem, type SourceItem } from './source-item.js';
-import { listedGitmodules, reportSubmodules } from './submodules.js';
+import type { SourceItem } from './source-item.js';
 
 export interface IndexOptions {
   /** The clients that a build must fit. It is called only when a source has builds to choose from. */
@@ -44,22 +37,20 @@ export interface IndexOptions {
 /** Past this many, a marketplace's plugins are not all fetched just to look for a name. */
 const MOST_PLUGINS_SEARCHED = 10;
 
-/** What one snapshot offers of one kind, and the rules for choosing among it. It reads no more than it must. */
+/** The rules for choosing among one snapshot's skills or subagents. They read no more than they must. */
 export class SourceIndex {
+  readonly reader: ItemReader;
   readonly #snapshot: Snapshot;
   readonly #kind: ItemKind;
   readonly #fetcher: Fetcher;
-  readonly #candidates: readonly Candidate[];
-  readonly #items = new Map<Candidate, Promise<SourceItem>>();
   readonly #options: IndexOptions;
-  #linked: Promise<Candidate[]> | undefined;
   #plugins: Promise<Plugins> | undefined;
 
   constructor(snapshot: Snapshot, kind: ItemKind, fetcher: Fetcher, options: IndexOptions = {}) {
     this.#snapshot = snapshot;
     this.#kind = kind;
     this.#fetcher = fetcher;
-    this.#candidates = findCandidates(snapshot, kind);
+    this.reader = new ItemReader(snapshot, kind, fetcher);
     this.#options = options;
   }
 
@@ -69,27 +60,18 @@ export class SourceIndex {
    */
   async fetchAhead(names: readonly string[]): Promise<void> {
     const likely = names.map((typed) =>
-      typed === '*' ? this.#candidates.filter(({ isIncidental }) => !isIncidental) : this.#likely(typed),
+      typed === '*'
+        ? this.reader.candidates.filter(({ isIncidental }) => !isIncidental)
+        : this.#likely(typed),
     );
     const needsSearch = names.includes('*') || likely.some((candidates) => candidates.length === 0);
     const below = names.flatMap((typed, at) =>
       typed.includes('/') && likely[at]?.length === 0 ? this.#below(plainPath(typed)) : [],
     );
     await Promise.all([
-      this.#fetchWhole([...likely.flat(), ...below]),
-      needsSearch && this.#fetchDefinitions(),
+      this.reader.fetchWhole([...likely.flat(), ...below]),
+      needsSearch && this.reader.fetchDefinitions(),
     ]);
-  }
-
-  /** Everything in the snapshot itself, loadable or not. */
-  async items(): Promise<SourceItem[]> {
-    this.#linked ??= this.#findLinked(askedPath(this.#snapshot));
-    const [linked] = await Promise.all([this.#linked, this.#fetchDefinitions()]);
-    const items = await this.#read([...this.#candidates, ...linked]);
-    // Any Markdown file might be an item of one file, so one without frontmatter is no fault.
-    return items
-      .filter(({ diagnostics }) => isFolderKind(this.#kind) || diagnostics[0]?.code !== 'missing-frontmatter')
-      .sort(byName);
   }
 
   /** The source's own plugins that hold an item. */
@@ -108,8 +90,8 @@ export class SourceIndex {
   /** The one that the source's own path leads to, if it leads to one. */
   async addressed(): Promise<SourceItem | undefined> {
     const asked = askedPath(this.#snapshot);
-    const [item] = await this.#readWhole(this.#candidates.filter(({ path }) => path === asked));
-    const below = this.#candidates.filter(({ path, isIncidental }) => path !== asked && !isIncidental);
+    const [item] = await this.reader.readWhole(this.reader.candidates.filter(({ path }) => path === asked));
+    const below = this.reader.candidates.filter(({ path, isIncidental }) => path !== asked && !isIncidental);
     if (item && below.length > 0) {
       const paths = below
         .slice(0, 8)
@@ -133,11 +115,11 @@ export class SourceIndex {
     const { pointer } = this.#options;
     const pointedTo = pointer && plugins.own.get(pointer.name);
     if (pointedTo) return this.#fromPlugin(pointedTo);
-    const wanted = this.#withoutPassedOver(await this.items(), (candidate) =>
+    const wanted = this.#withoutPassedOver(await this.reader.items(), (candidate) =>
       plugins.counts(candidate) ? undefined : 'its plugin does not count it',
     );
     this.#fetcher.diagnostics.push(...this.#leftOut([...plugins.own.values()], 'info'));
-    await this.reportSubmodules();
+    await this.reader.reportSubmodules();
     const followed = await this.#followedUnasked();
     for (const { name } of (await this.pointers()).filter((other) => !followed.includes(other))) {
       if (plugins.own.has(name)) continue;
@@ -159,21 +141,12 @@ export class SourceIndex {
     this.#fetcher.diagnostics.push(...this.#leftOut(plugins, 'warning'));
   }
 
-  /** Says which submodules were not searched, and how to add them. */
-  async reportSubmodules(): Promise<void> {
-    if (!isFolderKind(this.#kind)) return;
-    const { source, commit, path } = this.#snapshot.origin;
-    await this.#fetcher.once(`submodules ${source} ${commit} ${path}`, async () => {
-      this.#fetcher.diagnostics.push(...(await reportSubmodules(this.#snapshot)));
-    });
-  }
-
   /** The items that a name, a path, a folder, a plugin's name or `plugin:name` means. */
   async named(typed: string): Promise<SourceItem[]> {
     const found = await this.#find(typed);
     if (found.length > 0) return found;
-    const names = [...(await this.items()), ...(await this.pointers())].map(({ name }) => name);
-    await this.reportSubmodules();
+    const names = [...(await this.reader.items()), ...(await this.pointers())].map(({ name }) => name);
+    await this.reader.reportSubmodules();
     const mayBeRef =
       this.#snapshot.origin.commit && /^(v?\d|(main|master|dev|develop|next|latest)$)/.test(typed);
     const hint = `${didYouMean(typed, names)}Add --list to see what it has.${mayBeRef ? ` For a branch or a tag, write #${typed} after the source.` : ''}`;
@@ -188,22 +161,22 @@ export class SourceIndex {
   #likely(typed: string): Candidate[] {
     if (typed.includes('/')) {
       const wanted = plainPath(typed.replace(/\/SKILL\.md$/, ''));
-      return this.#candidates.filter(({ path }) => path === wanted);
+      return this.reader.candidates.filter(({ path }) => path === wanted);
     }
     const slug = slugOf(typed);
-    return this.#candidates.filter(({ label }) => slugOf(label) === slug);
+    return this.reader.candidates.filter(({ label }) => slugOf(label) === slug);
   }
 
   async #find(typed: string): Promise<SourceItem[]> {
     const slug = slugOf(typed);
-    const labelled = await this.#readWhole(this.#likely(typed));
+    const labelled = await this.reader.readWhole(this.#likely(typed));
     if (typed.includes('/')) return labelled.length > 0 ? labelled : this.#findByPath(typed);
     const isNamed = (item: SourceItem): boolean => item.name === slug && item.definition !== undefined;
     // A folder and a frontmatter that agree settle it, without reading the rest.
     for (const read of [
       async (): Promise<SourceItem[]> =>
         labelled.every(({ candidate }) => isTranslation(candidate.path)) ? [] : labelled,
-      (): Promise<SourceItem[]> => this.items(),
+      (): Promise<SourceItem[]> => this.reader.items(),
     ]) {
       const matches = (await read()).filter(isNamed);
       if (matches.length > 0) return [await this.#pick(matches)];
@@ -214,7 +187,9 @@ export class SourceIndex {
     const pointer = (await this.pointers()).find((listed) => listed.name === plugin);
     const own = pointer ? undefined : (await this.#readPlugins()).own.get(plugin);
     const inPlugin = own
-      ? (await this.items()).filter((item) => holds(own, item.candidate) && (!name || item.name === name))
+      ? (await this.reader.items()).filter(
+          (item) => holds(own, item.candidate) && (!name || item.name === name),
+        )
       : [];
     if (own && inPlugin.length > 0) return name ? this.#onePerName(inPlugin) : this.#fromPlugin(own);
 
@@ -240,34 +215,30 @@ export class SourceIndex {
     for (const path of new Set([posix.join(asked, plain), ...(isWithin(asked, plain) ? [plain] : [])])) {
       const real = await followLinks(this.#snapshot, path);
       if (real === undefined || this.#snapshot.isSingleFile) continue;
-      const exact = this.#candidates.filter((candidate) => candidate.path === real);
-      const found = await (exact.length > 0 ? this.#readWhole(exact) : this.#fromFolder(real));
+      const exact = this.reader.candidates.filter((candidate) => candidate.path === real);
+      const found = await (exact.length > 0 ? this.reader.readWhole(exact) : this.#fromFolder(real));
       if (found.length > 0) return found;
     }
-    const named = (await this.items()).filter(({ definition }) => definition?.name === typed);
+    const named = (await this.reader.items()).filter(({ definition }) => definition?.name === typed);
     return named.length > 0 ? [await this.#pick(named)] : [];
   }
 
-  async #findLinked(folder: string): Promise<Candidate[]> {
-    return this.#kind === 'skill' ? findLinkedSkills(this.#snapshot, folder) : [];
-  }
-
   #below(folder: string): Candidate[] {
-    return this.#candidates.filter(({ path }) => isWithin(folder, path));
+    return this.reader.candidates.filter(({ path }) => isWithin(folder, path));
   }
 
   /** As `everything`, for one folder. That the folder itself is in a test or a skill is no reason to pass over. */
   async #fromFolder(folder: string): Promise<SourceItem[]> {
-    const items = await this.#readWhole([
+    const items = await this.reader.readWhole([
       ...findCandidatesIn(this.#snapshot, this.#kind, folder),
-      ...(await this.#findLinked(folder)),
+      ...(await this.reader.findLinked(folder)),
     ]);
     return this.#onePerName(this.#withoutPassedOver(items));
   }
 
   async #fromPlugin(plugin: SourcePlugin): Promise<SourceItem[]> {
     const { own } = await this.#readPlugins();
-    const items = await this.items();
+    const items = await this.reader.items();
     const held = items.filter(({ candidate }) => holds(plugin, candidate));
     const leftOut = this.#leftOut([plugin], 'warning');
     const strays = items.filter(
@@ -336,7 +307,7 @@ export class SourceIndex {
 
   /** A source with skills of its own is not taken to mean other people's as well. */
   async #followedUnasked(): Promise<readonly Pointer[]> {
-    return this.#candidates.length > 0 ? [] : this.pointers();
+    return this.reader.candidates.length > 0 ? [] : this.pointers();
   }
 
   async #follow(pointer: Pointer): Promise<SourceIndex> {
@@ -381,41 +352,6 @@ export class SourceIndex {
     const { item, note } = await pickNamesake(items, () => this.#options.readClients?.() ?? []);
     if (note) this.#fetcher.diagnostics.push(note);
     return item;
-  }
-
-  #fetchWhole(candidates: readonly Candidate[]): Promise<void> {
-    return fetchAhead(
-      this.#snapshot,
-      this.#kind,
-      [...new Set(candidates)].map(({ path }) => path),
-    );
-  }
-
-  /** With the manifests, since whoever lists the items asks for the plugins next. */
-  #fetchDefinitions(): Promise<void> {
-    const files = [
-      ...this.#candidates.map(({ file }) => file),
-      ...listedManifests(this.#snapshot),
-      ...listedGitmodules(this.#snapshot),
-    ];
-    const linked = this.#candidates.filter(({ file }) => file.kind === 'link').map(({ path }) => path);
-    return fetchAhead(this.#snapshot, this.#kind, linked, files);
-  }
-
-  /** For items that are likely to be installed: their other files come in the same transfer as their definitions. */
-  async #readWhole(candidates: readonly Candidate[]): Promise<SourceItem[]> {
-    await this.#fetchWhole(candidates);
-    return this.#read(candidates);
-  }
-
-  #read(candidates: readonly Candidate[]): Promise<SourceItem[]> {
-    return Promise.all(
-      candidates.map((candidate) => {
-        const item = this.#items.get(candidate) ?? readSourceItem(this.#snapshot, this.#kind, candidate);
-        this.#items.set(candidate, item);
-        return item;
-      }),
-    );
   }
 
   #readPlugins(): Promise<Plugins> {

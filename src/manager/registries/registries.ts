@@ -49,7 +49,7 @@ async function refresh(registry: KnownRegistry, layout: Layout, fetcher: Fetcher
   );
   const index = new SourceIndex(snapshot, 'skill', fetcher);
   const skills = new Map<string, string>();
-  for (const { name, definition, diagnostics, candidate } of await index.items()) {
+  for (const { name, definition, diagnostics, candidate } of await index.reader.items()) {
     if (definition && !candidate.isIncidental && !skills.has(name)) {
       skills.set(name, definition.description.trim());
     }

@@ -96,7 +96,7 @@ async function describePlugins(snapshot: Snapshot, fetcher: Fetcher): Promise<Av
 }
 
 async function describe(index: SourceIndex, kind: ItemKind): Promise<Available[]> {
-  const items = (await index.items()).map(async ({ name, definition, candidate, diagnostics }) => ({
+  const items = (await index.reader.items()).map(async ({ name, definition, candidate, diagnostics }) => ({
     kind,
     name,
     description: definition?.description.trim() ?? '',
@@ -105,7 +105,7 @@ async function describe(index: SourceIndex, kind: ItemKind): Promise<Available[]
     error: diagnostics.find(({ severity }) => severity === 'error')?.message,
     body: definition?.body,
   }));
-  await index.reportSubmodules();
+  await index.reader.reportSubmodules();
   const pointers = kind === DEFAULT_KIND ? await index.pointers() : [];
   return [
     ...(await Promise.all(items)),

@@ -10,9 +10,9 @@ import { commandIn } from '../../../project/scope.js';
 import { findCandidates } from '../../../sources/candidates.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { fetchAhead, listedAt, plainPath, readItemFiles } from '../../../sources/item-files.js';
+import { ItemReader } from '../../../sources/item-reader.js';
 import { languageOf } from '../../../sources/namesakes.js';
 import type { Snapshot } from '../../../sources/source.js';
-import { SourceIndex } from '../../../sources/source-index.js';
 import { readSourceItem, type SourceItem } from '../../../sources/source-item.js';
 import { unlessGone } from '../../plan/locked-files.js';
 
@@ -31,7 +31,7 @@ export async function findAgain(
   if (inPlace && goesBy(inPlace, name)) return inPlace;
 
   const whole = { ...snapshot, origin: { ...snapshot.origin, path: undefined } };
-  const namesakes = (await new SourceIndex(whole, item.kind, fetcher).items()).filter(
+  const namesakes = (await new ItemReader(whole, item.kind, fetcher).items()).filter(
     (sourceItem) => goesBy(sourceItem, name) && !sourceItem.candidate.isIncidental,
   );
   // A namesake that was there all along, such as a translation, is not where the skill went.
