@@ -116,7 +116,10 @@ export class Reach {
       const folder = this.#workspace.folderOf(skill);
       if (folder && isInside(folder, path)) return { skill, folder, route: portableRelative(folder, path) };
     }
-    return undefined;
+    // A skill may also read what its plugin shares, which the working folder need not hold.
+    const skill = this.#user.skills().find(({ dir, plugin }) => dir && plugin && isInside(plugin.dir, path));
+    if (!skill?.dir || isInside(this.#workspace.cwd, path)) return undefined;
+    return { skill, folder: skill.dir, route: portableRelative(skill.dir, path) };
   }
 
   /** Rules may name the file by where the model finds it, or by where it is on this machine. */

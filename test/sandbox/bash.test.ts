@@ -5,6 +5,7 @@ import { runProgram } from '../support/cli.js';
 import { ROOT } from '../support/docs.js';
 import { link, readFiles, skillText, tempDir, writeFiles } from '../support/files.js';
 import { git } from '../support/git.js';
+import { below, tidePlugin } from '../support/plugin.js';
 import { openWorkspace } from '../tools/support.js';
 import { markerServer, processesWith } from './support.js';
 
@@ -146,4 +147,24 @@ test('examples/workspace.js draws a chart with its skill', async () => {
   expect(stdout).toContain('North 310\nSouth 200\nWest 95');
   expect(stdout).toContain('Read: an image/png');
   expect(stdout).toContain('chart.png, report.md, sales.csv');
+});
+
+test("a plugin's skill reaches the files that its plugin shares, and no other plugin's", async () => {
+  const home = writeFiles(tempDir(), {
+    ...below('.agents/plugins/tide', tidePlugin()),
+    ...below('.agents/plugins/other', { '.claude-plugin/plugin.json': '{}', marker: 'MARKER' }),
+  });
+  const cwd = tempDir();
+  const session = createSession({
+    catalog: await loadCatalog({ cwd, home }),
+    workspace: createWorkspace({ cwd }),
+  });
+  const [path] = /\/\S+tables\.txt/.exec(await session.load('tide:tables'));
+  const other = `${home}/.agents/plugins/other/marker`;
+  const results = await session.runStep([
+    { tool: 'Read', input: { file_path: path } },
+    { tool: 'Bash', input: { command: `cat ${path} ${other}` } },
+    { tool: 'Read', input: { file_path: other } },
+  ]);
+  expect(results.map(({ text }) => text.match(/DATA-v1|MARKER/g))).toEqual([['DATA-v1'], ['DATA-v1'], null]);
 });

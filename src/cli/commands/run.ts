@@ -53,14 +53,25 @@ async function run(
   const catalog = await loadCatalog();
   const skill = await catalog.load(canonicalName(catalog, name));
   const dir = skill.dir && resolveRealPath(skill.dir);
+  const variables = {
+    ...(dir && { CLAUDE_SKILL_DIR: dir }),
+    ...(skill.plugin && { CLAUDE_PLUGIN_ROOT: resolveRealPath(skill.plugin.dir) }),
+  };
   const settings = readWorkspaceSettings({
     cwd: rules.cwd,
     allowHosts: allowHost,
     allowRead,
-    env: { ...Object.fromEntries(env.map((each) => [each, process.env[each]])), CLAUDE_SKILL_DIR: dir },
+    env: { ...Object.fromEntries(env.map((each) => [each, process.env[each]])), ...variables },
   });
   const command = words
-    .map((word) => shellWord(word.replaceAll('${CLAUDE_SKILL_DIR}', () => dir ?? '')))
+    .map((word) =>
+      shellWord(
+        word.replace(
+          /\$\{(CLAUDE_SKILL_DIR|CLAUDE_PLUGIN_ROOT)\}/g,
+          (whole, key: keyof typeof variables) => variables[key] ?? whole,
+        ),
+      ),
+    )
     .join(' ');
 
   const policy = sessionPolicy(createPolicy({ ...rules, uncovered: 'allow' }), catalog, []);

@@ -137,15 +137,18 @@ export class Sandbox {
     return home;
   }
 
-  /** Gives the folders of the loaded skills, having written those that exist only in memory. */
+  /** Gives the folders of the loaded skills and of their plugins, having written those that exist only in memory. */
   async #placeSkills({ catalog, skills }: SandboxCall): Promise<string[]> {
-    const folders: string[] = [];
+    const folders = new Set<string>();
     for (const skill of skills) {
       const folder = this.folderOf(skill);
       if (skill.dir === undefined) await writeSkill(catalog, skill.name, folder);
-      folders.push(folder);
+      folders.add(folder);
+      if (skill.plugin) folders.add(resolveRealPath(skill.plugin.dir));
     }
-    return folders;
+    return [...folders].filter(
+      (folder) => ![...folders].some((other) => other !== folder && isInside(other, folder)),
+    );
   }
 }
 
