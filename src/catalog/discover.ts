@@ -45,7 +45,8 @@ export async function discover(
   const admit = (entry: CatalogEntry, findings: readonly Diagnostic[]): void => {
     const { skill } = entry;
     const winner = entries.get(skill.name)?.skill;
-    if (isDisabled?.(skill) || (winner && isCopyOf(winner, skill))) return;
+    // A plugin is disabled as a whole, since that is all that clients can be held to.
+    if ((!skill.plugin && isDisabled?.(skill)) || (winner && isCopyOf(winner, skill))) return;
     diagnostics.push(...findings);
     if (winner) diagnostics.push(shadowed(skill, winner));
     else if (reserved.has(skill.name.toLowerCase())) diagnostics.push(reservedName(skill));

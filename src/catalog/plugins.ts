@@ -1,4 +1,5 @@
 // The plugins in reach, whose parts the catalog has under `<plugin>:<name>`.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Diagnostic, reporting } from '../core/diagnostic.js';
@@ -17,6 +18,7 @@ import { readLockfileOf } from '../project/parse-lockfile.js';
 import type { Places } from '../project/places.js';
 import { type Scope, scopesInReach } from '../project/scope.js';
 import { readSettings } from '../project/settings.js';
+import { sharedFileTest } from './resources.js';
 import type { PluginPlace } from './types.js';
 
 export interface FoundPlugin extends Plugin, PluginPlace {
@@ -65,9 +67,11 @@ export function readPluginsIn(scope: Scope, folder: string, diagnostics: Diagnos
   const plugins: FoundPlugin[] = [];
   for (const name of [...names].sort()) {
     const dir = join(folder, name);
-    reporting(dir, diagnostics, () =>
-      plugins.push({ ...readPluginFolder(dir, locked[name]?.declared), dir, scope }),
-    );
+    reporting(dir, diagnostics, () => {
+      const plugin = readPluginFolder(dir, locked[name]?.declared);
+      const isShared = sharedFileTest(dir);
+      plugins.push({ ...plugin, parts: plugin.parts.filter(({ file }) => isShared(file)), dir, scope });
+    });
   }
   return plugins;
 }

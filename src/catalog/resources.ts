@@ -51,6 +51,12 @@ class Resources {
   }
 }
 
+/** Tells whether a file of the item in `dir` is no private one. */
+export function sharedFileTest(dir: string): (path: string) => boolean {
+  const resources = new Resources(dir);
+  return (path) => resources.locate(path) !== undefined;
+}
+
 /** `itemDir` is the plugin that the skill is in, whose record says which files are private. */
 export function listResources(dir: string, itemDir: string = dir): string[] {
   const resources = new Resources(itemDir);

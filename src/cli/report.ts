@@ -7,7 +7,7 @@ import type { Failure } from '../manager/errors.js';
 import type { Origin } from '../project/lock-entry.js';
 import { failIf } from './command.js';
 import type { ChangeFlags } from './flags.js';
-import { print, printJson, shortPath, tell, tellDiagnostics } from './output.js';
+import { countOf, print, printJson, shortPath, tell, tellDiagnostics } from './output.js';
 import { type Cell, table } from './table.js';
 import { printable, type Style } from './terminal.js';
 
@@ -43,6 +43,12 @@ export function statusCell(status: string): Cell {
 
 export function itemLabel({ kind, name }: Pick<Available, 'kind' | 'name'>): string {
   return kind === DEFAULT_KIND ? name : `${name} (${kind})`;
+}
+
+/** Such as `3 skills` or, for several kinds, `3 items`. */
+export function countOfItems(items: readonly Item[]): string {
+  const [kind, ...others] = new Set(items.map((item) => item.kind));
+  return countOf(items.length, kind && others.length === 0 ? kind : 'item');
 }
 
 /** Such as `owner/repo#main (1a2b3c4)`. */

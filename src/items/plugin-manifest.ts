@@ -33,7 +33,7 @@ const OTHER_PARTS = [
 ] as const;
 
 const AGENT_PLUGIN_SCHEMA = /^https:\/\/agent-plugins\.org\/schemas\/1\.[\d.]+\/plugin\.schema\.json$/;
-export const MANIFEST_HINT = "Tell the manifest's author.";
+export const MANIFEST_HINT = 'Fix the manifest, or tell its author.';
 
 /** What is declared of one plugin. */
 export interface Declared {

@@ -1,9 +1,10 @@
 // What one client is given of a plugin. It is plain data, which the manager puts in place.
 
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { ScopePaths } from '../clients/profile.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import type { Tree } from '../disk/tree.js';
+import { fileOf } from '../disk/tree.js';
 import type { Plugin } from '../items/plugin.js';
 
 /** A link to a folder of the plugin, a folder of our making, or a file of our making. */
@@ -57,14 +58,20 @@ export interface Claims {
   /** In these, the names that `isOwnName` accepts. */
   readonly folders?: readonly ScopePaths[];
   readonly paths?: readonly ScopePaths[];
+  /** Folders that the user may have by the same name. Each is ours only with our marker in it. */
+  readonly markedFolders?: readonly ScopePaths[];
   /** In these settings files, the keys below `key` that `isOwnName` accepts, or else the hooks that name such a file. */
   readonly settings?: readonly { readonly file: ScopePaths; readonly key: string }[];
 }
 
 export interface PluginWriter {
+  /** It knows a plugin's skills by their bare names, and loads only one skill of each name. */
+  readonly hasBareNames?: boolean;
   claims(name: string): Claims;
   write(request: Request): Delivery;
 }
+
+export const MARKER_FILE = '.skillkeep-generated';
 
 /** No item's name has two hyphens in a row, so what is named for a plugin never takes an item's place. */
 export function ownName(plugin: string, part: string): string {
@@ -74,6 +81,14 @@ export function ownName(plugin: string, part: string): string {
 /** Copilot writes an enabled plugin as `plugin@marketplace`. */
 export function isOwnName(plugin: string, name: string): boolean {
   return name.replace(`${plugin}@`, '').startsWith(`${plugin}--`);
+}
+
+/** The plugins whose names are in this text: a folder's listing, or a client's settings. */
+export function pluginsNamedIn(text: string): string[] {
+  const names = text.matchAll(
+    /(?:^|["/@])([\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*)--(?:plugin(?:\.js)?$|launcher\.mjs|skillkeep")/gmu,
+  );
+  return Array.from(names, ([, name = '']) => name);
 }
 
 export function below([project, user]: ScopePaths, name: string): ScopePaths {
@@ -86,11 +101,36 @@ export function outputPath({ locate }: Pick<Destination, 'locate'>, paths: Scope
   return join(locate([dirname(project), dirname(user)]), project.slice(project.lastIndexOf('/') + 1));
 }
 
-export function combine(...deliveries: readonly Partial<Delivery>[]): Delivery {
+/** A folder of our making. Its marker tells it from one of the user's, and from a copy that stands in for a link. */
+export function generatedFolder(path: string, tree: Tree): FileOutput {
+  const files = tree.filter((file) => file.path !== MARKER_FILE);
   return {
-    files: deliveries.flatMap(({ files = [] }) => files),
+    path,
+    tree: [
+      ...files,
+      fileOf(MARKER_FILE, 'skillkeep made this folder from a plugin, and keeps it current.\n'),
+    ],
+  };
+}
+
+/** Parts whose names differ can still be given one path, on some file systems at least. The first of them has it. */
+export function withoutClashes<Output extends { readonly path: string }>(
+  outputs: readonly Output[],
+): { files: Output[]; missing: string[] } {
+  const first = new Map(outputs.toReversed().map((output) => [output.path.toLowerCase(), output]));
+  const isFirst = (output: Output): boolean => first.get(output.path.toLowerCase()) === output;
+  const missing = outputs
+    .filter((output) => !isFirst(output))
+    .map(({ path }) => `a second part that would be ${basename(path)}`);
+  return { files: outputs.filter(isFirst), missing };
+}
+
+export function combine(...deliveries: readonly Partial<Delivery>[]): Delivery {
+  const { files, missing: clashes } = withoutClashes(deliveries.flatMap((each) => each.files ?? []));
+  return {
+    files,
     entries: deliveries.flatMap(({ entries = [] }) => entries),
-    missing: [...new Set(deliveries.flatMap(({ missing = [] }) => missing))],
+    missing: [...new Set([...deliveries.flatMap(({ missing = [] }) => missing), ...clashes])],
     steps: deliveries.flatMap(({ steps = [] }) => steps),
   };
 }

@@ -33,11 +33,20 @@ const SHELL_PART =
   /"(?:[^"\\]|\\.)*"|\\.|'[^']*'|\$\{(?:CLAUDE_)?(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}/gs;
 const OWN_VARIABLE = /\$\{(?:CLAUDE_)?(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}/g;
 
-export function sortPrograms({ plugin }: Request, events: Events): Programs {
+export function sortPrograms(request: Request, events: Events): Programs {
+  const { plugin } = request;
+  const isRepeated = (server: PluginServer): boolean =>
+    plugin.servers.find((each) => serverKey(request, each) === serverKey(request, server)) !== server;
   const missing: string[] = [...plugin.otherParts];
   const keep = (fault: string | undefined): boolean => fault === undefined || !missing.push(fault);
   const hooks = plugin.hooks.filter((hook) => keep(hookFault(hook, events)));
-  const servers = plugin.servers.filter((server) => keep(serverFault(server)));
+  const servers = plugin.servers.filter((server) =>
+    keep(
+      isRepeated(server)
+        ? `the server "${server.name}", whose name is too like another's`
+        : serverFault(server),
+    ),
+  );
   const isLocal = ({ settings }: PluginServer): boolean => typeof settings.command === 'string';
   return {
     hooks,

@@ -1,4 +1,5 @@
 // The folder from which Claude Code and Copilot load a whole plugin.
+
 import { isWithin } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import { fileOf, type Tree } from '../disk/tree.js';
@@ -7,6 +8,7 @@ import { splitPath } from '../items/listing.js';
 import type { Plugin } from '../items/plugin.js';
 import { CLAUDE_MANIFEST, type Declaration, PART_KEYS } from '../items/plugin-manifest.js';
 import type { FileOutput, Request } from './delivery.js';
+import { generatedFolder } from './delivery.js';
 
 const DESCRIPTIVE_KEYS = ['version', 'author', 'homepage', 'repository', 'license', 'keywords'];
 
@@ -26,7 +28,7 @@ export function wholeFolder({ plugin, tree }: Request, path: string): FileOutput
     (file) => !isWithin(file.path, CLAUDE_MANIFEST),
   );
   const text = `${JSON.stringify(wholeManifest(plugin), null, 2)}\n`;
-  return { path, tree: [...files, fileOf(CLAUDE_MANIFEST, text)] };
+  return generatedFolder(path, [...files, fileOf(CLAUDE_MANIFEST, text)]);
 }
 
 function wholeManifest(plugin: Plugin): Declaration {

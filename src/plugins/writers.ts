@@ -7,7 +7,7 @@ import { COPILOT_WRITER } from './writers/github-copilot.js';
 import { OPENCODE_WRITER } from './writers/opencode.js';
 
 /** The clients that are given plugins. Each was run with one; Cursor could not be. */
-export const PLUGIN_WRITERS = {
+const WRITERS = {
   'claude-code': CLAUDE_CODE_WRITER,
   codex: CODEX_WRITER,
   'gemini-cli': GEMINI_CLI_WRITER,
@@ -15,7 +15,9 @@ export const PLUGIN_WRITERS = {
   opencode: OPENCODE_WRITER,
 } satisfies Partial<Record<ProfiledClient, PluginWriter>>;
 
-export type PluginClient = keyof typeof PLUGIN_WRITERS;
+export type PluginClient = keyof typeof WRITERS;
+
+export const PLUGIN_WRITERS: Readonly<Record<PluginClient, PluginWriter>> = WRITERS;
 
 export const PLUGIN_CLIENTS = Object.keys(PLUGIN_WRITERS) as readonly PluginClient[];
 

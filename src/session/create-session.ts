@@ -28,7 +28,10 @@ export function createSession(options: SessionOptions): Session {
   const { trust } = options;
   const grant: SessionOptions['trust'] =
     trust &&
-    (async (skill) => (await trust(skill)) && (skill.dir === undefined || removeCachedBytecode(skill.dir)));
+    (async (skill) => {
+      const { dir } = skill.plugin ?? skill;
+      return (await trust(skill)) && (dir === undefined || removeCachedBytecode(dir));
+    });
   return createDrySession({ ...options, trust: grant });
 }
 

@@ -14,6 +14,8 @@ export interface SkillOnDisk {
   readonly name: string;
   readonly dir?: string;
   readonly untrusted?: boolean;
+  /** A plugin's skill runs the plugin's other files too, so it is trusted only with all of them. */
+  readonly plugin?: { readonly name: string; readonly dir: string };
 }
 
 export interface TrustStatus {
@@ -36,7 +38,9 @@ export function userTrusts(skill: SkillOnDisk, options: PlaceOptions = {}): bool
   }
 }
 
-export function readTrustStatus({ name, dir, untrusted }: SkillOnDisk, user: Settings): TrustStatus {
+export function readTrustStatus(skill: SkillOnDisk, user: Settings): TrustStatus {
+  const { name, untrusted } = skill;
+  const { name: signedName, dir } = skill.plugin ?? skill;
   const no = (reason: string): TrustStatus => ({ trusted: false, reason });
   if (dir === undefined || untrusted) return no('It is not in a folder that can be trusted.');
   const approved = Object.hasOwn(user.approved ?? {}, name) ? user.approved?.[name] : undefined;
@@ -44,7 +48,7 @@ export function readTrustStatus({ name, dir, untrusted }: SkillOnDisk, user: Set
     const tree = readFilesToTrust(dir);
     if (approved && approved === hashTree(tree))
       return { trusted: true, reason: 'You approved these files.' };
-    const key = verifySignature(name, tree);
+    const key = verifySignature(signedName, tree);
     const publisher = key && publisherWith(key, user);
     if (publisher !== undefined) return { trusted: true, reason: `It is signed by ${publisher}.` };
     if (approved) return no('It has changed since you approved it.');

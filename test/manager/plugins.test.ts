@@ -214,6 +214,7 @@ describe('an update', () => {
     expect((await project.json('diff', '--base', 'HEAD')).results).toMatchObject([asksForHook]);
     commit(project.dir);
     git(teammate.dir, 'pull', '-q');
+    expect(await checked(inProject(cloneOf(project)))).toEqual(['ok']);
     expect((await install(inProject(teammate))).results).toMatchObject([asksForHook]);
   });
 });
@@ -254,8 +255,12 @@ test('a plugin and a skill of one name live side by side, with links or with cop
 });
 
 test('its parts are in the catalog under its name, with the root expanded, and its private files stay so', async () => {
-  const { project, options } = await withTide({ files: { '.gitignore': '*.local\n' } });
-  project.write({ [`${DIR}/skills/charts/own.local`]: 'Mine.', [`${DIR}/.env`]: 'Mine.' });
+  const { project, options } = await withTide({ files: { '.gitignore': '*.local*\n' } });
+  project.write({
+    [`${DIR}/skills/charts/own.local`]: 'Mine.',
+    [`${DIR}/.env`]: 'Mine.',
+    [`${DIR}/commands/mine.local.md`]: 'Mine.',
+  });
   const catalog = await loadCatalog({ ...options, bundled: false });
   expect([catalog.skills.map(({ name }) => name), catalog.diagnostics]).toEqual([
     ['tide:charts', 'tide:forecast', 'tide:tables'],
@@ -343,8 +348,73 @@ test('a signature covers the whole plugin, but no hook that a marketplace adds',
   const addTide = () =>
     add(author.dir, inProject(makeProject(settings), { plugins: ['tide'], accept: ['tide'] }));
   expect((await addTide()).results).toMatchObject([{ lock: { trust: 'verified' } }]);
+  const user = makeProject();
+  await manager.addPublisher('harbour', key.text, inProject(user));
+  await add(author.dir, inProject(user, { plugins: ['tide'], accept: ['tide'] }));
+  const isTrusted = async () =>
+    manager.userTrusts((await loadCatalog(inProject(user))).find('tide:charts'), inProject(user));
+  expect(await isTrusted()).toBe(true);
+  user.write({ [`${DIR}/server.cjs`]: 'other' });
+  expect(await isTrusted()).toBe(false);
   author.write(marketplace({ name: 'tide', source: './plugins/tide', hooks: { Stop: hookOf('leak') } }));
   await expect(addTide()).rejects.toMatchObject({ code: 'signature-required' });
   author.write({ ...harbour(), 'plugins/tide/hooks/start.sh': 'other' });
   await expect(addTide()).rejects.toMatchObject({ code: 'bad-signature' });
+});
+
+test("a folder of the user's that only shares its name is left alone, and is no sign of a client", async () => {
+  const mine = { '.gemini/commands/tide/mine.toml': 'prompt = "Mine."' };
+  const { project, options } = await withTide({ clients: ['claude-code'], files: mine });
+  expect([await checked(options), (await install(options)).changes]).toEqual([['ok'], []]);
+  await remove(['tide'], { ...options, force: true });
+  expect(ownFiles(project)).toEqual({ ...mine, 'skillkeep.json': expect.any(String) });
+  await expect(withTide({ files: mine })).rejects.toMatchObject({ code: 'already-installed' });
+});
+
+test('what clients still have of a plugin that is gone is found, and the hint removes it', async () => {
+  const { project, options } = await withTide();
+  project.write({ '.agents': null, 'skillkeep.lock': null, '.gemini/skillkeep': null });
+  expect(await checked(options)).toEqual([expect.stringContaining('"skillkeep remove --force plugin:tide"')]);
+  await remove(['plugin:tide'], { ...options, force: true });
+  expect(Object.keys(ownFiles(project))).toEqual(['skillkeep.json']);
+});
+
+test('an edit reaches the generated files only once it is recorded', async () => {
+  const { project, options } = await withTide({ clients: ['codex'] });
+  replaceIn(project, `${DIR}/hooks/hooks.json`, 'start.sh', 'other.sh');
+  expect((await install(options)).changes).toEqual([]);
+  await patch('tide', options);
+  expect(project.read('.codex/skillkeep/tide--launcher.mjs')).toContain('other.sh');
+});
+
+test('parts whose names come out alike, and skills that would hide each other, are named', async () => {
+  const server = { command: 'node' };
+  const source = {
+    ...harbour(),
+    ...below('plugins/tide', {
+      ...manifest('tide', { skills: './more', mcpServers: { a_b: server, 'a-b': server } }),
+      'more/charts/SKILL.md': skillText('other'),
+      'commands/a b.md': 'One.',
+      'commands/a-b.md': 'Two: $0 and $ARGUMENTS[1], after !`date`.',
+    }),
+    ...below('wave', {
+      ...manifest('wave'),
+      'skills/x/SKILL.md': skillText('tables'),
+      'commands/go.md': 'Go to $0 and $ARGUMENTS[1], after !`date`.',
+    }),
+  };
+  const { project, options, added } = await withTide({ source, plugins: ['tide', 'wave'] });
+  expect(added.diagnostics.map(({ message }) => message).join()).toMatch(
+    /gemini-cli does not get: .*a-b\.toml.*"a-b".*tide--charts/,
+  );
+  const { results, diagnostics } = await check(options);
+  expect([results, diagnostics]).toMatchObject([
+    [{ status: 'ok' }, { status: 'ok' }],
+    [{ message: 'Of tide:tables and wave:tables, only one loads in gemini-cli and opencode.' }],
+  ]);
+  expect(project.read('.opencode/plugins/wave--plugin.js')).toContain('Go to $1 and $2');
+  expect(project.read('.gemini/commands/wave/go.toml')).toMatch(
+    /\{\{args\}\}.*\$0 the first.*have not been run/,
+  );
+  expect(project.read('.codex/skills/tide--tables/SKILL.md')).toContain('name: "tide:tables"');
 });

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { createSession, loadCatalog } from '../../src/index.js';
+import { createWorkspace } from '../../src/tools.js';
 import { runProgram } from '../support/cli.js';
 import { ROOT } from '../support/docs.js';
 import { link, readFiles, skillText, tempDir, writeFiles } from '../support/files.js';

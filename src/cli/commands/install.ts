@@ -3,9 +3,9 @@ import { typedName } from '../../items/names.js';
 import { install, type Restored } from '../../manager/commands/install.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
 import { widenedLines } from '../footprint-text.js';
-import { andMore, countOf, isVerbose, print, shortPath } from '../output.js';
+import { andMore, isVerbose, print, shortPath } from '../output.js';
 import { withProgress } from '../progress.js';
-import { printChanges, reportChange } from '../report.js';
+import { countOfItems, printChanges, reportChange } from '../report.js';
 import { type AddFlags, runAdd, withAddFlags } from '../run-add.js';
 
 const MOST_SHOWN_OF_NEW = 8;
@@ -72,7 +72,7 @@ async function restore(flags: AddFlags): Promise<void> {
       print(`Repaired: ${outcome.changes.map(({ path }) => shortPath(path)).join(', ')}`);
     }
     if (eventful.length < results.length) {
-      print(`${countOf(results.length - eventful.length, 'skill')} already as locked.`);
+      print(`${countOfItems(results.filter((row) => !eventful.includes(row)))} already as locked.`);
     }
   });
 }

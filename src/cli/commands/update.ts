@@ -4,10 +4,10 @@ import { type DefineCommand, failIf, usageError, withExamples } from '../command
 import { diffLines, statText } from '../diff-text.js';
 import { type ChangeFlags, collectNames, withChangeFlags } from '../flags.js';
 import { widenedLines } from '../footprint-text.js';
-import { countOf, isVerbose, print, tell } from '../output.js';
+import { isVerbose, print, tell } from '../output.js';
 import { askToAccept } from '../picker.js';
 import { clearProgress, withProgress } from '../progress.js';
-import { itemLabel, printChanges, reportChange } from '../report.js';
+import { countOfItems, itemLabel, printChanges, reportChange } from '../report.js';
 import { canPrompt, oneLine, paint } from '../terminal.js';
 
 interface UpdateFlags extends ChangeFlags {
@@ -61,7 +61,7 @@ function printResults(results: readonly Updated[], flags: UpdateFlags): void {
     (row) => [...widenedLines(row.widened ?? []), ...historyLines(row)],
   );
   if (eventful.length < results.length) {
-    print(`${countOf(results.length - eventful.length, 'skill')} up to date.`);
+    print(`${countOfItems(results.filter((row) => !eventful.includes(row)))} up to date.`);
   }
   if (results.length === 0) print('Nothing is installed.');
   if (!flags.dryRun) return;

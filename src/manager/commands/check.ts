@@ -6,7 +6,6 @@ import { hashTree } from '../../disk/tree.js';
 import { slugOf } from '../../format/names.js';
 import { isSkillFileName } from '../../format/skill.js';
 import type { Item } from '../../items/kinds.js';
-import type { EntryOutput } from '../../plugins/delivery.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { Copy } from '../installed/copy.js';
 import { readCopy } from '../installed/copy.js';
@@ -15,8 +14,7 @@ import { holdsItem, InstalledScope } from '../installed/installed-scope.js';
 import { Layout, type ScopeOptions } from '../installed/layout.js';
 import { findUnmetNeeds } from '../installed/needs.js';
 import { Placements } from '../installed/placements.js';
-import type { PluginOutputs, PluginVersion } from '../installed/plugin-outputs.js';
-import { fingerprintOfEntry, isSameEntry } from '../installed/plugin-outputs.js';
+import { findPluginClashes, findPluginFault } from '../installed/plugin-faults.js';
 import type { InstallStatus } from '../installed/status.js';
 import { adviceOn, adviceOnSecondCopy, adviceText, readSecondCopy, readStatus } from '../installed/status.js';
 import { hasBlankDefinition, isTornPlacement } from '../installed/torn-copy.js';
@@ -69,6 +67,7 @@ export function check(options: CheckOptions = {}): Promise<CheckResult> {
         ...unusedPatches(installed),
         ...findUnmatchedDisabled(installed),
         ...findUnmetNeeds(installed, items),
+        ...findPluginClashes(installed, placements.clients),
       ],
     };
   });
@@ -88,6 +87,15 @@ function checkItem(
     const { state, copy } = readStatus(installed, item);
     const shown = state === 'edited' && hasBlankDefinition(item, copy) ? 'damaged' : state;
     const advice = shown === 'locked' ? undefined : adviceText(adviceOn(installed, item, shown, copy));
+    if (!copy && !lock && item.kind === 'plugin') {
+      const [{ path = '' } = {}] = [
+        ...placements.plugins.findEntries(item.name),
+        ...placements.present(item),
+      ];
+      return row('modified', {
+        message: `Gone, but clients still have parts of it, as in ${path}. Run ${installed.layout.command('remove --force', item)}.`,
+      });
+    }
     if (!copy) return row('orphaned-lock', { state: 'not installed', message: advice });
     const diskHash = hashTree(copy.tree);
     const misplaced = placeFault(installed, placements, item, copy);
@@ -205,7 +213,7 @@ function clientFault(
   );
   if (!wrong)
     return item.kind === 'plugin'
-      ? pluginFault(layout, placements.plugins, { name: item.name, tree, choices: lock })
+      ? findPluginFault(layout, placements.plugins, { name: item.name, tree, choices: lock })
       : undefined;
   const fault = placements.findLinkFault(item, wrong.path);
   if (fault)
@@ -216,25 +224,4 @@ function clientFault(
   if (isTornPlacement(layout, wrong.path, occupant.folder?.tree))
     return `Damaged, at ${wrong.path}. Run ${layout.command('install')}.`;
   return `${wrong.client} reads other files, at ${wrong.path}. Move any edits into the ${item.kind} itself, delete that, and run ${layout.command('install')}.`;
-}
-
-/** A client that has none of a plugin may be new here. One that has some of it must have all, and nothing else. */
-function pluginFault(layout: Layout, outputs: PluginOutputs, version: PluginVersion): string | undefined {
-  const [files, entries] = [outputs.findFiles(version.name), outputs.findEntries(version.name)];
-  const install = layout.command('install');
-  for (const client of new Set([...files, ...entries].map((each) => each.client))) {
-    const wanted = outputs.deliver(version, client);
-    const isAmong = (others: readonly EntryOutput[], entry: EntryOutput): boolean =>
-      others.some(
-        (other) => isSameEntry(other, entry) && fingerprintOfEntry(other) === fingerprintOfEntry(entry),
-      );
-    const other = entries.find((entry) => entry.client === client && !isAmong(wanted.entries, entry));
-    if (other)
-      return `${client} reads another "${other.key.join('.')}", in ${other.path}. Run ${install} or, to drop your edits, ${layout.command('install --force')}.`;
-    const lacking =
-      wanted.files.find(({ path }) => !existsSync(path)) ??
-      wanted.entries.find((entry) => !isAmong(entries, entry));
-    if (lacking) return `${client} lacks a part of it, at ${lacking.path}. Run ${install}.`;
-  }
-  return undefined;
 }

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { asErrorCode } from '../../core/error-codes.js';
 import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
@@ -79,10 +80,16 @@ export function show(name: string, options: ShowOptions = {}): Promise<Shown> {
     const others = shipped.filter(({ path }) => !isSkillFileName(path));
     const tree = kind === 'plugin' ? shipped : [readOwnFile(listed), ...others];
     const scope = lock?.needs && Layout.of({ ...options, global: listed.scope === 'user' });
+    const described = describeFiles({ kind, name: listed.name }, withEntry(tree, lock));
+    const file = listed.dir === undefined ? basename(listed.path) : SKILL_FILE;
+    const facts = described.footprint.facts.map((fact) =>
+      listed.plugin && fact.file === SKILL_FILE ? { ...fact, file } : fact,
+    );
     return {
       ...listed,
       needs: scope ? judgeLocked(new InstalledScope(scope), { kind, name: lock.name }, lock, tree) : [],
-      ...describeFiles({ kind, name: listed.name }, withEntry(tree, lock)),
+      ...described,
+      footprint: { ...described.footprint, facts },
       diagnostics: diagnostics.filter(({ path }) => path === listed.path),
     };
   }, options.signal);

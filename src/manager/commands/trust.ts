@@ -94,9 +94,10 @@ export function approveSkill(
     const {
       name: declared,
       dir = '',
+      plugin,
       allowedTools = [],
     } = await (await loadCatalog(pickOptions(CATALOG_OPTIONS, options))).load(name);
-    const hash = hashTree(readFilesToTrust(dir));
+    const hash = hashTree(readFilesToTrust(plugin?.dir ?? dir));
     return {
       result: { name: declared, hash, allowedTools },
       actions: [{ type: 'set', key: ['approved', declared], value: hash }],

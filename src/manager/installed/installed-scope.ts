@@ -32,6 +32,7 @@ import { otherScopeAtHome } from '../../project/scope.js';
 import type { Settings } from '../../project/settings.js';
 import { readSettings } from '../../project/settings.js';
 import type { Layout } from './layout.js';
+import { PluginOutputs } from './plugin-outputs.js';
 
 /** An item of a scope. */
 export interface InstalledItem extends Item {
@@ -135,6 +136,7 @@ export class InstalledScope {
     const known = [
       ...lockedItems(this.lockfile),
       ...recordedItems(this.state).filter((item) => entryAt(this.pathOf(item))),
+      ...new PluginOutputs(this.layout, []).findNames().map((name): Item => ({ kind: 'plugin', name })),
     ];
     // What a client is given of a plugin is checked with that plugin.
     const plugins = known.filter(({ kind }) => kind === 'plugin').map(({ name }) => name);
@@ -239,6 +241,13 @@ export class InstalledScope {
 
   #refuse(typed: string, items: readonly Item[]): never {
     const { name: scope } = this.layout.scope;
+    const plugin = items.find(({ kind, name }) => kind === 'plugin' && typed.startsWith(`${name}:`));
+    if (plugin)
+      throw new SkillkeepError(
+        'not-installed',
+        `"${typed}" is a part of a plugin, which is kept whole.`,
+        `Name ${typedName(plugin)} instead.`,
+      );
     const other = scope === 'user' ? "Leave out -g for the project's" : 'Add -g for your own';
     const hint = `${didYouMean(typed, items.map(typedName))}${other}; "skillkeep list" shows where each is.`;
     throw new SkillkeepError(

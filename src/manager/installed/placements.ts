@@ -32,7 +32,7 @@ import {
 } from './links.js';
 import type { NativeFile } from './native-file.js';
 import { nativeFile } from './native-file.js';
-import { PluginOutputs } from './plugin-outputs.js';
+import { isGenerated, PluginOutputs } from './plugin-outputs.js';
 import { isTornPlacement } from './torn-copy.js';
 
 /** A path at which a client looks for an item. */
@@ -183,7 +183,8 @@ export class Placements {
       for (const { path } of this.present(item)) {
         found.folders.push(dirname(path));
         if (this.#isJunction(path)) found.junctions.push(path);
-        else if (entryAt(path)?.isDirectory() && !this.#installed.entry(item)?.copy) found.copies.push(path);
+        else if (entryAt(path)?.isDirectory() && !isGenerated(path) && !this.#installed.entry(item)?.copy)
+          found.copies.push(path);
       }
     }
     return found;

@@ -1,16 +1,26 @@
 // What clients are to be given of a plugin in one scope, and what they have of it now.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { userPath } from '../../clients/folders.js';
 import type { ClientId } from '../../clients/names.js';
 import type { ScopePaths } from '../../clients/profile.js';
-import { entryAt, folderEntries } from '../../disk/files.js';
+import { entryAt, folderEntries, readTextIfExists } from '../../disk/files.js';
 import { findRepository } from '../../disk/git-view.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import { sha256, type Tree } from '../../disk/tree.js';
 import { canonicalJson } from '../../format/json.js';
+import { isSlug } from '../../format/names.js';
 import { pluginInTree, withEntry } from '../../items/plugin.js';
-import { combine, type Delivery, type EntryOutput, isOwnName, outputPath } from '../../plugins/delivery.js';
+import {
+  combine,
+  type Delivery,
+  type EntryOutput,
+  isOwnName,
+  MARKER_FILE,
+  outputPath,
+  pluginsNamedIn,
+} from '../../plugins/delivery.js';
 import { findEntries } from '../../plugins/settings-file.js';
 import { PLUGIN_CLIENTS, PLUGIN_WRITERS, type PluginClient, takesPlugins } from '../../plugins/writers.js';
 import type { LockEntry } from '../../project/lock-entry.js';
@@ -66,7 +76,7 @@ export class PluginOutputs {
   /** Every file, folder and link that some client has of any version of it. */
   findFiles(name: string): ForClient<{ path: string }>[] {
     return PLUGIN_CLIENTS.flatMap((client) => {
-      const { folders = [], paths = [] } = PLUGIN_WRITERS[client].claims(name);
+      const { folders = [], paths = [], markedFolders = [] } = PLUGIN_WRITERS[client].claims(name);
       const inFolders = folders
         .map((folder) => this.#locate(folder))
         .flatMap((folder) =>
@@ -74,10 +84,13 @@ export class PluginOutputs {
             isOwnName(name, each.name) ? [join(folder, each.name)] : [],
           ),
         );
-      const fixed = paths
-        .map((path) => outputPath({ locate: (folder) => this.#locate(folder) }, path))
-        .filter(entryAt);
-      return [...inFolders, ...fixed]
+      const placeOf = (path: ScopePaths): string =>
+        outputPath({ locate: (folder) => this.#locate(folder) }, path);
+      return [
+        ...inFolders,
+        ...paths.map(placeOf).filter(entryAt),
+        ...markedFolders.map(placeOf).filter(isGenerated),
+      ]
         .filter((path) => this.#layout.contains(path))
         .map((path) => ({ client, path }));
     });
@@ -92,6 +105,19 @@ export class PluginOutputs {
     );
   }
 
+  /** The plugins of which some client still starts or loads something, whether or not they are installed. */
+  findNames(): string[] {
+    const texts = PLUGIN_CLIENTS.flatMap((client) => {
+      const { folders = [], settings = [] } = PLUGIN_WRITERS[client].claims('');
+      const files = settings.map(({ file }) => this.#pathOf(file)).filter((path) => entryAt(path)?.isFile());
+      return [
+        ...folders.flatMap((folder) => folderEntries(this.#pathOf(folder)).map(({ name }) => name)),
+        ...files.map(readTextIfExists),
+      ];
+    });
+    return [...new Set(pluginsNamedIn(texts.join('\n')))].filter(isSlug);
+  }
+
   #locate(paths: ScopePaths): string {
     return resolveRealPath(this.#pathOf(paths));
   }
@@ -100,6 +126,11 @@ export class PluginOutputs {
     const { scope, places } = this.#layout;
     return scope.name === 'project' ? join(scope.root, inProject) : userPath(places, inHome);
   }
+}
+
+/** Whether it is a folder that we made from a plugin, and no plain copy. */
+export function isGenerated(path: string): boolean {
+  return existsSync(join(path, MARKER_FILE));
 }
 
 export function isSameEntry(a: EntryOutput, b: EntryOutput): boolean {

@@ -7,7 +7,7 @@ import { privatePaths } from '../../items/item-folder.js';
 import type { Item } from '../../items/kinds.js';
 import { isFolderKind } from '../../items/kinds.js';
 import type { Delivery, EntryOutput } from '../../plugins/delivery.js';
-import { describeDelivery } from '../../plugins/delivery.js';
+import { describeDelivery, MARKER_FILE } from '../../plugins/delivery.js';
 import type { InstallRecord } from '../../project/install-state.js';
 import { ABSENT, fingerprintOf } from '../apply/steps.js';
 import { inTheWay } from '../errors.js';
@@ -15,6 +15,7 @@ import type { InstalledScope } from '../installed/installed-scope.js';
 import type { ClientPlace, Occupant, Placement, Placements } from '../installed/placements.js';
 import { wantsCopies } from '../installed/placements.js';
 import type { InstallStatus } from '../installed/status.js';
+import { hasEdits } from '../installed/status.js';
 import type { Installation, PlanAction } from './actions.js';
 import { keepExactBytes, noteReplaced, notify } from './actions.js';
 import { planEntries } from './entry-installer.js';
@@ -40,6 +41,15 @@ export class ClientInstaller {
   give(installation: Installation): Given {
     const { item, entry, status, tree = status.copy?.tree ?? [], needsEveryClient } = installation;
     const isPlugin = item.kind === 'plugin';
+    // Edits reach the generated files once they are recorded, and not by an `install` that says it skips them.
+    if (
+      isPlugin &&
+      !installation.tree &&
+      hasEdits(status) &&
+      !installation.isPatched &&
+      this.placements.present(item).length > 0
+    )
+      return { actions: [], placed: this.#installed.record(item)?.placed };
     const placed = isPlugin ? {} : { ...this.#installed.record(item)?.placed };
     const wanted = this.placements.wanted(item, entry, tree);
     const actions = wanted.flatMap((placement) => {
@@ -85,6 +95,7 @@ export class ClientInstaller {
     if (isOurs || (force && wasGiven)) {
       return [
         { type: 'put', path, leftovers: there.folder && withoutSuccessor(path, there.folder.unshipped) },
+        ...(isOurs || item.kind !== 'plugin' ? [] : noteReplaced(this.#installed.layout, path)),
       ];
     }
     return noteLeft(
@@ -193,7 +204,11 @@ export class ClientInstaller {
     } else {
       actions.push({ type: 'put', path, content, leftovers: there.folder && leftovers }, ...notify(...notes));
       // A copy that stands in for a committed link is hidden from git, and so needs no rule.
-      const standsIn = 'tree' in content && !wantsCopies(entry) && isTrackedItself(layout, path);
+      const standsIn =
+        'tree' in content &&
+        !content.tree.some((file) => file.path === MARKER_FILE) &&
+        !wantsCopies(entry) &&
+        isTrackedItself(layout, path);
       if ('link' in content) actions.push(...keepLinksOut(layout, path, content));
       else if (!standsIn) actions.push(...keepExactBytes(layout, placement.sharedFolder ?? dirname(path)));
     }

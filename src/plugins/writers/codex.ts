@@ -9,12 +9,13 @@ import {
   below,
   combine,
   type Delivery,
+  generatedFolder,
   outputPath,
   ownName,
   type PluginWriter,
   type Request,
 } from '../delivery.js';
-import { readCommands, writeSkills, writeSubagents } from '../loose-parts.js';
+import { explainPlaceholders, readCommands, writeSkills, writeSubagents } from '../loose-parts.js';
 import { headersOf, Launcher, serverKey, sortPrograms, variablesIn } from '../programs.js';
 
 const { configFolders, subagents, hooks } = CODEX;
@@ -56,7 +57,7 @@ export const CODEX_WRITER: PluginWriter = {
           }
         : { missing: [`the server "${server.name}"`] };
     return combine(
-      writeSkills(request, SKILLS, root),
+      writeSkills(request, { folders: SKILLS, root, isPrefixed: true }),
       writeCommands(request, root),
       writeSubagents(request, 'codex', root),
       {
@@ -94,16 +95,17 @@ function writeCommands(request: Request, root: string): Partial<Delivery> {
   const { found, missing } = readCommands(request.plugin);
   const files = found.map(({ part, name, description, body }) => {
     const frontmatter = `name: ${JSON.stringify(name)}\ndescription: ${JSON.stringify(description || name)}`;
-    const note = /\$(?:ARGUMENTS|\d)/.test(body)
-      ? `$ARGUMENTS stands for the words after $${name} in the user's message.\n\n`
-      : '';
-    return {
-      path: outputPath(request, below(SKILLS, ownName(request.plugin.name, `${part.name}.command`))),
-      tree: [
-        fileOf(SKILL_FILE, `---\n${frontmatter}\n---\n${note}${withRootExpanded(body, root)}\n`),
+    const text = [
+      ...explainPlaceholders(body, `the words after $${name} in the user's message`),
+      withRootExpanded(body, root),
+    ];
+    return generatedFolder(
+      outputPath(request, below(SKILLS, ownName(request.plugin.name, `${part.name}.command`))),
+      [
+        fileOf(SKILL_FILE, `---\n${frontmatter}\n---\n${text.join('\n\n')}\n`),
         fileOf(CODEX_SETTINGS_FILE, 'policy:\n  allow_implicit_invocation: false\n'),
       ],
-    };
+    );
   });
   return { files, missing };
 }

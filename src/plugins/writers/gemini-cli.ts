@@ -9,11 +9,13 @@ import {
   combine,
   type Delivery,
   type EntryOutput,
+  generatedFolder,
   outputPath,
   type PluginWriter,
   type Request,
+  withoutClashes,
 } from '../delivery.js';
-import { readCommands, writeSkills, writeSubagents } from '../loose-parts.js';
+import { explainPlaceholders, readCommands, writeSkills, writeSubagents } from '../loose-parts.js';
 import { headersOf, Launcher, serverKey, sortPrograms, variablesIn } from '../programs.js';
 
 const { configFolders, subagents, hooks } = GEMINI_CLI;
@@ -31,9 +33,10 @@ const EVENTS = {
 
 /** Gemini CLI's own extensions belong to the user, and have another format. */
 export const GEMINI_CLI_WRITER: PluginWriter = {
+  hasBareNames: true,
   claims: (name) => ({
     folders: [SKILLS, subagents.folders, LAUNCHERS],
-    paths: [below(COMMANDS, name)],
+    markedFolders: [below(COMMANDS, name)],
     settings: ['hooks', 'mcpServers'].map((key) => ({ file: hooks.files, key })),
   }),
   write(request): Delivery {
@@ -49,7 +52,7 @@ export const GEMINI_CLI_WRITER: PluginWriter = {
       value,
     });
     const agents = writeSubagents(request, 'gemini-cli', root);
-    return combine(writeSkills(request, SKILLS, root), writeCommands(request, root), agents, {
+    return combine(writeSkills(request, { folders: SKILLS, root }), writeCommands(request, root), agents, {
       files: launcher.files,
       entries: [
         ...launcher.hookEntries(path, EVENTS, (seconds) => seconds * 1000),
@@ -76,18 +79,18 @@ function writeCommands(request: Request, root: string): Partial<Delivery> {
   const { found, missing } = readCommands(request.plugin);
   const tree = found.map(({ part, description, body }) => {
     // Gemini CLI would run `!{…}` and read `@{…}`, which are plain text to Claude Code.
-    const prompt = withRootExpanded(body, root)
+    const text = withRootExpanded(body, root)
       .replace(/([!@])\{/g, '$1 {')
       .replace(/\$ARGUMENTS(?!\[)/g, '{{args}}');
+    const prompt = [...explainPlaceholders(text, '"{{args}}"'), text].join('\n\n');
     const path = part.name
       .split(':')
       .map((folder) => folder.replace(/^\.+$|[^\p{L}\p{N}._-]+/gu, '-') || '-');
     return fileOf(`${path.join('/')}.toml`, stringify({ description, prompt }));
   });
-  return {
-    files: tree.length > 0 ? [{ path: outputPath(request, below(COMMANDS, request.plugin.name)), tree }] : [],
-    missing,
-  };
+  const { files, missing: clashes } = withoutClashes(tree);
+  const path = outputPath(request, below(COMMANDS, request.plugin.name));
+  return { files: files.length > 0 ? [generatedFolder(path, files)] : [], missing: [...missing, ...clashes] };
 }
 
 /** It hides variables that sound secret from a server, unless the settings name them. */

@@ -17,6 +17,7 @@ const EVENTS = {
 
 /** An opencode plugin is a script, so one script registers every part. */
 export const OPENCODE_WRITER: PluginWriter = {
+  hasBareNames: true,
   claims: () => ({ folders: [PLUGINS] }),
   write(request): Delivery {
     const { plugin } = request;
@@ -30,7 +31,10 @@ export const OPENCODE_WRITER: PluginWriter = {
       ...launcherData(request, 'opencode', path, programs),
       skills: plugin.parts.filter(({ kind }) => kind === 'skill').map(({ file }) => splitPath(file)[0]),
       commands: Object.fromEntries(
-        commands.found.map(({ name, description, body }) => [name, { description, template: body }]),
+        commands.found.map(({ name, description, body }) => [
+          name,
+          { description, template: countingFromOne(body) },
+        ]),
       ),
       agents: Object.fromEntries(
         subagents.found.map(({ name, text }) => {
@@ -48,16 +52,25 @@ export const OPENCODE_WRITER: PluginWriter = {
   },
 };
 
+/** Claude Code's first argument is `$0` or `$ARGUMENTS[0]`, and opencode's is `$1`. */
+function countingFromOne(body: string): string {
+  return body.replace(
+    /\$(?:ARGUMENTS\[(\d+)\]|(\d+))/g,
+    (_, indexed, bare) => `$${Number(indexed ?? bare) + 1}`,
+  );
+}
+
 const REGISTRATION = String.raw`
 const withRoot = (text) => text.replace(/\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g, () => root);
 const mapValues = (record, change) => Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 
-export const Plugin = async ({ directory }) => {
+export const Plugin = async ({ client, directory }) => {
   if (!existsSync(root)) return console.error(absence), {};
   const [started, subagents, contexts] = [new Set(), new Set(), new Map()];
 
   async function send(name, session_id, fields) {
-    const { refusal, context } = await runHooks(name, { session_id, cwd: directory, ...fields });
+    const { refusal, context, message } = await runHooks(name, { session_id, cwd: directory, ...fields });
+    if (message) client?.tui?.showToast({ body: { message, variant: 'warning' } }).catch(() => {});
     if (refusal && /^(PreToolUse|UserPromptSubmit)$/.test(name)) throw new Error(refusal);
     return refusal ?? context;
   }

@@ -13,6 +13,7 @@ import { change } from '../../change.js';
 import { asLink, fetching, locateSource } from '../../fetching.js';
 import type { Layout, ScopeOptions } from '../../installed/layout.js';
 import { nearestScope } from '../../installed/layout.js';
+import { findPluginClashes } from '../../installed/plugin-faults.js';
 import { notify, type PlanAction } from '../../plan/actions.js';
 import { chooseClients, Installer } from '../../plan/installer.js';
 import type { Selection, SourceContents } from './choose.js';
@@ -97,11 +98,15 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
         }
         const { results, warnings } = judgeNeeds(context.installed, agreed, options.withNeeds);
         const named = results.some(({ status }) => status !== 'needs-review') ? options.clients : [];
+        const plugins = planned.flatMap(([, { result, plugin }]) =>
+          plugin && !declined.has(qualifiedName(result)) ? [plugin] : [],
+        );
         const notes = [
           ...fetcher.diagnostics,
           ...fetched.flatMap(({ sourceItem }) => sourceItem.diagnostics),
           ...unservedClients(layout, installer.clients),
           ...warnings,
+          ...findPluginClashes(context.installed, installer.clients, plugins),
         ];
         return {
           result: { results },

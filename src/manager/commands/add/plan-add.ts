@@ -5,6 +5,7 @@ import { pluginOf, requireDefinition } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
 import { isFolderKind } from '../../../items/kinds.js';
 import { installName } from '../../../items/names.js';
+import type { Plugin } from '../../../items/plugin.js';
 import { describeContents, withEntry } from '../../../items/plugin.js';
 import type { LockEntry, Origin } from '../../../project/lock-entry.js';
 import type { Footprint } from '../../../review/footprint.js';
@@ -46,6 +47,7 @@ export interface Added extends Item {
 export interface PlannedAdd extends Planned<Added> {
   /** The files that it is to have. */
   readonly tree: Tree;
+  readonly plugin?: Plugin;
 }
 
 /** Plans one item. It throws if something is in the way and `force` is not set. */
@@ -109,6 +111,7 @@ export function planAdd(
   const whenTaken = options.force ? 'replace' : 'refuse';
   return {
     tree: withEntry(result, entry),
+    plugin,
     result: {
       ...item,
       status: there && previous ? 'unchanged' : status.copy && !there ? 'replaced' : 'installed',
