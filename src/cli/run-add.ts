@@ -96,7 +96,7 @@ export async function runAdd(source: string, flags: AddFlags): Promise<void> {
     isVerbose() ||
     outcome.results.filter(({ neededBy }) => !neededBy).length <=
       Math.max(1, Object.values(names).flat().filter(Boolean).length);
-  reportChange(outcome, flags, () =>
+  reportChange({ ...outcome, results: outcome.results.map(({ skill, ...row }) => row) }, flags, () =>
     printChanges(
       outcome.results,
       flags,

@@ -19,6 +19,8 @@ export interface Examined {
   readonly subject: Subject;
   readonly name?: string;
   readonly described?: Described;
+  /** The whole of its own file, if that could be read. A report may hold only the frontmatter. */
+  readonly bytes?: Buffer;
   /** The subject's own comes first. */
   readonly reports: readonly [FileReport, ...FileReport[]];
   /** What has been repaired, as it stood before. */
@@ -35,18 +37,20 @@ export function findingsOf({ reports }: Examined): Finding[] {
 export async function checkSubject(subject: Subject, target: Target): Promise<Examined> {
   const { kind, path, error } = subject;
   let report: FileReport;
+  let bytes: Buffer;
   try {
     if (error) throw error;
     const stats = statSync(path);
     requireFile(path, stats);
     checkLimit('definitionBytes', stats.size, 'The file');
-    report = openDefinition(path, readFileSync(path), target);
+    bytes = readFileSync(path);
+    report = openDefinition(path, bytes, target);
   } catch (fault) {
     report = new FileReport(path, '', target);
     report.addError(fault);
     return { subject, reports: [report] };
   }
-  return CHECKERS[kind](report, subject, target);
+  return { ...(await CHECKERS[kind](report, subject, target)), bytes };
 }
 
 type Checker = (report: FileReport, subject: Subject, target: Target) => Promise<Examined>;

@@ -1,9 +1,12 @@
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { hasErrors } from '../../core/diagnostic.js';
 import { withTypedErrors } from '../../core/errors.js';
+import { decodeText } from '../../core/text.js';
+import type { Skill } from '../../format/skill.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import type { ItemKind } from '../../items/kinds.js';
 import { DEFAULT_KIND, ITEM_KINDS } from '../../items/kinds.js';
+import { parseSkill } from '../../items/parse-skill.js';
 import { findLookalikes } from '../../search/lookalikes.js';
 import { checkSubject, type Examined, findingsOf } from './check.js';
 import { valueOn } from './check-frontmatter.js';
@@ -27,6 +30,8 @@ interface ValidatedFile {
   readonly path: string;
   /** No finding in it, or in its folder, is an error. */
   readonly valid: boolean;
+  /** The parsed skill, if it loads. */
+  readonly skill?: Skill;
 }
 
 export interface Validation {
@@ -66,8 +71,11 @@ export function validate(
   });
 }
 
-function resultOf({ subject: { kind, path }, name, reports }: Examined): ValidatedFile {
-  return { kind, name, path, valid: !reports.some(({ findings }) => hasErrors(findings)) };
+function resultOf({ subject: { kind, path, folder }, name, bytes, reports }: Examined): ValidatedFile {
+  const expectedName = folder && basename(folder);
+  const skill =
+    kind === 'skill' && bytes ? parseSkill(decodeText(bytes), { path, expectedName }).skill : undefined;
+  return { kind, name, path, valid: !reports.some(({ findings }) => hasErrors(findings)), skill };
 }
 
 function checkLookalikes(checked: readonly Examined[]): void {

@@ -34,7 +34,8 @@ export const define: DefineCommand = (command) => {
       const validation = await validate(paths, { target: targetNamed(target), fix });
       const { valid, diagnostics } = validation;
       failIf(!valid || (!!strict && diagnostics.some(({ severity }) => severity === 'warning')));
-      if (format === 'json') printJson(validation);
+      if (format === 'json')
+        printJson({ ...validation, results: validation.results.map(({ skill, ...row }) => row) });
       else if (format === 'sarif') printJson(sarifOf(diagnostics));
       else print(format === 'github' ? diagnostics.map(annotationOf) : textLines(validation));
     });

@@ -1,7 +1,8 @@
 import { SkillkeepError } from '../../../core/errors.js';
 import type { Tree } from '../../../disk/tree.js';
 import { canonicalJson } from '../../../format/json.js';
-import { pluginOf, requireDefinition } from '../../../items/definition.js';
+import type { Skill } from '../../../format/skill.js';
+import { pluginOf, readDefinition, requireDefinition } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
 import { isFolderKind } from '../../../items/kinds.js';
 import { installName } from '../../../items/names.js';
@@ -39,6 +40,8 @@ export interface Added extends Item {
   readonly dir: string;
   readonly lock: LockEntry;
   readonly footprint: Footprint;
+  /** A skill's SKILL.md as it is installed, parsed. */
+  readonly skill?: Skill;
   /** What a plugin holds, such as `3 skills`. */
   readonly contents?: readonly string[];
 }
@@ -115,6 +118,10 @@ export function planAdd(
       dir: installed.layout.itemPath(item, installed.isDisabled(item)),
       lock: entry,
       footprint: treeFootprint(item.kind, definition, withEntry(result, entry)),
+      skill:
+        item.kind === 'skill'
+          ? (readDefinition(item.kind, result, item.name, item.name).definition as Skill | undefined)
+          : undefined,
       contents: plugin && describeContents(plugin),
     },
     actions: [
