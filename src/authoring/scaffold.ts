@@ -77,6 +77,7 @@ function planStarter(
   const { installed } = context;
   const { layout } = installed;
   const { kind, name } = item;
+  layout.requireKind(item);
   checkInput(name, description);
   const refuseIf = (isTaken: boolean, place: string): void => {
     if (!isTaken || force) return;

@@ -9,7 +9,7 @@ import { enforcementPath } from '../project/enforcement.js';
 import { findPlaces } from '../project/places.js';
 import { type HookChoices, planHooks } from './plan-hooks.js';
 
-export interface EnforceOptions extends ChangeOptions, HookChoices {}
+export interface EnforceOptions extends Omit<ChangeOptions, 'dir'>, HookChoices {}
 
 export interface EnforceResult extends Outcome {
   readonly clients: readonly HookClient[];

@@ -8,6 +8,7 @@ import type { KnownFiles } from '../items/item-folder.js';
 import type { Item } from '../items/kinds.js';
 import { DEFAULT_KIND, ITEM_KINDS, isFolderKind, KINDS } from '../items/kinds.js';
 import { parseTypedName, qualifiedName } from '../items/names.js';
+import { HOST_RECORDS_NAME } from './places.js';
 
 /** Beside the skills, so on their file system, but where no client looks. */
 export const WORK_FOLDER = '.skillkeep-work';
@@ -76,12 +77,15 @@ let lastRead: { key: string; state: InstallState } | undefined;
 /** What is recorded about the files in an item's folder. Undefined unless skillkeep installed it. */
 export function readKnownFiles(itemDir: string): KnownFiles | undefined {
   const dir = resolveRealPath(itemDir);
-  const path = join(dirname(dirname(dir)), WORK_FOLDER, INSTALL_STATE_NAME);
+  const stateIn = (folder: string): string => join(folder, WORK_FOLDER, INSTALL_STATE_NAME);
+  const usual = stateIn(dirname(dirname(dir)));
+  const path = entryAt(usual) ? usual : stateIn(join(dirname(dir), HOST_RECORDS_NAME));
   const stats = entryAt(path);
   if (!stats) return undefined;
   const key = path + (fileStamp(stats) ?? Math.random());
   if (lastRead?.key !== key) lastRead = { key, state: readInstallState(path) };
-  const folder = basename(dirname(dir));
+  // A host's folder may have any name, and holds only skills.
+  const folder = path === usual ? basename(dirname(dir)) : '';
   const kind = ITEM_KINDS.find(
     (each) => isFolderKind(each) && Object.values<string>(KINDS[each].folders).includes(folder),
   );

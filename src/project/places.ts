@@ -9,6 +9,8 @@ import { foldersUpward, resolveRealPath } from '../disk/paths.js';
 
 export const LOCKFILE_NAME = 'skillkeep.lock';
 export const SETTINGS_NAME = 'skillkeep.json';
+/** In a host's folder: all but the enabled skills. It is hidden, so no search for skills enters it. */
+export const HOST_RECORDS_NAME = '.skillkeep';
 
 export interface PlaceOptions {
   /** The working folder. Default: the process's. */
@@ -33,6 +35,8 @@ export interface Places {
   readonly projectRoot?: string;
   /** From `cwd` up to the repository's root, or outside a repository up to the project's. */
   readonly projectFolders: readonly string[];
+  /** A host's own folder of skills, which then takes the place of the projects in reach. */
+  readonly hostDir?: string;
 }
 
 export function findPlaces(options: PlaceOptions = {}): Places {
@@ -54,7 +58,7 @@ export function findPlaces(options: PlaceOptions = {}): Places {
   return { cwd, home, env, stateDir, cacheDir: join(stateDir, 'cache'), projectRoot, projectFolders };
 }
 
-function isMarked(folder: string): boolean {
+export function isMarked(folder: string): boolean {
   return existsSync(join(folder, LOCKFILE_NAME)) || existsSync(join(folder, SETTINGS_NAME));
 }
 

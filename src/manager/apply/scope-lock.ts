@@ -61,6 +61,6 @@ export async function withScopeLock<Result extends (object & { then?: never }) |
     });
   } finally {
     removeIfEmpty(workDir);
-    if (dirname(workDir) === join(scope.root, '.agents')) removeIfEmpty(dirname(workDir));
+    if (dirname(workDir) === scope.itemsDir) removeIfEmpty(dirname(workDir));
   }
 }

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { SkillkeepError } from '../../core/errors.js';
 import type { Tree } from '../../disk/tree.js';
 import { hashTree } from '../../disk/tree.js';
@@ -154,7 +155,7 @@ async function planInstall(run: Run): Promise<Planned<{ results: Restored[] }>> 
 function isOnOtherBranches({ layout, state }: InstalledScope): boolean {
   if (layout.scope.name === 'user' || recordedItems(state).length === 0) return false;
   const ask = (...args: string[]): string | undefined =>
-    layout.git.ask(layout.scope.root, ...args, '--', LOCKFILE_NAME);
+    layout.git.ask(dirname(layout.scope.lockfilePath), ...args, '--', LOCKFILE_NAME);
   return !ask('ls-tree', 'HEAD') && !!ask('rev-list', '--all', '--max-count=1');
 }
 

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { loadCatalog } from '../../catalog/catalog.js';
 import { findPlugins, readPluginsIn } from '../../catalog/plugins.js';
 import { loadSubagents } from '../../catalog/subagents.js';
@@ -87,7 +87,7 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
     const { skills, diagnostics } = await loadCatalog({
       ...pickOptions(PLACE_OPTIONS, options),
       bundled: !options.global,
-      roots: own && [...own, ...bundled],
+      roots: roots?.scope.isHostFolder ? own : own && [...own, ...bundled],
     });
     const items = skills.map((skill) => {
       const { name, description, scope, path, dir, modelInvocable, paths, plugin } = skill;
@@ -98,7 +98,7 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
         path,
         dir,
         ...(plugin && { plugin }),
-        tokens: modelInvocable && !paths && !roots ? listingTokens(skill) : 0,
+        tokens: modelInvocable && !paths ? listingTokens(skill) : 0,
       };
     });
     return { items, diagnostics };
@@ -130,7 +130,7 @@ const LOADERS: Readonly<Record<ItemKind, Loader>> = {
   },
 };
 
-/** All that is in reach from here, with how each stands against its lockfile. With `global`, only the user's. */
+/** All that is in reach from here, with how each stands against its lockfile. With `global` or `dir`, only that scope's. */
 export function list(options: ScopeOptions = {}): Promise<ListResult> {
   return withTypedErrors(async () => {
     const { rows, diagnostics } = await listItems(options);
@@ -165,7 +165,9 @@ export async function listItems(
   // From home, only the user's own items are in reach.
   const where = options.global ? { ...options, cwd: findPlaces(options).home } : options;
   const diagnostics: Diagnostic[] = [];
-  const scopes = openScopes(findPlaces(where), diagnostics);
+  const host = options.dir === undefined ? undefined : Layout.of(options);
+  const places = host?.places ?? findPlaces(where);
+  const scopes = openScopes(places, host ? [host.scope] : scopesInReach(places), diagnostics);
   const rows = byKind((): Row[] => []);
   const states = new Map<string, State>();
   /** A plugin is read once for all of its parts. */
@@ -179,7 +181,8 @@ export async function listItems(
     return state;
   };
   for (const kind of ITEM_KINDS) {
-    const live = await LOADERS[kind](where);
+    const roots = host && { scope: host.scope, folders: [host.itemsFolder(kind, false)].filter(entryAt) };
+    const live = await LOADERS[kind](where, roots);
     diagnostics.push(
       ...live.diagnostics.filter(
         (found) => !diagnostics.some(({ message }) => message === found.message && !found.line),
@@ -189,7 +192,11 @@ export async function listItems(
       .map((loaded) => withOwner(kind, loaded, scopes))
       .map((loaded) => rowOf(kind, loaded, (item) => stateOf(loaded, item)));
     for (const installed of scopes.filter(({ settings }) => settings.disabled?.length)) {
-      rows[kind].push(...(await listDisabled(installed, kind, where)));
+      const disabled = await listDisabled(installed, kind, where);
+      // A catalog of given roots reads no settings, so it also has what is disabled and not moved yet.
+      if (host)
+        rows[kind] = rows[kind].filter((row) => !disabled.some((off) => off.installed === row.installed));
+      rows[kind].push(...disabled);
     }
     if (options.global) rows[kind] = rows[kind].filter(({ scope }) => scope !== 'project');
     rows[kind].sort(byName);
@@ -223,13 +230,15 @@ function withOwner(kind: ItemKind, loaded: Loaded, scopes: readonly InstalledSco
   const path = loaded.dir ?? loaded.path;
   const item = { kind, name: basename(path, KINDS[kind].extension) };
   const user = scopes.find(({ layout }) => layout.scope.name === 'user');
-  return user?.entry(item) && dirname(dirname(path)) === join(user.layout.scope.root, '.agents')
-    ? { ...loaded, scope: 'user' }
-    : loaded;
+  return user?.entry(item) && isKeptIn(user.layout.scope, path) ? { ...loaded, scope: 'user' } : loaded;
 }
 
-function openScopes(places: Places, diagnostics: Diagnostic[]): InstalledScope[] {
-  return scopesInReach(places).flatMap((scope) => {
+function isKeptIn({ skillsDir, itemsDir }: Scope, place: string): boolean {
+  return dirname(place) === skillsDir || dirname(dirname(place)) === itemsDir;
+}
+
+function openScopes(places: Places, scopes: readonly Scope[], diagnostics: Diagnostic[]): InstalledScope[] {
+  return scopes.flatMap((scope) => {
     try {
       const installed = new InstalledScope(new Layout(places, scope));
       for (const kind of ITEM_KINDS) installed.layout.itemsFolder(kind, false);
@@ -243,9 +252,7 @@ function openScopes(places: Places, diagnostics: Diagnostic[]): InstalledScope[]
 }
 
 function readState(scope: SkillScope, place: string, item: Item, scopes: readonly InstalledScope[]): State {
-  const installed = scopes.find(
-    (each) => join(each.layout.scope.root, '.agents') === dirname(dirname(place)) && each.entry(item),
-  );
+  const installed = scopes.find((each) => isKeptIn(each.layout.scope, place) && each.entry(item));
   const lock = installed?.entry(item);
   if (!installed || !lock) return { state: scope === 'bundled' ? 'bundled' : 'unlocked' };
   const whenLocked = lock.source_type === 'link' ? 'linked' : lock.patch_digest ? 'patched' : 'ok';
@@ -273,7 +280,7 @@ async function listDisabled(installed: InstalledScope, kind: ItemKind, where: Sc
     lock: installed.entry(item),
   });
   return items.flatMap((loaded) => {
-    const row = rowOf(kind, loaded, stateOf);
+    const row = rowOf(kind, loaded.tokens ? { ...loaded, tokens: 0 } : loaded, stateOf);
     const isOff =
       dirname(loaded.dir ?? loaded.path) === disabled ||
       (isFolderKind(kind) && allNames(row).some((name) => installed.isDisabled({ kind, name })));

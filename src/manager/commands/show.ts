@@ -16,6 +16,7 @@ import { parseCommand } from '../../items/parse-command.js';
 import { describeContents, isEntryFile, withEntry } from '../../items/plugin.js';
 import { readKnownFiles } from '../../project/install-state.js';
 import { type LockEntry, type Origin, originOf } from '../../project/lock-entry.js';
+import { commandIn } from '../../project/scope.js';
 import type { Footprint } from '../../review/footprint.js';
 import { findLockedNeeds, findNeeds } from '../../review/needs/needs.js';
 import { treeFootprint } from '../../review/tree-footprint.js';
@@ -70,7 +71,7 @@ export function show(name: string, options: ShowOptions = {}): Promise<Shown> {
     if (!match) {
       const locked = await showLocked(name, options);
       if (locked) return locked;
-      throw unknownItem(name, Object.values(rows).flat(), diagnostics);
+      throw unknownItem(name, Object.values(rows).flat(), diagnostics, options);
     }
     const { kind, listed } = match;
     // The entry of a plugin's part is the plugin's, and describes other files.
@@ -190,7 +191,12 @@ function readShipped(dir: string, lock: LockEntry | undefined, options: ScopeOpt
   return readCopy(Layout.of(nearestScope(options)), dir, expected)?.tree ?? [];
 }
 
-function unknownItem(name: string, rows: readonly Row[], diagnostics: readonly Diagnostic[]): SkillkeepError {
+function unknownItem(
+  name: string,
+  rows: readonly Row[],
+  diagnostics: readonly Diagnostic[],
+  { dir }: ScopeOptions,
+): SkillkeepError {
   const fault = diagnostics.find(
     ({ severity, path }) => severity === 'error' && path.split(/[\\/]|\.md$/).includes(name),
   );
@@ -201,9 +207,10 @@ function unknownItem(name: string, rows: readonly Row[], diagnostics: readonly D
       fault.hint ?? 'Fix it.',
     );
   }
+  const list = commandIn({ name: 'project', isHostFolder: dir !== undefined }, 'list');
   const hint = `${didYouMean(
     name,
     rows.map((known) => known.name),
-  )}"skillkeep list" shows them all.`;
+  )}${list} shows them all.`;
   return new SkillkeepError('unknown-skill', `There is no skill, subagent or plugin named "${name}".`, hint);
 }

@@ -59,7 +59,8 @@ function planToggle(
     ].sort();
     actions.push({ type: 'set', key: ['disabled'], value: disabled.length > 0 ? disabled : undefined });
   }
-  if (changed.length > 0 && isDisabled && installed.layout.scope.name === 'project') {
+  const { scope } = installed.layout;
+  if (changed.length > 0 && isDisabled && scope.name === 'project' && !scope.isHostFolder) {
     const message =
       'This is recorded in skillkeep.json, so once you commit it, it affects your teammates too.';
     actions.push(...notify({ code: 'affects-teammates', severity: 'info', message, path: '' }));
@@ -76,8 +77,8 @@ function planToggle(
 /** A bundled skill has no folder to move, and no client sees it. The setting alone hides it from sessions. */
 function itemNamed(installed: InstalledScope, name: string): Item {
   const withoutFolder = { kind: DEFAULT_KIND, name };
-  const isKnown =
-    !name.includes(':') && (bundledSkillNames().includes(name) || installed.isDisabled(withoutFolder));
+  const isBundled = !installed.layout.scope.isHostFolder && bundledSkillNames().includes(name);
+  const isKnown = !name.includes(':') && (isBundled || installed.isDisabled(withoutFolder));
   if (isKnown && !installed.find(name)) return withoutFolder;
   const [item] = installed.select([name]) as [InstalledItem];
   if (!item.strayPath) return item;

@@ -13,7 +13,7 @@ import { hasKeyOptions, type PublicKey, publicKeysIn } from '../../trust/ssh.js'
 import type { ChangeOptions, Outcome } from '../change.js';
 import { changeSettings } from '../change.js';
 
-export interface TrustOptions extends Omit<ChangeOptions, 'global'> {
+export interface TrustOptions extends Omit<ChangeOptions, 'global' | 'dir'> {
   /** Use the project's settings, whose publishers satisfy its `requireSignatures` and grant nothing. */
   readonly project?: boolean;
 }

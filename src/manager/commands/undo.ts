@@ -66,7 +66,8 @@ export function undo(options: UndoOptions = {}): Promise<UndoResult> {
 function planUndo(layout: Layout, history: History, { partial, dryRun }: UndoOptions): UndoPlan {
   const [past] = history.newestFirst();
   if (!past) {
-    const other = layout.scope.name === 'user' ? '' : '; add -g to undo one to your own skills';
+    const { name, isHostFolder } = layout.scope;
+    const other = name === 'user' || isHostFolder ? '' : '; add -g to undo one to your own skills';
     throw new SkillkeepError(
       'nothing-to-undo',
       'There is nothing to undo.',

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
 import { readCommittedFiles } from '../../disk/committed-files.js';
 import { hashTree, type Tree, withExecutables } from '../../disk/tree.js';
@@ -76,7 +77,11 @@ function findCommittedCopy({ layout }: InstalledScope, item: Item, hash: string)
   const { git, scope } = layout;
   if (scope.name === 'user') return undefined;
   const readCopyAt = (commit: string): Tree | undefined => {
-    if (!git.ask(scope.root, 'cat-file', 'blob', `${commit}:./${LOCKFILE_NAME}`)?.includes(hash))
+    if (
+      !git
+        .ask(dirname(scope.lockfilePath), 'cat-file', 'blob', `${commit}:./${LOCKFILE_NAME}`)
+        ?.includes(hash)
+    )
       return undefined;
     const files = [false, true]
       .map((isDisabled) => readCommittedFiles(git, scope.root, commit, layout.itemPath(item, isDisabled)))
@@ -86,7 +91,8 @@ function findCommittedCopy({ layout }: InstalledScope, item: Item, hash: string)
   const lastHead = readCopyAt('HEAD@{1}');
   if (lastHead) return lastHead;
   const flags = ['--reflog', '--no-textconv', '--no-show-signature', '--format=%P %H', `-S${hash}`];
-  const commits = git.ask(scope.root, 'log', ...flags, 'HEAD', '--', LOCKFILE_NAME)?.match(/\w+/g) ?? [];
+  const commits =
+    git.ask(dirname(scope.lockfilePath), 'log', ...flags, 'HEAD', '--', LOCKFILE_NAME)?.match(/\w+/g) ?? [];
   for (const commit of commits) {
     const copy = readCopyAt(commit);
     if (copy) return copy;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { clientsNamed, detectClients } from '../../clients/detect.js';
-import { userPath } from '../../clients/folders.js';
 import type { ClientId } from '../../clients/names.js';
 import { clientNamed } from '../../clients/names.js';
 import { hasCode, SkillkeepError } from '../../core/errors.js';
@@ -62,6 +61,7 @@ export class InstalledScope {
   /** Those that the settings of this project, or of one around it, name. Undefined if none says. */
   get chosenClients(): ClientId[] | undefined {
     const { settings, scope } = this.layout;
+    if (scope.isHostFolder) return [];
     const lists = settings.files.flatMap((file) =>
       file.scope.name === scope.name && file.settings.clients ? [file.settings.clients] : [],
     );
@@ -150,7 +150,7 @@ export class InstalledScope {
         }
       }
       const installedTo = this.#clientFolders(kind);
-      for (const folder of new Set([...installedTo.keys(), ...this.#searchedFolders(kind)])) {
+      for (const folder of new Set([...installedTo.keys(), ...this.layout.searchedFolders(kind)])) {
         const client = installedTo.get(folder);
         // Where we install for a client, its copy of one of our items is checked with that item.
         const found = findInFolder(
@@ -177,14 +177,6 @@ export class InstalledScope {
         const folder = this.layout.clientFolder(kind, client);
         return folder === undefined ? [] : [[folder, client] as const];
       }),
-    );
-  }
-
-  #searchedFolders(kind: ItemKind): string[] {
-    const { places, scope } = this.layout;
-    const folders = KINDS[kind].searchedFolders(scope.name);
-    return folders.map((folder) =>
-      scope.name === 'user' ? userPath(places, folder) : join(scope.root, folder),
     );
   }
 
@@ -238,9 +230,14 @@ export class InstalledScope {
   }
 
   #refuse(typed: string, items: readonly Item[]): never {
-    const { name: scope } = this.layout.scope;
+    const { name: scope, isHostFolder, root } = this.layout.scope;
+    const guess = didYouMean(typed, items.map(typedName));
+    if (isHostFolder) {
+      const hint = `${guess}To see what is, run ${this.layout.command('list')}.`;
+      throw new SkillkeepError('not-installed', `Nothing named "${typed}" is installed in ${root}.`, hint);
+    }
     const other = scope === 'user' ? "Leave out -g for the project's" : 'Add -g for your own';
-    const hint = `${didYouMean(typed, items.map(typedName))}${other}; "skillkeep list" shows where each is.`;
+    const hint = `${guess}${other}; "skillkeep list" shows where each is.`;
     throw new SkillkeepError(
       'not-installed',
       `Nothing named "${typed}" is installed in the ${scope} scope.`,

@@ -7,7 +7,7 @@ import { GitView } from '../../disk/git-view.js';
 import { portableRelative, resolveRealPath } from '../../disk/paths.js';
 import { isGitFolder } from '../../disk/safe-tree.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
-import { KINDS } from '../../items/kinds.js';
+import { DEFAULT_KIND, KINDS } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
 import { readEffectiveSettings } from '../../project/effective-settings.js';
@@ -17,11 +17,22 @@ import { readLockfileOf } from '../../project/parse-lockfile.js';
 import type { PlaceOptions, Places } from '../../project/places.js';
 import { findPlaces } from '../../project/places.js';
 import type { Scope } from '../../project/scope.js';
-import { chooseScope, commandIn } from '../../project/scope.js';
+import { chooseScope, commandIn, withHostDir } from '../../project/scope.js';
 
 export interface ScopeOptions extends PlaceOptions {
   /** Work on the user's skills instead of the project's. */
   readonly global?: boolean;
+  /** Work on this folder of the host's instead, whose skills are at `<dir>/<name>`. */
+  readonly dir?: string;
+}
+
+/** Where a scope keeps its skills and its records. They need not exist yet. */
+export interface ScopePaths {
+  readonly skillsDir: string;
+  readonly disabledDir: string;
+  readonly patchesDir: string;
+  readonly lockfilePath: string;
+  readonly settingsPath: string;
 }
 
 /** Where one scope keeps things. In a project, every path that it gives out is checked to stay inside. */
@@ -39,7 +50,8 @@ export class Layout {
   }
 
   static of(options: ScopeOptions): Layout {
-    const places = findPlaces(options);
+    const usual = findPlaces(options);
+    const places = options.dir === undefined ? usual : withHostDir(usual, options.dir);
     return new Layout(places, chooseScope(places, options.global));
   }
 
@@ -50,7 +62,8 @@ export class Layout {
   }
 
   get workDir(): string {
-    return this.resolve(join(dirname(this.resolve(this.scope.skillsDir)), WORK_FOLDER));
+    const { isHostFolder, itemsDir, skillsDir } = this.scope;
+    return this.resolve(join(isHostFolder ? itemsDir : dirname(this.resolve(skillsDir)), WORK_FOLDER));
   }
 
   get installStatePath(): string {
@@ -58,21 +71,51 @@ export class Layout {
   }
 
   itemsFolder(kind: ItemKind, isDisabled: boolean): string {
-    return this.resolve(
-      join(this.scope.root, '.agents', KINDS[kind].folders[isDisabled ? 'disabled' : 'enabled']),
-    );
+    if (kind === DEFAULT_KIND && !isDisabled) return this.resolve(this.scope.skillsDir);
+    return this.resolve(join(this.scope.itemsDir, KINDS[kind].folders[isDisabled ? 'disabled' : 'enabled']));
   }
 
   itemPath({ kind, name }: Item, isDisabled: boolean): string {
     return join(this.itemsFolder(kind, isDisabled), name + KINDS[kind].extension);
   }
 
+  patchesFolder(kind: ItemKind): string {
+    return this.resolve(join(this.scope.itemsDir, KINDS[kind].folders.patches));
+  }
+
   patchPath({ kind, name }: Item): string {
-    return join(this.resolve(join(this.scope.root, '.agents', KINDS[kind].folders.patches)), `${name}.patch`);
+    return join(this.patchesFolder(kind), `${name}.patch`);
+  }
+
+  /** Subagents and plugins work only through what clients are given, and a host's folder has no clients. */
+  requireKind({ kind, name }: Item): void {
+    if (!this.scope.isHostFolder || kind === DEFAULT_KIND) return;
+    const message = `"${name}" is a ${kind}, and ${this.scope.root} holds only skills.`;
+    throw new SkillkeepError(
+      'invalid-option',
+      message,
+      'Leave out "dir" to use a project or the user\'s scope.',
+    );
+  }
+
+  /** Throws if clients are named for a scope that has none. */
+  requireClients(named: readonly string[]): void {
+    if (!this.scope.isHostFolder || named.length === 0) return;
+    const message = `No client is given the skills in ${this.scope.root}.`;
+    throw new SkillkeepError('invalid-option', message, 'Leave out "clients", or "dir".');
+  }
+
+  /** Further folders of this scope from which some client loads this kind. */
+  searchedFolders(kind: ItemKind): string[] {
+    const { name, root, isHostFolder } = this.scope;
+    return (isHostFolder ? [] : KINDS[kind].searchedFolders(name)).map((folder) =>
+      name === 'user' ? userPath(this.places, folder) : join(root, folder),
+    );
   }
 
   /** Where a client looks for this kind in this scope, if it looks anywhere. Links in it are not checked yet. */
   clientFolder(kind: ItemKind, client: ClientId): string | undefined {
+    if (this.scope.isHostFolder) return undefined;
     const [inProject, inHome] = KINDS[kind].clientFolders(client);
     if (this.scope.name === 'project') return inProject && join(this.scope.root, inProject);
     return inHome && userPath(this.places, inHome);
@@ -83,7 +126,7 @@ export class Layout {
     let real = this.#realPaths.get(path);
     if (real === undefined) {
       real = resolveRealPath(path);
-      if (!this.contains(real)) throw leavesProject(path, real);
+      if (!this.contains(real)) throw leavesScope(this.scope, path, real);
       this.#realPaths.set(path, real);
     }
     return real;
@@ -101,8 +144,8 @@ export class Layout {
   }
 }
 
-function leavesProject(path: string, real: string): SkillkeepError {
-  const message = `${path} leads to ${real}, which is not among the project's own files, so it is refused.`;
+function leavesScope({ isHostFolder }: Scope, path: string, real: string): SkillkeepError {
+  const message = `${path} leads to ${real}, which is not among the ${isHostFolder ? 'folder' : 'project'}'s own files, so it is refused.`;
   return new SkillkeepError(
     'unsafe-path',
     message,
@@ -112,10 +155,23 @@ function leavesProject(path: string, real: string): SkillkeepError {
 
 /** For a command that only reads, and so can fall back on the user's scope outside any project. */
 export function nearestScope<Options extends ScopeOptions>(options: Options): Options {
+  if (options.dir !== undefined) return options;
   return { ...options, global: options.global || findPlaces(options).projectRoot === undefined };
 }
 
 /** Reads a scope's lockfile. A missing one is empty. */
 export function readLockfile(options: ScopeOptions = {}): Lockfile {
   return readLockfileOf(Layout.of(options).scope);
+}
+
+/** The paths of the project's scope, the user's or a host's folder, with links resolved in those of folders. */
+export function findScopePaths(options: ScopeOptions = {}): ScopePaths {
+  const layout = Layout.of(options);
+  return {
+    skillsDir: layout.itemsFolder(DEFAULT_KIND, false),
+    disabledDir: layout.itemsFolder(DEFAULT_KIND, true),
+    patchesDir: layout.patchesFolder(DEFAULT_KIND),
+    lockfilePath: layout.scope.lockfilePath,
+    settingsPath: layout.scope.settingsPath,
+  };
 }

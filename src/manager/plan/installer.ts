@@ -28,6 +28,7 @@ export class Installer {
 
   /** `named` are clients to install for from now on, besides those in the settings. */
   constructor({ installed, linkKind }: PlanContext, named: readonly string[] = []) {
+    installed.layout.requireClients(named);
     const clients =
       named.length > 0 ? clientsNamed([...(installed.chosenClients ?? []), ...named]) : installed.clients;
     this.#installed = installed;
@@ -43,6 +44,7 @@ export class Installer {
   /** `unrecorded` are files of the tree that the user added, and that no patch has held. */
   install(installation: Installation, unrecorded: readonly string[] = []): PlanAction[] {
     const { item, entry, status, tree, isDisabled = this.#installed.isDisabled(item) } = installation;
+    this.#layout.requireKind(item);
     const path = this.#layout.itemPath(item, isDisabled);
     const isPut = tree !== undefined || (status.copy !== undefined && status.copy.path !== path);
     const mayExposeFiles = !isDisabled && (isPut || installation.isPatched);
@@ -66,6 +68,7 @@ export class Installer {
 
   /** `status` is absent for an item that cannot be read, which only `force` removes. */
   uninstall(item: InstalledItem, status: InstallStatus | undefined, force: boolean): PlanAction[] {
+    this.#layout.requireKind(item);
     if (this.#installed.isOtherScopes(item)) {
       if (!this.#installed.entry(item)) throw otherScopes(this.#layout, item);
       return [{ type: 'lock', item, entry: undefined }];

@@ -56,12 +56,7 @@ export class Base {
     const upstream = this.#readOwnSource(entry) ?? (await fetchUpstream(item, entry, fetcher));
     const base = baseFiles(item, entry, upstream);
     if (!entry.patch_digest) return base;
-    const path = join(
-      this.#layout.scope.root,
-      '.agents',
-      KINDS[item.kind].folders.patches,
-      `${item.name}.patch`,
-    );
+    const path = join(this.#layout.scope.itemsDir, KINDS[item.kind].folders.patches, `${item.name}.patch`);
     const patch = this.#readText(path) ?? this.#readText(this.#layout.patchPath(item));
     if (patch === undefined || patchDigest(patch) !== entry.patch_digest) {
       const message = `${this.#label(path)} is not the patch that was locked.`;

@@ -41,7 +41,7 @@ export interface ImportResult extends Outcome {
 }
 
 /** Locks what other tools installed. No skill's bytes change, and none of their files is deleted. */
-export function importSkills(options: ChangeOptions = {}): Promise<ImportResult> {
+export function importSkills(options: Omit<ChangeOptions, 'dir'> = {}): Promise<ImportResult> {
   return fetching(options, (fetcher) =>
     change(options, {
       label: 'import',
