@@ -6,6 +6,7 @@ import { join, posix, sep } from 'node:path';
 const LAYERS = [
   'cli',
   'adapters',
+  'library',
   'authoring',
   'enforce',
   'manager',

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError, withTypedErrors } from '../core/errors.js';
+import { checkValue, TEXT } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { isInside } from '../core/paths.js';
 import { writeAtomically } from '../disk/files.js';
@@ -42,6 +43,7 @@ export interface PackResult {
 /** Writes an archive of each skill at or below `path`, and a well-known index of them. */
 export function pack(path: string, { out, cwd = '.' }: PackOptions): Promise<PackResult> {
   return withTypedErrors(async () => {
+    checkValue('out', out, TEXT);
     const site = resolveRealPath(resolve(cwd, out));
     const folder = resolveRealPath(join(site, '.well-known', 'agent-skills'));
     if (!isInside(site, folder)) {

@@ -20,6 +20,10 @@ export const CALLBACK: OptionType = {
   expected: 'a function',
 };
 export const LIST: OptionType = { accepts: Array.isArray, expected: 'a list' };
+export const TEXTS: OptionType = {
+  accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts),
+  expected: 'a list of strings',
+};
 export const OBJECT: OptionType = { accepts: isRecord, expected: 'an object' };
 /** For a value that is checked where it is used. */
 export const ANY: OptionType = { accepts: () => true, expected: 'any value' };

@@ -19,8 +19,8 @@ test.each([
   'private files, %s, stay the same files through each command and its undo',
   async (_, rules, count) => {
     const [repo, project] = [skillsRepo('a'), makeProject({ '.gitignore': rules })];
-    const options = inProject(project, { clients: ['claude'] });
-    await add(repo.url, options);
+    const options = inProject(project);
+    await add(repo.url, { ...options, clients: ['claude'] });
     const script = `mkdir -m 700 data data/empty blank venv; echo mine > data/token.json; truncate -s 400M model.bin
     mkfifo pipe; (cd venv; seq ${count} | xargs touch); : > .env; chmod 600 .env; touch -d 2020-01-01 data/* data`;
     execFileSync('sh', ['-ec', script], { cwd: project.path(A) });
