@@ -169,8 +169,8 @@ const DAMAGE = ['', '\0\0\0', '{"version":2,"lab', 'null', '[]', '{"version":2,"
 describe.each(DAMAGE)('a record that holds %j', (text) => {
   test('in the history is passed by undo, and what it displaced is kept', async () => {
     const project = makeProject({ [`${A}/SKILL.md`]: 'first', '.agents/skills/b/SKILL.md': 'second' });
-    const options = inProject(project, { force: true });
-    for (const name of 'ab') await remove([name], options);
+    const options = inProject(project);
+    for (const name of 'ab') await remove([name], { ...options, force: true });
     const histories = join(project.home, '.skillkeep/history');
     const record = Object.keys(readFiles(histories)).find((path) => /00000002-.*change\.json$/.test(path));
     writeFiles(histories, { [record]: text });
