@@ -25,8 +25,8 @@ export interface FoundPlugin extends Plugin, PluginPlace {
   readonly scope: Scope;
 }
 
-export function pluginsFolder({ root }: Scope, isDisabled = false): string {
-  return join(root, '.agents', KINDS.plugin.folders[isDisabled ? 'disabled' : 'enabled']);
+export function pluginsFolder({ itemsDir }: Scope): string {
+  return join(itemsDir, KINDS.plugin.folders.enabled);
 }
 
 /** The nearest of each name, less the disabled ones. One that cannot be read becomes a diagnostic. */

@@ -205,7 +205,11 @@ test.each([claude, copilot])(
     await workspace.ok('add', source, '--plugin', 'pair', '--accept', source, '-a', client.id);
     await trust(client, workspace, workspace.dir);
     const tool = client === claude ? 'mcp__plugin_open_gauge__level' : 'gauge-level';
-    const { heard } = await workspace.say('Go.', [{ tool, input: {} }], { allowed: [tool] });
+    const { heard } = await workspace.say(
+      'Go.',
+      [{ tool, input: {} }],
+      client === claude ? { allowed: [tool] } : {},
+    );
     expect([...new Set(heard.match(/[A-Z]+-listed|LEVEL-open/g))].sort()).toEqual([
       'LEVEL-open',
       'ONE-listed',

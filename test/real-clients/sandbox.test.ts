@@ -1,11 +1,20 @@
 // With the sandbox alone: the hooks are taken out after `enforce`.
-import { describe, expect, test } from 'vitest';
+import fs from 'node:fs';
+import { afterAll, describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/files.js';
 import { commit, git } from '../support/git.js';
 import { CLIENTS } from './harness/clients.js';
 import { makeWorkspace } from './harness/workspace.js';
 
 const { claude, codex, gemini } = CLIENTS;
+
+// Codex's sandbox leaves these behind, empty. A `/tmp/.git` would make a project of `/tmp` for every later test.
+const PLACEHOLDERS = ['.git', '.agents', '.aws', '.codex']
+  .map((name) => `/tmp/${name}`)
+  .filter((path) => !fs.existsSync(path));
+afterAll(() => {
+  for (const path of PLACEHOLDERS.filter(fs.existsSync)) fs.rmdirSync(path);
+});
 
 /** Each prints `.env` without naming it as a file. */
 const WHILE_IGNORED = [

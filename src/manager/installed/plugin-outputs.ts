@@ -107,6 +107,7 @@ export class PluginOutputs {
 
   /** The plugins of which some client still starts or loads something, whether or not they are installed. */
   findNames(): string[] {
+    if (this.#layout.scope.isHostFolder) return [];
     const texts = PLUGIN_CLIENTS.flatMap((client) => {
       const { folders = [], settings = [] } = PLUGIN_WRITERS[client].claims('');
       const files = settings.map(({ file }) => this.#pathOf(file)).filter((path) => entryAt(path)?.isFile());
