@@ -12,7 +12,7 @@ import { isEntryFile, withEntry } from '../../items/plugin.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { SourceItem } from '../../sources/source-item.js';
 import { MARKDOWN } from '../file-types.js';
-import { isInComment, Prose } from './passing.js';
+import { isInCommentOrMessage, Prose } from './passing.js';
 import {
   findDeclaredReferences,
   findNameReferences,
@@ -36,9 +36,9 @@ export interface FoundNeeds {
   readonly mentions: readonly FoundNeed[];
 }
 
-/** Tests, backups, hidden settings, Codex's list of icons and notes for maintainers are no part of what a skill does. */
+/** Tests, examples, backups, hidden settings, Codex's list of icons and notes for maintainers are no part of what a skill does. */
 const UNUSED =
-  /^\.|\.(?:test|spec)\.|(?:^|\/)test_|\.(?:bak|backup)$|^agents\/openai\.yaml$|(?:^|\/)(?:tests?|evals?)\/|^(?:README|CHANGELOG|CONTRIBUTING)\.md$/i;
+  /^\.|\.(?:test|spec)\.|(?:^|\/)test_|\.(?:bak|backup)$|^agents\/openai\.yaml$|(?:^|\/)(?:tests?|evals?|examples?)\/|^(?:README|CHANGELOG|CONTRIBUTING)\.md$/i;
 
 /** What these files need of the source that `sourceItem` is in. It fetches nothing. */
 export function findNeeds(sourceItem: SourceItem, tree: Tree): FoundNeeds {
@@ -149,7 +149,8 @@ function search(
       if (needs.has(key)) continue;
       if (MARKDOWN.test(file.path)) prose ??= new Prose(text);
       const isPassing =
-        UNUSED.test(file.path) || (prose ? prose.isPassing(reference, target) : isInComment(text, index));
+        UNUSED.test(file.path) ||
+        (prose ? prose.isPassing(reference, target) : isInCommentOrMessage(text, index));
       if (!isPassing) needs.set(key, need);
       else if ('path' in reference && !mentions.has(key)) mentions.set(key, need);
     }

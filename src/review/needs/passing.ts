@@ -2,7 +2,7 @@
 
 import { MARKDOWN } from '../file-types.js';
 import { anyOf } from '../patterns.js';
-import type { Reference } from './references.js';
+import type { PathReference, Reference } from './references.js';
 import type { Target } from './targets.js';
 
 const words = (list: string): RegExp => new RegExp(`\\b${anyOf(list)}\\b`, 'i');
@@ -11,6 +11,13 @@ const ASIDE_HEADING = words(String.raw`
   see\salso related further\sreading next\ssteps? what'?s\snext not\s(?:to\s|for\s)?use not\sfor out\sof\sscope
   alternatives? integration\swith other\sskills companions? cross-references? examples? don'?t\suse when\sto\suse troubleshooting
   tips notes recommend\w* follow-?ups?`);
+/** Sections that describe, or that tell the user what to do afterwards. Files named in them may still be in use. */
+const COMMENTARY_HEADING = words(String.raw`
+  ^integrations? relationships? comparison limitations glossary mistakes error\s(?:handling|recovery) reminder
+  (?:final|post-\w+)\ssummary`);
+const STEP = /^\W*(?:\d|step\b|phase\b|stage\b)/i;
+/** Users type `/name` too, so outside a step these words only tell the reader that it exists. */
+const DESCRIBES = /\b(?:via|using|running|use)\s+(?:the\s+)?$/i;
 const ASIDE = words(
   String.raw`see\salso related companion further\sreading for\smore for\s(?:\w+\s)?details learn\smore`,
 );
@@ -18,12 +25,12 @@ const INSISTS = /\b(?:REQUIRED|PREREQUISITE|MUST)\b/;
 /** Words of a sentence that sends the reader elsewhere, leaves the choice open, or speaks of somebody else's act. */
 const OPTIONAL = words(String.raw`
   instead rather recommend\w* suggest\w* offer consider optional(?:ly)? if\s(?:available|installed|present|needed)
-  e\.g for\sexample such\sas alternatively may might can could want\w* prefer\w* already later again
-  (?:ask|tell)\sthe\suser\sto`);
+  e\.g for\sexample such\sas alternatively may might can could want\w* prefer\w* already later again for\sdetailed
+  users?\s(?:to|should|must) (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
 /** As in "To deploy it, use the x skill". */
 const OTHER_TASK = /^\W*(?:for|to)\b.*,/is;
 const LEADS_ELSEWHERE =
-  /\b(?:not|never|don't|no|see|after|before|when|who|bad)\s+(?:\S+\s+){0,3}$|(?:→|->|—|–| - |\(|\|)[\s*]*(?:use|run)\s+(?:the\s+)?\W*$/i;
+  /\b(?:not|never|don't|no|without|see|after|before|when|who|bad)\**\s+(?:\S+\s+){0,3}$|(?:→|->|—|–| - |\(|\|)[\s*]*(?:use|run)\s+(?:the\s+)?\W*$/i;
 /** A whole skill, a folder or a page for people. A link to one is a signpost, unless the reader is told to follow it. */
 const SIGNPOST = /\/(?:SKILL\.md|[\w-]+|(?:README|LICENSE|CONTRIBUTING|CHANGELOG)[\w.]*)$/;
 /** The verb, at most three words, and the start of the link or the code span. */
@@ -33,16 +40,42 @@ const USE_ORDER = /\b(?:use|using|copy|fill|consult|according to|defined in)\b[^
 const NEGATED = /\b(?:not|never|don't)\s+(?:\S+\s+){0,2}\S*$/i;
 /** What the agent says to the user: text in an open quotation, or a line that is a choice or a check box. */
 const OPEN_QUOTATION = /^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$/;
-const CHOICE = /^\W*(?:[A-E]\) |\[[A-E _]\] )/;
+const CHOICE = /^\W*(?:Options: |[A-E]\) |\[[A-E _]\] )/;
 /** "If it passes: run /x" and "or use /x" advise the user on what comes next. */
 const ADVICE = /\bif\b[^.]*:[\s*]*(?:run|use)\s+\W*$|\bor\s/i;
 const UPKEEP_HEADING = words('install(?:ation|ing)? maint\\w+ contributing development');
 const SENTENCE_END = /(?<!\be\.g|\bi\.e)[.!?]["*)]*\s+(?=[A-Z*`])|\n\s*(?:\n|[-*|#>]\s|\d+\.\s)/;
+const TESTS = /(?:^|\/)tests?\//;
 const REACH = 400;
 
 /** For a script or a data file. */
-export function isInComment(text: string, index: number): boolean {
-  return /(?:^|\n)[ \t]*(?:#|\/\/|\/?\*)[^\n]*$/.test(text.slice(Math.max(0, index - REACH), index));
+export function isInCommentOrMessage(text: string, index: number): boolean {
+  return /^\s*(?:#|\/\/|\/?\*|(?:console\.\w+\(|print\(f?|echo )["'`][^"'`$]*$)/.test(
+    lastPart(text, index, '\n'),
+  );
+}
+
+/** The text from the last `separator` up to `index`. */
+function lastPart(text: string, index: number, separator: string | RegExp): string {
+  return (
+    text
+      .slice(Math.max(0, index - REACH), index)
+      .split(separator)
+      .at(-1) ?? ''
+  );
+}
+
+/** A line that looks for one file in several places needs only the first. */
+function isFallback({ form, path }: PathReference, line: string): boolean {
+  return form === 'installed' && /\.\w+$/.test(path) && line.includes(path.slice(path.lastIndexOf('/')));
+}
+
+interface Part {
+  readonly start: number;
+  readonly heading: string;
+  /** The heading and those above it, the title aside. */
+  readonly headings: readonly string[];
+  readonly isCode: boolean;
 }
 
 /** The layout of one Markdown text, worked out once for all of its references. */
@@ -50,49 +83,55 @@ export class Prose {
   readonly #text: string;
   readonly #bodyStart: number;
   /** Where the heading or the fence changes, in order. */
-  readonly #parts: { start: number; heading: string; isCode: boolean }[] = [];
+  readonly #parts: Part[] = [];
 
   constructor(text: string) {
     this.#text = text;
     this.#bodyStart = text.startsWith('---') ? text.indexOf('\n---') : 0;
     let [heading, fence] = ['', ''];
-    for (const { 1: mark, 2: title, index } of text.matchAll(/^(?:[ \t]*(`{3,}|~{3,})|#+ (.*))/gm)) {
+    let headings: string[] = [];
+    for (const { 1: mark, 2: level = '', 3: title, index } of text.matchAll(
+      /^(?:[ \t]*(`{3,}|~{3,})|(#{1,6}) (.*))/gm,
+    )) {
       if (mark && (!fence || mark.startsWith(fence))) fence = fence ? '' : mark;
-      else if (title && !fence) heading = title;
-      this.#parts.push({ start: index, heading, isCode: fence !== '' });
+      else if (title && !fence) {
+        heading = title;
+        headings =
+          level === '#' ? [] : [...Array.from(level.slice(2), (_, depth) => headings[depth] ?? ''), title];
+      }
+      this.#parts.push({ start: index, heading, headings, isCode: fence !== '' });
     }
   }
 
   isPassing(reference: Reference, { kind }: Target): boolean {
     const { form, index } = reference;
     if (form === 'declared' || form === 'plugin') return false;
-    const { heading = '', isCode = false } = this.#partAt(index) ?? {};
-    const before =
-      this.#text
-        .slice(Math.max(0, index - REACH), index)
-        .split(SENTENCE_END)
-        .at(-1) ?? '';
-    const sentence = before + (this.#text.slice(index, index + REACH).split(SENTENCE_END)[0] ?? '');
+    if ('path' in reference && reference.isUnsure) return true;
+    const { heading = '', headings = [], isCode = false } = this.#partAt(index) ?? {};
+    const isUnder = (pattern: RegExp): boolean => headings.some((each) => pattern.test(each));
     if (form === 'called') return /\bexamples?\b/i.test(heading);
+    const before = lastPart(this.#text, index, SENTENCE_END);
+    const sentence = before + (this.#text.slice(index, index + REACH).split(SENTENCE_END)[0] ?? '');
+    const line = lastPart(this.#text, index, '\n');
     if (!('path' in reference)) {
-      const paragraph =
-        this.#text
-          .slice(Math.max(0, index - REACH), index)
-          .split('\n\n')
-          .at(-1) ?? '';
-      const line = paragraph.split('\n').at(-1) ?? '';
       const isSpoken =
-        OPEN_QUOTATION.test(paragraph) || CHOICE.test(line) || (/^\s*>/.test(line) && !INSISTS.test(line));
+        OPEN_QUOTATION.test(lastPart(this.#text, index, '\n\n')) ||
+        CHOICE.test(line) ||
+        (/^\s*>/.test(line) && !INSISTS.test(line));
       if (isCode || index < this.#bodyStart || isSpoken || /(?:npm|yarn|bun) run $/.test(line)) return true;
       if (INSISTS.test(sentence)) return false;
       if (kind === 'skill' && (OTHER_TASK.test(before) || ADVICE.test(before))) return true;
+      const isStep = heading === '' || STEP.test(line) || isUnder(STEP);
+      if (!isStep && reference.text.startsWith('/') && DESCRIBES.test(before)) return true;
       return (
-        ASIDE_HEADING.test(heading) ||
+        isUnder(ASIDE_HEADING) ||
+        isUnder(COMMENTARY_HEADING) ||
         ASIDE.test(sentence) ||
         OPTIONAL.test(sentence) ||
         LEADS_ELSEWHERE.test(before)
       );
     }
+    if (isFallback(reference, line) || /!\[[^\]]*\]\($/.test(line) || TESTS.test(reference.path)) return true;
     const isSignpost = SIGNPOST.test(reference.path);
     if (isCode) return (isSignpost && kind === 'skill') || UPKEEP_HEADING.test(heading);
     const isOrdered = READ_ORDER.test(before);
@@ -105,7 +144,7 @@ export class Prose {
     return isSignpost || kind === 'skill' || !USE_ORDER.test(before);
   }
 
-  #partAt(index: number): { heading: string; isCode: boolean } | undefined {
+  #partAt(index: number): Part | undefined {
     let [low, high] = [0, this.#parts.length];
     while (low < high) {
       const middle = (low + high) >> 1;

@@ -20,6 +20,10 @@ export interface PathReference extends Written {
   readonly path: string;
   /** It is a Markdown link's target, and so surely meant as a path. */
   readonly isLink?: boolean;
+  /** It may as well be a path of the user's project, as `docs/api.md` may. */
+  readonly isUnsure?: boolean;
+  /** Another reading, within the item, which wins if something is there. */
+  readonly inner?: string;
 }
 
 export interface NameReference extends Written {
@@ -37,8 +41,11 @@ export type Reference = PathReference | NameReference;
 
 const PATH_REST = /[\p{L}\p{N}_.@+%/-]{0,300}/uy;
 const PATH_STARTS = /\.\.\/|PLUGIN_ROOT\}?|\{baseDir\}\/|SKILL_DIR\}?\/|\.(?:claude|agents|codex)\/skills\//g;
-const SHARED_FOLDER = anyOf('references? scripts assets templates _?shared skills plugins agents commands');
-const BARE_PATH = new RegExp(`[\\s\`("'@](?:\\./)?(${SHARED_FOLDER}/[\\w./-]{1,200}\\.\\w{1,5})\\b`, 'g');
+const SHARED_FOLDER = new RegExp(
+  `^${anyOf('references? scripts assets templates _?shared skills plugins agents commands')}/`,
+);
+/** It starts at the first slash and looks back, since slashes are far fewer than words. */
+const BARE_PATH = /\/(?<=[\s`("'@](?:\.\/)?(\w[\w-]{0,63})\/)[\w./-]{1,200}\.\w{1,5}\b/g;
 
 /** `file` is the text's path in the item. A `../` gives two readings: from that file, and from the item's folder. */
 export function findPathReferences(text: string, file: string, isProse: boolean): PathReference[] {
@@ -48,7 +55,7 @@ export function findPathReferences(text: string, file: string, isProse: boolean)
     const rest = matchAt(PATH_REST, text, index + start.length)?.[0] ?? '';
     const path = rest.replace(/(?<=[^./])\.+$/, '').replaceAll('%20', ' ');
     if (start.startsWith('PLUGIN')) {
-      const variable = /\$\{?\w*$/.exec(text.slice(Math.max(0, index - 20), index))?.[0];
+      const variable = /(?:\$\{?|\{)\w*$/.exec(text.slice(Math.max(0, index - 20), index))?.[0];
       if (variable) found.push({ form: 'plugin', text: variable + start + path, path, index });
     } else if (start.endsWith('/skills/')) {
       found.push({ form: 'installed', text: start + path, path, index });
@@ -57,18 +64,25 @@ export function findPathReferences(text: string, file: string, isProse: boolean)
     } else {
       const [written, folder] = start === '../' ? [start + path, posix.dirname(file)] : [path, '.'];
       const isLink = text.startsWith('](', index - 2);
+      let inner: string | undefined;
       for (const base of new Set(isLink ? [folder] : [folder, '.'])) {
         const joined = posix.join(base, written).replace(/\/$/, '');
-        // A path that reaches a file of the item has no second reading.
-        if (!joined.startsWith('../')) break;
-        if (!joined.endsWith('..'))
-          found.push({ form: 'relative', text: joined, path: joined, index, isLink });
+        if (!joined.startsWith('../')) inner = joined;
+        else if (!joined.endsWith('..'))
+          found.push({ form: 'relative', text: joined, path: joined, index, isLink, inner });
       }
     }
     match = matchAt(PATH_STARTS, text, index + start.length + rest.length);
   }
-  for (const { 1: path = '', index } of isProse ? text.matchAll(BARE_PATH) : []) {
-    found.push({ form: 'rooted', text: path, path, index: index + 1 });
+  for (const { 0: rest, 1: folder = '', index } of isProse ? text.matchAll(BARE_PATH) : []) {
+    const path = folder + rest;
+    found.push({
+      form: 'rooted',
+      text: path,
+      path,
+      index: index - folder.length,
+      isUnsure: !SHARED_FOLDER.test(path),
+    });
   }
   return found;
 }

@@ -53,21 +53,23 @@ export class Surroundings {
     return 'path' in reference ? this.#findPath(reference) : this.#findName(reference);
   }
 
-  #findPath({ form, path, isLink }: PathReference): Target | undefined {
+  #findPath({ form, path, isLink, inner }: PathReference): Target | undefined {
     if (form === 'plugin') return this.#findPluginRoot(path);
     if (form === 'installed') {
       const [name = '', ...rest] = path.split('/');
       if (name === this.#name) return undefined;
       if (name !== this.#snapshot.rootName) return this.#findSkill(name);
-      return this.#path && rest[0] && this.#has(rest.join('/'))
-        ? { kind: 'file', path: rest.join('/') }
-        : undefined;
+      if (!this.#path || !rest[0]) return undefined;
+      if (this.#has(rest.join('/'))) return { kind: 'file', path: rest.join('/') };
+      const namesake = this.#findSkill(name);
+      return namesake?.path ? namesake : undefined;
     }
     if (form === 'rooted') {
       if (this.#has(posix.join(this.#path, path))) return undefined;
       const folder = this.#folders.find((each) => this.#has(posix.join(each, path)));
       return folder === undefined ? undefined : this.#ownerOf(posix.join(folder, path));
     }
+    if (inner !== undefined && this.#has(posix.join(this.#path, inner))) return undefined;
     // A source that is only the item cannot show what lies around it.
     if (this.#path === '') return isLink ? { kind: 'file', path: '' } : undefined;
     const place = posix.join(isFolderKind(this.#kind) ? this.#path : splitPath(this.#path)[0], path);
