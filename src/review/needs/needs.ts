@@ -38,7 +38,7 @@ export interface FoundNeeds {
 
 /** Tests, examples, backups, hidden settings, Codex's list of icons and notes for maintainers are no part of what a skill does. */
 const UNUSED =
-  /^\.|\.(?:test|spec)\.|(?:^|\/)test_|\.(?:bak|backup)$|^agents\/openai\.yaml$|(?:^|\/)(?:tests?|evals?|examples?)\/|^(?:README|CHANGELOG|CONTRIBUTING)\.md$/i;
+  /^\.|[._-]test\.|\.spec\.|(?:^|\/)test[_-]|\.(?:bak|backup)$|^agents\/openai\.yaml$|(?:^|\/)(?:tests?|evals?|examples?)\/|^(?:README|EXAMPLES|CHANGELOG|CONTRIBUTING)\.md$/i;
 
 /** What these files need of the source that `sourceItem` is in. It fetches nothing. */
 export function findNeeds(sourceItem: SourceItem, tree: Tree): FoundNeeds {

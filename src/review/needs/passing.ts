@@ -26,7 +26,7 @@ const INSISTS = /\b(?:REQUIRED|PREREQUISITE|MUST)\b/;
 const OPTIONAL = words(String.raw`
   instead rather recommend\w* suggest\w* offer consider optional(?:ly)? if\s(?:available|installed|present|needed)
   e\.g for\sexample such\sas alternatively may might can could want\w* prefer\w* already later again for\sdetailed
-  users?\s(?:to|should|must) (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
+  users?\s(?:to|should|must) them\sto (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
 /** As in "To deploy it, use the x skill". */
 const OTHER_TASK = /^\W*(?:for|to)\b.*,/is;
 const LEADS_ELSEWHERE =
@@ -37,6 +37,10 @@ const SIGNPOST = /\/(?:SKILL\.md|[\w-]+|(?:README|LICENSE|CONTRIBUTING|CHANGELOG
 const READ_ORDER =
   /(?<![\w-])(?:read|load|follow|invoke|run|apply|execute)\**:?\s+(?:[\w*]+\s+){0,3}\**(?:\[[^\]]*\]\(|\[?`?)[^\s(]*$/i;
 const USE_ORDER = /\b(?:use|using|copy|fill|consult|according to|defined in)\b[^|]*$/i;
+/** A bare path that opens a list item, or follows a label or a word of use. Elsewhere the text only talks about it. */
+const HANDS_OVER =
+  /^(?:\s*[-*]|\s*\d+\.)?[\s*]*`$|:[\s*]*`$|\b(?:us(?:e|ing)|via|with|through|against|to|from|at|see|check|copy|call|runs?|read|load|python3?|node|bash|sh)\b/i;
+const EXAMPLE = /\b(?:for example|such as)\b/i;
 const NEGATED = /\b(?:not|never|don't)\s+(?:\S+\s+){0,2}\S*$/i;
 /** What the agent says to the user: text in an open quotation, or a line that is a choice or a check box. */
 const OPEN_QUOTATION = /^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$/;
@@ -133,13 +137,15 @@ export class Prose {
     }
     if (isFallback(reference, line) || /!\[[^\]]*\]\($/.test(line) || TESTS.test(reference.path)) return true;
     const isSignpost = SIGNPOST.test(reference.path);
-    if (isCode) return (isSignpost && kind === 'skill') || UPKEEP_HEADING.test(heading);
+    if (isCode)
+      return (isSignpost && kind === 'skill') || /\bsee:? $/i.test(line) || UPKEEP_HEADING.test(heading);
     const isOrdered = READ_ORDER.test(before);
     if (INSISTS.test(isOrdered ? sentence : before.slice(-100)) && !NEGATED.test(before)) return false;
     if (ASIDE_HEADING.test(heading) || ASIDE.test(sentence)) return true;
     if (isOrdered) return isSignpost && OPTIONAL.test(sentence);
     // Skills cross-link pages freely. A script or a template is there to be used.
     const isTool = !isSignpost && !MARKDOWN.test(reference.path);
+    if (isTool && (EXAMPLE.test(before) || (form === 'rooted' && !HANDS_OVER.test(before)))) return true;
     if (isTool) return kind === 'skill' ? !USE_ORDER.test(before) : NEGATED.test(before);
     return isSignpost || kind === 'skill' || !USE_ORDER.test(before);
   }

@@ -20,21 +20,21 @@ export interface PathReference extends Written {
   readonly path: string;
   /** It is a Markdown link's target, and so surely meant as a path. */
   readonly isLink?: boolean;
-  /** It may as well be a path of the user's project, as `docs/api.md` may. */
+  /** It may mean something else: `docs/api.md` may be the user's, and a link that is off by a folder is broken anyway. */
   readonly isUnsure?: boolean;
   /** Another reading, within the item, which wins if something is there. */
   readonly inner?: string;
 }
 
 export interface NameReference extends Written {
-  /** `named` is in a sentence, `called` in a tool call or on a line to type, and `declared` in the frontmatter. */
+  /** `named` is in a sentence, `called` in a tool call, and `declared` in the frontmatter. */
   readonly form: 'named' | 'called' | 'declared';
   readonly name: string;
   readonly plugin?: string;
   /** For a declared one of unknown kind, its whole list. */
   readonly among?: readonly string[];
   /** Absent if the words leave it open. */
-  readonly kind?: ItemKind | 'command';
+  readonly kind?: ItemKind;
 }
 
 export type Reference = PathReference | NameReference;
@@ -45,7 +45,7 @@ const SHARED_FOLDER = new RegExp(
   `^${anyOf('references? scripts assets templates _?shared skills plugins agents commands')}/`,
 );
 /** It starts at the first slash and looks back, since slashes are far fewer than words. */
-const BARE_PATH = /\/(?<=[\s`("'@](?:\.\/)?(\w[\w-]{0,63})\/)[\w./-]{1,200}\.\w{1,5}\b/g;
+const BARE_PATH = /\/(?<=[\s`("'@](?:\.\/)?(\w[\w-]{0,63})\/)[\w./-]{1,200}\.\w{1,10}\b/g;
 
 /** `file` is the text's path in the item. A `../` gives two readings: from that file, and from the item's folder. */
 export function findPathReferences(text: string, file: string, isProse: boolean): PathReference[] {
@@ -65,11 +65,13 @@ export function findPathReferences(text: string, file: string, isProse: boolean)
       const [written, folder] = start === '../' ? [start + path, posix.dirname(file)] : [path, '.'];
       const isLink = text.startsWith('](', index - 2);
       let inner: string | undefined;
-      for (const base of new Set(isLink ? [folder] : [folder, '.'])) {
+      for (const base of new Set([folder, '.'])) {
         const joined = posix.join(base, written).replace(/\/$/, '');
         if (!joined.startsWith('../')) inner = joined;
-        else if (!joined.endsWith('..'))
-          found.push({ form: 'relative', text: joined, path: joined, index, isLink, inner });
+        else if (!joined.endsWith('..')) {
+          const isUnsure = isLink && base !== folder;
+          found.push({ form: 'relative', text: joined, path: joined, index, isLink, isUnsure, inner });
+        }
       }
     }
     match = matchAt(PATH_STARTS, text, index + start.length + rest.length);
@@ -106,8 +108,6 @@ const CALLED = new RegExp(
   'g',
 );
 
-const TYPED = new RegExp(`\\n(?:\\$ )?(/(?:(${NAME}):)?(${NAME}))(?=\\s)`, 'g');
-
 /** Names that the text orders to be used: `/name`, `plugin:name`, "the name skill", or a tool call's argument. */
 export function findNameReferences(text: string): NameReference[] {
   const found: NameReference[] = [];
@@ -124,9 +124,6 @@ export function findNameReferences(text: string): NameReference[] {
   for (const { 1: isAgent, 2: plugin, 3: name = '', index } of text.matchAll(CALLED)) {
     const kind = isAgent ? 'subagent' : 'skill';
     found.push({ form: 'called', text: plugin ? `${plugin}:${name}` : name, name, plugin, kind, index });
-  }
-  for (const { 1: written = '', 2: plugin, 3: name = '', index } of text.matchAll(TYPED)) {
-    found.push({ form: 'called', text: written, name, plugin, kind: 'command', index: index + 1 });
   }
   return found;
 }

@@ -71,7 +71,7 @@ export class Surroundings {
     }
     if (inner !== undefined && this.#has(posix.join(this.#path, inner))) return undefined;
     // A source that is only the item cannot show what lies around it.
-    if (this.#path === '') return isLink ? { kind: 'file', path: '' } : undefined;
+    if (this.#path === '') return isLink && inner === undefined ? { kind: 'file', path: '' } : undefined;
     const place = posix.join(isFolderKind(this.#kind) ? this.#path : splitPath(this.#path)[0], path);
     return this.#has(place) ? this.#ownerOf(place) : undefined;
   }
@@ -96,8 +96,8 @@ export class Surroundings {
     // A list such as `[torch, vllm]` names packages, although the source has a skill about one of them.
     if (among?.some((each) => !this.#skills.byLabel.has(each) && !this.#findFile('subagent', each)))
       return undefined;
-    if (name === this.#name && (kind === 'command' || (kind ?? this.#kind) === this.#kind)) return undefined;
-    if (kind === 'subagent' || kind === 'command') return this.#findFile(kind, name, plugin);
+    if (name === this.#name && (kind ?? this.#kind) === this.#kind) return undefined;
+    if (kind === 'subagent') return this.#findFile(kind, name, plugin);
     const found =
       this.#findSkill(name, plugin) ??
       (form === 'declared' ? undefined : this.#findFile('command', name, plugin)) ??
