@@ -147,7 +147,7 @@ function search(
       };
       const key = needKey(need);
       if (needs.has(key)) continue;
-      if (MARKDOWN.test(file.path)) prose ??= new Prose(text);
+      if (MARKDOWN.test(file.path)) prose ??= new Prose(text, file === own || kind === 'plugin');
       const isPassing =
         UNUSED.test(file.path) ||
         (prose ? prose.isPassing(reference, target) : isInCommentOrMessage(text, index));

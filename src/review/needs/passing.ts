@@ -13,7 +13,7 @@ const ASIDE_HEADING = words(String.raw`
   tips notes recommend\w* follow-?ups?`);
 /** Sections that describe, or that tell the user what to do afterwards. Files named in them may still be in use. */
 const COMMENTARY_HEADING = words(String.raw`
-  ^integrations? relationships? comparison limitations glossary mistakes error\s(?:handling|recovery) reminder
+  ^integrations? composability composes?\swith relationships? comparison limitations glossary mistakes error\s(?:handling|recovery) reminder
   (?:final|post-\w+)\ssummary`);
 const STEP = /^\W*(?:\d|step\b|phase\b|stage\b)/i;
 /** Users type `/name` too, so outside a step these words only tell the reader that it exists. */
@@ -26,7 +26,7 @@ const INSISTS = /\b(?:REQUIRED|PREREQUISITE|MUST)\b/;
 const OPTIONAL = words(String.raw`
   instead rather recommend\w* suggest\w* offer consider optional(?:ly)? if\s(?:available|installed|present|needed)
   e\.g for\sexample such\sas alternatively may might can could want\w* prefer\w* already later again for\sdetailed
-  users?\s(?:to|should|must) them\sto (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
+  (?:users?|developer|them|directed)\s(?:to|should|must) (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
 /** As in "To deploy it, use the x skill". */
 const OTHER_TASK = /^\W*(?:for|to)\b.*,/is;
 const LEADS_ELSEWHERE =
@@ -39,8 +39,11 @@ const READ_ORDER =
 const USE_ORDER = /\b(?:use|using|copy|fill|consult|according to|defined in)\b[^|]*$/i;
 /** A bare path that opens a list item, or follows a label or a word of use. Elsewhere the text only talks about it. */
 const HANDS_OVER =
-  /^(?:\s*[-*]|\s*\d+\.)?[\s*]*`$|:[\s*]*`$|\b(?:us(?:e|ing)|via|with|through|against|to|from|at|see|check|copy|call|runs?|read|load|python3?|node|bash|sh)\b/i;
+  /^(?:\s*[-*]|\s*\d+\.)?[\s*]*`$|:[\s*]*`$|\b(?:us(?:e|ing)|via|with|through|against|to|from|at|see|check|copy|call|runs?|read|load|python3?|node|bash|sh)[\s(:]+(?:\S+\s+){0,4}\S*$/i;
 const EXAMPLE = /\b(?:for example|such as)\b/i;
+const CONFORMS = /\b(?:per|against|vs)\s+\S*$/i;
+/** The start of an image, or of an HTML comment. */
+const UNSEEN = /!\[[^\]]*\]\($|<!--[^>]*$/;
 const NEGATED = /\b(?:not|never|don't)\s+(?:\S+\s+){0,2}\S*$/i;
 /** What the agent says to the user: text in an open quotation, or a line that is a choice or a check box. */
 const OPEN_QUOTATION = /^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$/;
@@ -49,7 +52,10 @@ const CHOICE = /^\W*(?:Options: |[A-E]\) |\[[A-E _]\] )/;
 const ADVICE = /\bif\b[^.]*:[\s*]*(?:run|use)\s+\W*$|\bor\s/i;
 const UPKEEP_HEADING = words('install(?:ation|ing)? maint\\w+ contributing development');
 const SENTENCE_END = /(?<!\be\.g|\bi\.e)[.!?]["*)]*\s+(?=[A-Z*`])|\n\s*(?:\n|[-*|#>]\s|\d+\.\s)/;
-const TESTS = /(?:^|\/)tests?\//;
+/** What the source's authors check their own work with. */
+const AUTHORS_CHECK = /(?:^|\/)tests?\/|^scripts\/(?:validate|lint)[-_]skills\./;
+const SAMPLE_HEADING = words('examples? output');
+const COMMAND = /\b(?:python3?|node|bash|sh|source|run|tsx|bun|cat|cp|read|load)\s|^\s*\.?$/i;
 const REACH = 400;
 
 /** For a script or a data file. */
@@ -85,11 +91,13 @@ interface Part {
 /** The layout of one Markdown text, worked out once for all of its references. */
 export class Prose {
   readonly #text: string;
+  readonly #isDefinition: boolean;
   readonly #bodyStart: number;
   /** Where the heading or the fence changes, in order. */
   readonly #parts: Part[] = [];
 
-  constructor(text: string) {
+  constructor(text: string, isDefinition: boolean) {
+    this.#isDefinition = isDefinition;
     this.#text = text;
     this.#bodyStart = text.startsWith('---') ? text.indexOf('\n---') : 0;
     let [heading, fence] = ['', ''];
@@ -107,7 +115,7 @@ export class Prose {
     }
   }
 
-  isPassing(reference: Reference, { kind }: Target): boolean {
+  isPassing(reference: Reference, { kind, path }: Target): boolean {
     const { form, index } = reference;
     if (form === 'declared' || form === 'plugin') return false;
     if ('path' in reference && reference.isUnsure) return true;
@@ -135,19 +143,27 @@ export class Prose {
         LEADS_ELSEWHERE.test(before)
       );
     }
-    if (isFallback(reference, line) || /!\[[^\]]*\]\($/.test(line) || TESTS.test(reference.path)) return true;
+    if (isFallback(reference, line) || UNSEEN.test(line) || AUTHORS_CHECK.test(path)) return true;
     const isSignpost = SIGNPOST.test(reference.path);
-    if (isCode)
-      return (isSignpost && kind === 'skill') || /\bsee:? $/i.test(line) || UPKEEP_HEADING.test(heading);
+    if (isCode) {
+      const isSample = SAMPLE_HEADING.test(heading) && form === 'rooted' && !COMMAND.test(line);
+      return (
+        isSample ||
+        (isSignpost && kind === 'skill') ||
+        /\bsee:? `?$/i.test(line) ||
+        UPKEEP_HEADING.test(heading)
+      );
+    }
+    if (NEGATED.test(before)) return true;
     const isOrdered = READ_ORDER.test(before);
-    if (INSISTS.test(isOrdered ? sentence : before.slice(-100)) && !NEGATED.test(before)) return false;
+    if (INSISTS.test(isOrdered ? sentence : before.slice(-100))) return false;
     if (ASIDE_HEADING.test(heading) || ASIDE.test(sentence)) return true;
     if (isOrdered) return isSignpost && OPTIONAL.test(sentence);
-    // Skills cross-link pages freely. A script or a template is there to be used.
-    const isTool = !isSignpost && !MARKDOWN.test(reference.path);
-    if (isTool && (EXAMPLE.test(before) || (form === 'rooted' && !HANDS_OVER.test(before)))) return true;
-    if (isTool) return kind === 'skill' ? !USE_ORDER.test(before) : NEGATED.test(before);
-    return isSignpost || kind === 'skill' || !USE_ORDER.test(before);
+    if (isSignpost || EXAMPLE.test(before)) return true;
+    // Skills cross-link pages freely, and their other pages cite code. A script in SKILL.md is there to be used.
+    if (MARKDOWN.test(reference.path)) return kind === 'skill' || !USE_ORDER.test(before);
+    if (kind === 'skill' || !this.#isDefinition) return !USE_ORDER.test(before) && !CONFORMS.test(before);
+    return form === 'rooted' && !HANDS_OVER.test(before);
   }
 
   #partAt(index: number): Part | undefined {
