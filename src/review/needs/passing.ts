@@ -24,18 +24,18 @@ const ASIDE = words(
 const INSISTS = /\b(?:REQUIRED|PREREQUISITE|MUST)\b/;
 /** Words of a sentence that sends the reader elsewhere, leaves the choice open, or speaks of somebody else's act. */
 const OPTIONAL = words(String.raw`
-  instead rather recommend\w* suggest\w* offer consider optional(?:ly)? if\s(?:available|installed|present|needed)
-  e\.g for\sexample such\sas alternatively may might can could want\w* prefer\w* already later again for\sdetailed
-  (?:users?|developer|them|directed)\s(?:to|should|must) (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
+  instead rather recommend\w* suggest\w* offer consider optional(?:ly)? if\s(?:available|present|needed) (?:if|where|when)\s(?:\S+\s){0,4}installed
+  e\.g for\sexample such\sas alternatively may might can could want\w* prefer\w* already later again for\s(?:detailed|full|complete) next\s(?:\w+\s)?step
+  (?:users?|developer|them|directed)\s(?:to|should|must|invokes) (?:is|are|was|were|been)\s\w+ed\s(?:via|using)`);
 /** As in "To deploy it, use the x skill". */
-const OTHER_TASK = /^\W*(?:for|to)\b.*,/is;
+const OTHER_TASK = /^\W*(?:for\b.*[,:]|to\b.*,)/is;
 const LEADS_ELSEWHERE =
   /\b(?:not|never|don't|no|without|see|after|before|when|who|bad)\**\s+(?:\S+\s+){0,3}$|(?:→|->|—|–| - |\(|\|)[\s*]*(?:use|run)\s+(?:the\s+)?\W*$/i;
 /** A whole skill, a folder or a page for people. A link to one is a signpost, unless the reader is told to follow it. */
 const SIGNPOST = /\/(?:SKILL\.md|[\w-]+|(?:README|LICENSE|CONTRIBUTING|CHANGELOG)[\w.]*)$/;
 /** The verb, at most three words, and the start of the link or the code span. */
 const READ_ORDER =
-  /(?<![\w-])(?:read|load|follow|invoke|run|apply|execute)\**:?\s+(?:[\w*]+\s+){0,3}\**(?:\[[^\]]*\]\(|\[?`?)[^\s(]*$/i;
+  /(?<![\w-])(?:read|load|follow|invoke|run|apply|execute)\**:?\s+(?!is )(?:[\w*]+\s+){0,3}\**(?:\[[^\]]*\]\(|\[?`?)[^\s(]*$/i;
 const USE_ORDER = /\b(?:use|using|copy|fill|consult|according to|defined in)\b[^|]*$/i;
 /** A bare path that opens a list item, or follows a label or a word of use. Elsewhere the text only talks about it. */
 const HANDS_OVER =

@@ -76,9 +76,13 @@ export class Surroundings {
     return this.#has(place) ? this.#ownerOf(place) : undefined;
   }
 
-  /** A guide to writing plugins shows the variable with paths that its own plugin lacks. */
+  /** A guide to writing plugins shows the variable with paths that its own plugin lacks, or that every plugin has. */
   #findPluginRoot(path: string): Target | undefined {
-    if (!/^\/./.test(path) || this.#has(posix.join(this.#path, '.claude-plugin'))) return undefined;
+    if (
+      !/^\/(?!(?:skills|agents|commands|hooks)\/?$)./.test(path) ||
+      this.#has(posix.join(this.#path, '.claude-plugin'))
+    )
+      return undefined;
     if (this.#path === '') return { kind: 'plugin', path: '' };
     const root = this.#folders.find((folder) => this.#has(posix.join(folder, `.${path}`)));
     return root === undefined ? undefined : { kind: 'plugin', path: root };
