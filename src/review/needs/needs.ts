@@ -12,7 +12,8 @@ import { isEntryFile, withEntry } from '../../items/plugin.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { SourceItem } from '../../sources/source-item.js';
 import { MARKDOWN } from '../file-types.js';
-import { isInCommentOrMessage, Prose } from './passing.js';
+import { isInCommentOrMessage, isPassing } from './passing.js';
+import { Prose } from './prose.js';
 import {
   findDeclaredReferences,
   findNameReferences,
@@ -147,11 +148,13 @@ function search(
       };
       const key = needKey(need);
       if (needs.has(key)) continue;
-      if (MARKDOWN.test(file.path)) prose ??= new Prose(text, file === own || kind === 'plugin');
-      const isPassing =
+      if (MARKDOWN.test(file.path)) prose ??= new Prose(text);
+      const isMention =
         UNUSED.test(file.path) ||
-        (prose ? prose.isPassing(reference, target) : isInCommentOrMessage(text, index));
-      if (!isPassing) needs.set(key, need);
+        (prose
+          ? isPassing(reference, target, prose, file === own || kind === 'plugin')
+          : isInCommentOrMessage(text, index));
+      if (!isMention) needs.set(key, need);
       else if ('path' in reference && !mentions.has(key)) mentions.set(key, need);
     }
   }
