@@ -12,7 +12,8 @@ import { isEntryFile, withEntry } from '../../items/plugin.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { SourceItem } from '../../sources/source-item.js';
 import { MARKDOWN } from '../file-types.js';
-import { isInComment, Prose } from './passing.js';
+import { isInCommentOrMessage, isPassing } from './passing.js';
+import { Prose } from './prose.js';
 import {
   findDeclaredReferences,
   findNameReferences,
@@ -36,9 +37,9 @@ export interface FoundNeeds {
   readonly mentions: readonly FoundNeed[];
 }
 
-/** Tests, backups, hidden settings, Codex's list of icons and notes for maintainers are no part of what a skill does. */
+/** Tests, examples, backups, hidden settings, Codex's list of icons and notes for maintainers are no part of what a skill does. */
 const UNUSED =
-  /^\.|\.(?:test|spec)\.|(?:^|\/)test_|\.(?:bak|backup)$|^agents\/openai\.yaml$|(?:^|\/)(?:tests?|evals?)\/|^(?:README|CHANGELOG|CONTRIBUTING)\.md$/i;
+  /^\.|[._-]test\.|\.spec\.|(?:^|\/)test[_-]|\.(?:bak|backup)$|^agents\/openai\.yaml$|(?:^|\/)(?:tests?|evals?|examples?)\/|^(?:README|EXAMPLES|CHANGELOG|CONTRIBUTING)\.md$/i;
 
 /** What these files need of the source that `sourceItem` is in. It fetches nothing. */
 export function findNeeds(sourceItem: SourceItem, tree: Tree): FoundNeeds {
@@ -148,9 +149,12 @@ function search(
       const key = needKey(need);
       if (needs.has(key)) continue;
       if (MARKDOWN.test(file.path)) prose ??= new Prose(text);
-      const isPassing =
-        UNUSED.test(file.path) || (prose ? prose.isPassing(reference, target) : isInComment(text, index));
-      if (!isPassing) needs.set(key, need);
+      const isMention =
+        UNUSED.test(file.path) ||
+        (prose
+          ? isPassing(reference, target, prose, file === own || kind === 'plugin')
+          : isInCommentOrMessage(text, index));
+      if (!isMention) needs.set(key, need);
       else if ('path' in reference && !mentions.has(key)) mentions.set(key, need);
     }
   }

@@ -53,30 +53,36 @@ export class Surroundings {
     return 'path' in reference ? this.#findPath(reference) : this.#findName(reference);
   }
 
-  #findPath({ form, path, isLink }: PathReference): Target | undefined {
+  #findPath({ form, path, isLink, inner }: PathReference): Target | undefined {
     if (form === 'plugin') return this.#findPluginRoot(path);
     if (form === 'installed') {
       const [name = '', ...rest] = path.split('/');
       if (name === this.#name) return undefined;
       if (name !== this.#snapshot.rootName) return this.#findSkill(name);
-      return this.#path && rest[0] && this.#has(rest.join('/'))
-        ? { kind: 'file', path: rest.join('/') }
-        : undefined;
+      if (!this.#path || !rest[0]) return undefined;
+      if (this.#has(rest.join('/'))) return { kind: 'file', path: rest.join('/') };
+      const namesake = this.#findSkill(name);
+      return namesake?.path ? namesake : undefined;
     }
     if (form === 'rooted') {
       if (this.#has(posix.join(this.#path, path))) return undefined;
       const folder = this.#folders.find((each) => this.#has(posix.join(each, path)));
       return folder === undefined ? undefined : this.#ownerOf(posix.join(folder, path));
     }
+    if (inner !== undefined && this.#has(posix.join(this.#path, inner))) return undefined;
     // A source that is only the item cannot show what lies around it.
-    if (this.#path === '') return isLink ? { kind: 'file', path: '' } : undefined;
+    if (this.#path === '') return isLink && inner === undefined ? { kind: 'file', path: '' } : undefined;
     const place = posix.join(isFolderKind(this.#kind) ? this.#path : splitPath(this.#path)[0], path);
     return this.#has(place) ? this.#ownerOf(place) : undefined;
   }
 
-  /** A guide to writing plugins shows the variable with paths that its own plugin lacks. */
+  /** A guide to writing plugins shows the variable with paths that its own plugin lacks, or that every plugin has. */
   #findPluginRoot(path: string): Target | undefined {
-    if (!/^\/./.test(path) || this.#has(posix.join(this.#path, '.claude-plugin'))) return undefined;
+    if (
+      !/^\/(?!(?:skills|agents|commands|hooks)\/?$)./.test(path) ||
+      this.#has(posix.join(this.#path, '.claude-plugin'))
+    )
+      return undefined;
     if (this.#path === '') return { kind: 'plugin', path: '' };
     const root = this.#folders.find((folder) => this.#has(posix.join(folder, `.${path}`)));
     return root === undefined ? undefined : { kind: 'plugin', path: root };
@@ -94,8 +100,8 @@ export class Surroundings {
     // A list such as `[torch, vllm]` names packages, although the source has a skill about one of them.
     if (among?.some((each) => !this.#skills.byLabel.has(each) && !this.#findFile('subagent', each)))
       return undefined;
-    if (name === this.#name && (kind === 'command' || (kind ?? this.#kind) === this.#kind)) return undefined;
-    if (kind === 'subagent' || kind === 'command') return this.#findFile(kind, name, plugin);
+    if (name === this.#name && (kind ?? this.#kind) === this.#kind) return undefined;
+    if (kind === 'subagent') return this.#findFile(kind, name, plugin);
     const found =
       this.#findSkill(name, plugin) ??
       (form === 'declared' ? undefined : this.#findFile('command', name, plugin)) ??
