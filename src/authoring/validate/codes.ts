@@ -86,6 +86,20 @@ export function isCode(code: string): code is Code {
   return Object.hasOwn(CODES, code);
 }
 
+/** The findings that, as errors, make some client skip the item. */
+// biome-ignore format: a list of words
+const LOADING_FAULTS: readonly Code[] = [
+  'unreadable', 'limit-exceeded', 'file-name-case', 'linked-file', 'not-text', 'not-utf8', 'utf-16', 'byte-order-mark',
+  'bare-carriage-returns', 'missing-frontmatter', 'unclosed-frontmatter', 'frontmatter-not-first', 'odd-closing-fence',
+  'dashes-in-frontmatter', 'invalid-yaml', 'frontmatter-not-a-map', 'yaml-repaired', 'duplicate-key', 'missing-name',
+  'invalid-name', 'missing-description', 'description-too-long', 'wrong-type', 'invalid-field',
+  'unreadable-restriction', 'foreign-subagent', 'invalid-manifest',
+];
+
+export function stopsLoading(code: string): boolean {
+  return isCode(code) && LOADING_FAULTS.includes(code);
+}
+
 /** Undefined when the target has no view. `graded` is a check's own verdict on this case, for clients. */
 export function severityOf(code: Code, target: Target, graded?: Severity): Severity | undefined {
   const { severity, spec }: Weight = CODES[code];

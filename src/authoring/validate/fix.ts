@@ -6,6 +6,7 @@ import { resolveRealPath } from '../../disk/paths.js';
 import { checkSubject, type Examined } from './check.js';
 import type { Finding, Fix, LineFix } from './file-report.js';
 import type { Subject } from './find.js';
+import type { LockedFiles } from './locked.js';
 import type { Target } from './targets.js';
 
 /** One repair can uncover another, as a repaired line does a misspelt key. */
@@ -13,9 +14,14 @@ const MOST_FIX_ROUNDS = 5;
 
 /**
  * Repairs a subject, and gives what is left. Links are not followed out of `bounds`, since a cloned repository
- * may have made them.
+ * may have made them. Locked files are left as they are.
  */
-export async function repair(subject: Subject, target: Target, bounds: readonly string[]): Promise<Examined> {
+export async function repair(
+  subject: Subject,
+  target: Target,
+  bounds: readonly string[],
+  locked: LockedFiles,
+): Promise<Examined> {
   const fixed: Finding[] = [];
   for (let round = 0; ; round++) {
     const checked = await checkSubject(subject, target);
@@ -23,6 +29,7 @@ export async function repair(subject: Subject, target: Target, bounds: readonly 
     for (const { path, fixes } of round < MOST_FIX_ROUNDS ? checked.reports : []) {
       const real = fixes.size > 0 && resolveRealPath(path);
       if (!real || !bounds.some((bound) => isInside(resolveRealPath(bound), real))) continue;
+      if (locked.findOwner(path)) continue;
       const applied = applyFixes(real, [...fixes.values()]);
       for (const [finding, fix] of fixes) if (applied.has(fix)) fixed.push(finding);
     }

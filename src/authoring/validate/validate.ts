@@ -13,6 +13,7 @@ import { valueOn } from './check-frontmatter.js';
 import { FileReport, type Finding, TOP } from './file-report.js';
 import { findSubjects } from './find.js';
 import { repair } from './fix.js';
+import { LockedFiles } from './locked.js';
 import { type Target, targetNamed } from './targets.js';
 
 export interface ValidateOptions {
@@ -32,6 +33,8 @@ interface ValidatedFile {
   readonly valid: boolean;
   /** The parsed skill, if it loads. */
   readonly skill?: Skill;
+  /** It is in a lockfile, so only what stops it from loading counts, and `fix` leaves it alone. */
+  readonly locked?: true;
 }
 
 export interface Validation {
@@ -52,30 +55,42 @@ export function validate(
     // The specification knows only skills.
     const kinds = target === 'spec' ? [DEFAULT_KIND] : ITEM_KINDS;
     const examine = fix ? repair : checkSubject;
+    const locked = new LockedFiles();
     const checked: Examined[] = [];
     const empty: Finding[] = [];
     const seen = new Set<string>();
     for (const root of new Set([paths].flat().map((path) => resolve(cwd, path)))) {
       const subjects = findSubjects(root, kinds, seen);
       // A folder may hold only what an earlier path has led to.
-      if (subjects.length === 0 && findSubjects(root, kinds).length === 0) {
+      if (subjects.length === 0 && findSubjects(root, kinds).length === 0 && !locked.isAnyIn(root)) {
         empty.push(...nothingFound(root, target));
       }
       const bounds = [root, resolve(cwd)];
-      for (const subject of subjects) checked.push(await examine(subject, target, bounds));
+      for (const subject of subjects) checked.push(await examine(subject, target, bounds, locked));
     }
     checkLookalikes(checked);
+    const results = checked.map((each) => resultOf(each, locked.judge(each)));
     const diagnostics = withoutRepeats([...empty, ...checked.flatMap(findingsOf)]);
     const fixed = checked.flatMap((each) => each.fixed ?? []);
-    return { valid: !hasErrors(diagnostics), results: checked.map(resultOf), diagnostics, fixed };
+    return { valid: !hasErrors(diagnostics), results, diagnostics, fixed };
   });
 }
 
-function resultOf({ subject: { kind, path, folder }, name, bytes, reports }: Examined): ValidatedFile {
+function resultOf(
+  { subject: { kind, path, folder }, name, bytes, reports }: Examined,
+  isLocked: boolean,
+): ValidatedFile {
   const expectedName = folder && basename(folder);
   const skill =
     kind === 'skill' && bytes ? parseSkill(decodeText(bytes), { path, expectedName }).skill : undefined;
-  return { kind, name, path, valid: !reports.some(({ findings }) => hasErrors(findings)), skill };
+  return {
+    kind,
+    name,
+    path,
+    valid: !reports.some(({ findings }) => hasErrors(findings)),
+    skill,
+    ...(isLocked && { locked: true }),
+  };
 }
 
 function checkLookalikes(checked: readonly Examined[]): void {

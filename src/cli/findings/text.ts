@@ -15,13 +15,14 @@ export function textLines({ results, diagnostics, fixed }: Validation): string[]
   const kinds = ITEM_KINDS.filter((kind) => counts[kind] > 0);
   const checked = (kinds.length > 0 ? kinds : [DEFAULT_KIND]).map((kind) => countOf(counts[kind], kind));
   const fixable = diagnostics.filter((finding) => finding.fixable).length;
+  const locked = results.filter((result) => result.locked).length;
   const tally = `${countOf(count('error'), 'error')}, ${countOf(count('warning'), 'warning')}`;
   const verdict = count('error') + count('warning') > 0 ? tally : paint('green', 'valid');
   return [
     ...fixed.map((finding) => `${paint('green', 'fixed')} ${placeOf(finding)} ${finding.code}`),
     ...(fixed.length > 0 ? [''] : []),
     ...diagnostics.flatMap(findingLines),
-    `${checked.join(' and ')}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
+    `${checked.join(' and ')}${locked > 0 ? ` (${locked} locked)` : ''}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
   ];
 }
 
