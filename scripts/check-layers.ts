@@ -7,6 +7,7 @@ const LAYERS = [
   'cli',
   'adapters',
   'library',
+  'github',
   'authoring',
   'enforce',
   'manager',

@@ -23,6 +23,8 @@ const ERROR_CODES = [
   'executor-failed',
   'frontmatter-not-a-map',
   'git-missing',
+  'github-failed',
+  'github-forbidden',
   'hash-mismatch',
   'history-unsaved',
   'holds-your-work',

@@ -50,7 +50,7 @@ export async function request(start: URL, signal: AbortSignal, context: SourceCo
 }
 
 /** `Retry-After` is a number of seconds or a date. */
-function secondsToWait({ headers }: Response): number | undefined {
+export function secondsToWait({ headers }: Response): number | undefined {
   const value = headers.get('retry-after') ?? '';
   const seconds = /^[\d.]+$/.test(value) ? Number(value) : (Date.parse(value) - Date.now()) / 1000;
   return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
@@ -68,7 +68,10 @@ function withoutUser(url: URL): string {
 }
 
 /** Node's own `fetch` ignores the proxy variables. */
-async function proxiedFetch({ places: { env }, scratch }: SourceContext): Promise<typeof fetch> {
+export async function proxiedFetch({
+  places: { env },
+  scratch,
+}: Pick<SourceContext, 'places' | 'scratch'>): Promise<typeof fetch> {
   const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? '';
   const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY ?? '';
   if (!httpProxy && !httpsProxy) return fetch;
