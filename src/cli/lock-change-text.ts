@@ -3,7 +3,7 @@ import type { LockEntry } from '../project/lock-entry.js';
 import type { Footprint } from '../review/footprint.js';
 import { diffLines, statText } from './diff-text.js';
 import { footprintLines, widenedLines } from './footprint-text.js';
-import { type Block, fitBlocks } from './markdown.js';
+import { type Block, fitBlocks, inlineCode } from './markdown.js';
 import { countOf, diagnosticLines } from './output.js';
 import { failureDiagnostics, itemLabel, originLabel, statusCell } from './report.js';
 import { table } from './table.js';
@@ -12,6 +12,12 @@ import { table } from './table.js';
 const COMMENT_BYTES = 64_000;
 /** An address on any other host is the pull request's own choice, and stays text. */
 const LINKABLE = /^https:\/\/(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)\/[\w./%~-]+$/;
+
+interface Frame {
+  /** Markdown of our own, for the top. */
+  readonly lead?: string;
+  readonly bytes?: number;
+}
 
 export function verdictText({ base, results }: BaseDiffResult): string {
   const since = `since ${base.slice(0, 7)}`;
@@ -84,7 +90,11 @@ function describePatch({ oldLock, newLock }: LockChange): string {
 }
 
 /** For a pull request's comment. When it must be cut, diffs go before footprints, and those before the overview. */
-export function lockChangeMarkdown(result: BaseDiffResult, withDiffs: boolean): string {
+export function lockChangeMarkdown(
+  result: BaseDiffResult,
+  withDiffs: boolean,
+  { lead = '', bytes = COMMENT_BYTES }: Frame = {},
+): string {
   const { base, results, diagnostics } = result;
   const notes = diagnosticLines([...failureDiagnostics(results), ...diagnostics.toReversed()]);
   const overview: Block[] = [
@@ -101,13 +111,13 @@ export function lockChangeMarkdown(result: BaseDiffResult, withDiffs: boolean): 
   );
   const diffs = results.map(
     (row): Block => ({
-      before: `<details><summary>Diff of ${nameOf(row)}</summary>`,
+      before: `<details><summary>Diff of ${inlineCode(itemLabel(row))}</summary>`,
       language: 'diff',
       lines: withDiffs ? diffLines(row.diff) : [],
       after: '</details>',
     }),
   );
-  let [room, cutLines] = [COMMENT_BYTES, 0];
+  let [room, cutLines] = [bytes - Buffer.byteLength(lead), 0];
   const fit = (blocks: readonly Block[], most: number): string[] => {
     const fitted = fitBlocks(blocks, Math.floor(most));
     room -= Buffer.byteLength(fitted.texts.join(''));
@@ -122,9 +132,9 @@ export function lockChangeMarkdown(result: BaseDiffResult, withDiffs: boolean): 
     !middle[at] || (withDiffs && !!row.diff && !bottom[at]);
   const leftOut = results.filter(isLeftOut).length;
   const whole = leftOut > 0 ? `, with the whole diff or footprint of ${countOf(leftOut, 'item')}` : '';
-  const cut = `**Cut to fit a comment:** ${countOf(cutLines, 'line')}${whole}.`;
+  const cut = `**Cut to fit${bytes === COMMENT_BYTES ? ' a comment' : ''}:** ${countOf(cutLines, 'line')}${whole}.`;
   return [
-    `### Skills\n\n${verdictText(result)}\n\n`,
+    `### Skills\n\n${lead && `${lead}\n\n`}${verdictText(result)}\n\n`,
     cutLines > 0 ? `${cut} \`skillkeep diff --base ${base}\` shows everything.\n\n` : '',
     ...top,
     ...results.flatMap((_, at) => [middle[at], bottom[at]]),
@@ -134,10 +144,5 @@ export function lockChangeMarkdown(result: BaseDiffResult, withDiffs: boolean): 
 }
 
 function titleOf(row: LockChange): string {
-  return `${nameOf(row)}: ${row.status}${row.needsConsent ? ', needs consent' : ''}`;
-}
-
-/** A lockfile's names hold only letters, digits and hyphens. Anything else would still not be markup. */
-function nameOf(row: LockChange): string {
-  return `<code>${itemLabel(row).replace(/[^a-z0-9 -]/giu, (char) => `&#${char.codePointAt(0)};`)}</code>`;
+  return `${inlineCode(itemLabel(row))}: ${row.status}${row.needsConsent ? ', needs consent' : ''}`;
 }

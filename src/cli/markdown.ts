@@ -1,4 +1,4 @@
-// Markdown that holds text from outside. That text goes only into code blocks, where nothing is markup or a mention.
+// Markdown that holds text from outside. That text goes only into code, where nothing is markup or a mention.
 
 import { stripVTControlCharacters } from 'node:util';
 import { spellOut } from './diff-text.js';
@@ -31,6 +31,11 @@ export function fitBlocks(blocks: readonly Block[], room: number): { texts: stri
     return text;
   });
   return { texts, cutLines };
+}
+
+/** A name within a line. Each sign is an entity, and in `<code>` GitHub makes no mention or link of the result. */
+export function inlineCode(text: string): string {
+  return `<code>${spellOut(text).replace(/[^a-z0-9 -]/giu, (char) => `&#${char.codePointAt(0)};`)}</code>`;
 }
 
 function safeLines(text: string): string[] {

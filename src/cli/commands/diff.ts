@@ -7,30 +7,36 @@ import { detailLines, lockChangeMarkdown, overviewLines, verdictText } from '../
 import { print, printJson, tell, tellDiagnostics } from '../output.js';
 import { withProgress } from '../progress.js';
 import { failureDiagnostics, itemLabel } from '../report.js';
+import { runComment } from '../run-comment.js';
 import { paint, printable } from '../terminal.js';
 
 interface DiffFlags extends ScopeFlags {
   readonly base?: string;
   readonly format?: 'text' | 'markdown';
   readonly stat?: boolean;
+  readonly comment?: boolean;
 }
+
+const ONLY_WITH_BASE = ['format', 'stat', 'comment'] as const;
 
 export const define: DefineCommand = (command) => {
   const format = new Option('--format <format>', 'with --base: markdown is for a comment');
+  const comment = new Option('--comment', 'with --base, in GitHub Actions: put it on the pull request');
   withExamples(withScopeFlags(command), 'diff', 'diff pdf', 'diff --base origin/main --format markdown')
     .argument('[names...]', 'default: all')
     .option('--base <ref>', "show what the lockfile's change since a git ref means")
     .addOption(format.choices(['text', 'markdown']).conflicts('json'))
     .option('--stat', 'with --base: leave out the diffs')
+    .addOption(comment.conflicts(['json', 'format', 'global']))
     .action((names: string[], flags: DiffFlags) =>
       flags.base === undefined ? printEdits(names, flags) : printLockChange(flags.base, names, flags),
     );
 };
 
-async function printEdits(names: string[], { global, json, format, stat }: DiffFlags): Promise<void> {
-  if (format || stat) {
-    throw usageError(`--${format ? 'format' : 'stat'} needs --base.`, 'Add --base <git ref>.');
-  }
+async function printEdits(names: string[], flags: DiffFlags): Promise<void> {
+  const stray = ONLY_WITH_BASE.find((flag) => flags[flag]);
+  if (stray) throw usageError(`--${stray} needs --base.`, 'Add --base <git ref>.');
+  const { global, json } = flags;
   const { results, diagnostics } = await withProgress((onProgress) => diff({ global, names, onProgress }));
   failIf(results.some(({ error }) => error));
   if (json) return printJson({ results, diagnostics });
@@ -43,6 +49,7 @@ async function printEdits(names: string[], { global, json, format, stat }: DiffF
 }
 
 async function printLockChange(base: string, names: string[], flags: DiffFlags): Promise<void> {
+  if (flags.comment) return runComment(() => diff({ base, names }), !flags.stat);
   const result = await withProgress((onProgress) => diff({ base, global: flags.global, names, onProgress }));
   const { results, diagnostics } = result;
   failIf(result.needsConsent);
