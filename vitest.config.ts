@@ -15,6 +15,7 @@ export default defineConfig({
           name: 'main',
           include: ['test/**/*.test.ts'],
           exclude: [
+            'test/action/**',
             'test/corpus/**',
             'test/real-clients/**',
             'test/package/**',
@@ -23,6 +24,7 @@ export default defineConfig({
           ],
         },
       },
+      { extends: true, test: { name: 'action', include: ['test/action/**/*.test.ts'] } },
       { extends: true, test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'] } },
       { extends: true, test: { name: 'clients', include: ['test/real-clients/**/*.test.ts'] } },
       { extends: true, test: { name: 'sandbox', include: ['test/sandbox/**/*.test.ts'] } },
