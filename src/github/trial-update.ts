@@ -29,7 +29,7 @@ export interface TrialUpdate {
   readonly leftOut: readonly Updated[];
 }
 
-const WITHOUT_FAULT: readonly Updated['status'][] = ['updated', 'merged', 'unchanged', 'skipped-no-lockfile'];
+const LEFT_OUT: readonly Updated['status'][] = ['conflict', 'skipped-user-modified', 'error'];
 
 /**
  * Makes every update, with or without consent, in a scratch checkout. No client works there, so nothing of a new
@@ -67,7 +67,7 @@ export async function tryUpdate(
     files: lockfile ? files : [],
     digest: sha256(JSON.stringify([entries, files.map((file) => (file === lockfile ? file.oldId : file))])),
     review: { ...review, diagnostics: [...new Map(notes.map((note) => [note.message, note])).values()] },
-    leftOut: results.filter(({ status }) => !WITHOUT_FAULT.includes(status)),
+    leftOut: results.filter(({ status }) => LEFT_OUT.includes(status)),
   };
 }
 
