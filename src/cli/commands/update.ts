@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import type { Updated, Waiting } from '../../manager/commands/update/update.js';
 import { update } from '../../manager/commands/update/update.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
@@ -8,12 +9,14 @@ import { isVerbose, print, tell } from '../output.js';
 import { askToAccept } from '../picker.js';
 import { clearProgress, withProgress } from '../progress.js';
 import { countOfItems, itemLabel, printChanges, reportChange } from '../report.js';
+import { runPullRequest } from '../run-pull-request.js';
 import { canPrompt, oneLine, paint } from '../terminal.js';
 
 interface UpdateFlags extends ChangeFlags {
   readonly accept?: string[];
   readonly force?: boolean;
   readonly stat?: boolean;
+  readonly pullRequest?: boolean;
 }
 
 const MOST_COMMITS_SHOWN = 5;
@@ -34,7 +37,14 @@ export const define: DefineCommand = (command) => {
     .option('--ref <ref>', 'follow this branch, tag, range or commit from now on')
     .option('--merge', 'install despite conflicts, and mark them in the files')
     .option('-f, --force', 'drop edits that are in the way; undo restores them')
+    .addOption(
+      new Option(
+        '--pull-request',
+        'in GitHub Actions: open a pull request, and change nothing here',
+      ).conflicts(['global', 'json', 'dryRun', 'stat', 'accept', 'ref', 'merge', 'force']),
+    )
     .action(async (names: string[], flags: UpdateFlags) => {
+      if (flags.pullRequest) return runPullRequest({ names });
       if (flags.stat && !flags.dryRun) throw usageError('--stat needs --dry-run.', 'Add --dry-run.');
       const review = canPrompt() && !flags.json && !flags.dryRun && !flags.yes ? ask : undefined;
       const outcome = await withProgress((onProgress) => update({ ...flags, names, review, onProgress }));
