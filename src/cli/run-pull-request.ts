@@ -6,8 +6,8 @@ import { type PullRequest, UpdateSeries } from '../github/update-series.js';
 import { uploadCommit } from '../github/upload-commit.js';
 import { findProjectFolder, SUMMARY_BYTES, writeOutput, writeSummary } from '../github/workflow.js';
 import type { BaseDiffResult } from '../manager/commands/diff/diff-base.js';
-import type { Updated, UpdateOptions } from '../manager/commands/update/update.js';
-import { failIf } from './command.js';
+import type { Updated } from '../manager/commands/update/update.js';
+import { failIf, usageError } from './command.js';
 import { lockChangeMarkdown, overviewLines, verdictText } from './lock-change-text.js';
 import { inlineCode } from './markdown.js';
 import { countOf, print, tellDiagnostics } from './output.js';
@@ -22,8 +22,16 @@ const SOURCE_FAULTS: readonly (ErrorCode | undefined)[] = [
   'unauthorized',
 ];
 
-/** `update --pull-request`. `selection` says which items to update. */
-export function runPullRequest(selection: UpdateOptions): Promise<void> {
+const TAKEN_FLAGS = ['pullRequest', 'yes', 'verbose'];
+
+/** `update --pull-request`. */
+export function runPullRequest(names: readonly string[], flags: object): Promise<void> {
+  const stray = Object.keys(flags).find((flag) => !TAKEN_FLAGS.includes(flag));
+  if (stray) {
+    const typed = stray.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    throw usageError(`--pull-request does not take --${typed}.`, 'Leave it out. Names choose the items.');
+  }
+  const selection = { names };
   return withGitHub(async (api, layout, scratch) => {
     const trial = await tryUpdate(layout, scratch, selection);
     const { results, needsConsent } = trial.review;

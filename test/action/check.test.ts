@@ -66,6 +66,7 @@ test("it fails on an edited copy or, if strict, an unlocked one, and takes no co
   const inputs = { cache: 'false' };
   const passing = await runJob(hub, 'check', { inputs });
   expect(passing.code, passing.log).toBe(0);
+  expect(passing.log).toContain('##[error]two');
   expect((await runJob(hub, 'check', { inputs: { ...inputs, strict: 'true' } })).code).toBe(1);
   commit(project.dir, { '.agents/skills/pdf/##[error]two.sh': executable('#!/bin/sh\nedited\n') });
   const failing = await runJob(hub, 'check', { inputs });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { makeProject } from '../support/cli.js';
 import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
 import { commit, git } from '../support/git.js';
 import { runJob } from './runner.js';
@@ -140,4 +141,17 @@ test('each project of a monorepo has its own pull request, without the copies th
   expect(hub.pulls.map(({ state }) => state)).toEqual(['open', 'open']);
   expect(changedBy(hub, hub.pulls[1])).toEqual(['web @app/skillkeep.lock']);
   expect(hub.pulls[1].body).toContain('<code>web &#64;app</code>');
+});
+
+test('outside a workflow, or with a flag that it would not obey, it says so', async () => {
+  const project = makeProject();
+  for (const [flags, reason] of [
+    [[], 'needs the variable GITHUB_API_URL'],
+    [['--dry-run'], 'does not take --dry-run'],
+  ]) {
+    expect(await project.run('update', '--pull-request', ...flags)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(reason),
+    });
+  }
 });

@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import type { Updated, Waiting } from '../../manager/commands/update/update.js';
 import { update } from '../../manager/commands/update/update.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
@@ -37,14 +36,9 @@ export const define: DefineCommand = (command) => {
     .option('--ref <ref>', 'follow this branch, tag, range or commit from now on')
     .option('--merge', 'install despite conflicts, and mark them in the files')
     .option('-f, --force', 'drop edits that are in the way; undo restores them')
-    .addOption(
-      new Option(
-        '--pull-request',
-        'in GitHub Actions: open a pull request, and change nothing here',
-      ).conflicts(['global', 'json', 'dryRun', 'stat', 'accept', 'ref', 'merge', 'force']),
-    )
+    .option('--pull-request', 'in GitHub Actions: open a pull request, and change nothing here')
     .action(async (names: string[], flags: UpdateFlags) => {
-      if (flags.pullRequest) return runPullRequest({ names });
+      if (flags.pullRequest) return runPullRequest(names, flags);
       if (flags.stat && !flags.dryRun) throw usageError('--stat needs --dry-run.', 'Add --dry-run.');
       const review = canPrompt() && !flags.json && !flags.dryRun && !flags.yes ? ask : undefined;
       const outcome = await withProgress((onProgress) => update({ ...flags, names, review, onProgress }));
