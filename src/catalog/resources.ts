@@ -73,13 +73,23 @@ export function listResources(dir: string, itemDir: string = dir): string[] {
   return paths.sort();
 }
 
+/** The files that a plugin shares with its skill in `dir`, as paths from there. */
+export function listShared(dir: string, pluginDir: string): string[] {
+  const places = listResources(pluginDir).map((path) => join(pluginDir, path));
+  const shared = places.filter((place) => !isInside(dir, place) && !isInOtherSkill(place, dir, pluginDir));
+  return shared.map((place) => portableRelative(dir, place));
+}
+
+function isInOtherSkill(place: string, dir: string, itemDir: string): boolean {
+  const isOthers = (folder: string): boolean =>
+    isInside(itemDir, folder) && !isInside(folder, dir) && existsSync(join(folder, SKILL_FILE));
+  return !isInside(dir, place) && [...foldersUpward(place)].some(isOthers);
+}
+
 /** A plugin's skill may also read the files that its plugin shares. Another skill's are read through that skill. */
 export function readResourceFile(name: string, dir: string, path: string, itemDir: string = dir): Uint8Array {
   const asked = resolve(dir, path);
-  const isOthers = (folder: string): boolean =>
-    isInside(itemDir, folder) && !isInside(folder, dir) && existsSync(join(folder, SKILL_FILE));
-  const isRefused =
-    path.includes('\0') || (!isInside(dir, asked) && [...foldersUpward(asked)].some(isOthers));
+  const isRefused = path.includes('\0') || isInOtherSkill(asked, dir, itemDir);
   const place = isRefused ? undefined : new Resources(itemDir).locate(portableRelative(itemDir, asked));
   if (place === undefined) throw noSuchResource(name, path);
   checkLimit('skillBytes', statSync(place).size, path);

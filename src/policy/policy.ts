@@ -23,6 +23,7 @@ import {
   type RuleContext,
   reaches,
   ruleHead,
+  testRule,
 } from './rule-list.js';
 import { withGrepExclusions } from './search-filter.js';
 import type { FileView } from './shell/trace.js';
@@ -226,9 +227,20 @@ export function buildPolicy(options: Options): Policy {
   const deniesSkill = (name: string): boolean =>
     skillDenials.some((rule) => rule.isBare || rule.target?.(name));
 
+  /** A question names one rule, and its approval holds for each that the call is known to meet. */
+  function askRulesMetBy(call: ToolCall): string[] {
+    const [tool, locator] = [toolNamed(call.tool), new FileLocator(resolver)];
+    const [actions, input] = [actionsOf(tool, call), inputOf(call)];
+    const isMet = (rule: CompiledRule): boolean =>
+      actions.some((action) => testRule(rule, { tool, action, locator, input }) === true);
+    return ask.filter(isMet).map(({ text }) => text);
+  }
+
   async function fileRules(call: ToolCall, restrictions: readonly Restriction[] = []): Promise<FileRules> {
     const decision = await decide(call, restrictions);
-    const approved = [decision, ...(decision.commands ?? [])].flatMap(({ rule }) => rule ?? []);
+    const named = [decision, ...(decision.commands ?? [])].flatMap(({ rule }) => rule ?? []);
+    const approved =
+      decision.verdict === 'ask' && decision.basis === 'rule' ? [...named, ...askRulesMetBy(call)] : named;
     const active = await Promise.all(
       restrictions.map((source) => compiled.get(source) ?? compileRestriction(source, context)),
     );

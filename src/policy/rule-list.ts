@@ -108,7 +108,7 @@ export function findMatchingRule(
 }
 
 /** Whether a deny or ask rule applies: true, false, or why that cannot be known. */
-function testRule(rule: CompiledRule, subject: JudgedAction): boolean | string {
+export function testRule(rule: CompiledRule, subject: JudgedAction): boolean | string {
   const { tool, action } = subject;
   const isNamed = rule.names(tool);
   if (rule.parameter) return isNamed && rule.parameter(subject.input);

@@ -10,8 +10,8 @@ export type SessionPolicy = Pick<
   Policy,
   'cwd' | 'decide' | 'hides' | 'missingTools' | 'filesOf' | 'fileRules' | 'kindOf'
 > & {
-  /** Whether the call is known to change a skill, a subagent or a command. */
-  changesShared(call: ToolCall): Promise<boolean>;
+  /** Whether the call is known to change a skill, a subagent or a command, or what `further` holds. */
+  changesShared(call: ToolCall, further?: readonly string[]): Promise<boolean>;
 };
 
 /** Sessions share a store, and each would otherwise make a pass over all of its skills. */
@@ -44,12 +44,13 @@ export function sessionPolicy(
     filesOf: (call) => base.filesOf(call),
     fileRules: (call, active) => current().fileRules(call, active),
     kindOf: (tool) => base.kindOf(tool),
-    async changesShared(call): Promise<boolean> {
+    async changesShared(call, further = []): Promise<boolean> {
       const kind = base.kindOf(call.tool);
       if (kind !== 'write' && kind !== 'shell') return false;
       // A root that holds the working folder holds the model's own files too.
       const roots = (store.roots ?? []).filter((root) => !isInside(resolve(base.cwd, root), base.cwd));
-      return base.changes(call, [...roots, ...store.skills.flatMap(({ dir }) => dir ?? []), ...definitions]);
+      const folders = store.skills.flatMap(({ dir }) => dir ?? []);
+      return base.changes(call, [...roots, ...folders, ...definitions, ...further]);
     },
     decide(call, active = []): Promise<Decision> {
       const named = underEachName(call, store);

@@ -262,16 +262,25 @@ export interface SessionSnapshot {
 export interface Workspace {
   readonly cwd: string;
   readonly mappings: Readonly<Record<string, ToolMapping>>;
+  /** The folder in an executor that holds the skills. */
+  readonly skillsDir?: string;
   /** Where the tools find a skill's files. It is what the model is told. */
   folderOf(skill: Pick<CatalogSkill, 'name' | 'dir'>): string | undefined;
   tools(user: WorkspaceUser): SessionTool[];
 }
 
+export interface SkillsInReach {
+  readonly visible: readonly CatalogSkill[];
+  /** Those whose files may be read wherever they lie. */
+  readonly loaded: readonly CatalogSkill[];
+  /** Those that the filter or the policy keeps from the conversation. */
+  readonly withheld: readonly CatalogSkill[];
+}
+
 /** What a workspace's tools need of the conversation that calls them. */
 export interface WorkspaceUser {
   readonly catalog: SkillStore;
-  /** The skills whose files may be read: those that the conversation has loaded. */
-  skills(): CatalogSkill[];
+  skills(): SkillsInReach;
   /** The rules for the files of a call that has been admitted. */
   fileRules(call: ToolCall): Promise<FileRules>;
   warn(code: string, message: string): void;

@@ -6,6 +6,7 @@ import type { SessionOptions } from './types.js';
 
 /** A store without the skills that one session may not use. Every part of the session reads skills through it. */
 export interface VisibleSkills extends SearchableStore {
+  withheld(): CatalogSkill[];
   /** What keeps out a skill that the whole store has. */
   withheldBy(name: string): 'filter' | 'policy' | undefined;
 }
@@ -36,6 +37,7 @@ export function visibleSkills(
       }
       return latest.visible;
     },
+    withheld: () => (filter || deniesSkill ? store.skills.filter(obstacle) : []),
     withheldBy: (name) => obstacle(findSkill(store, name)),
     find(name): CatalogSkill | undefined {
       const skill = store.find(name);

@@ -36,6 +36,7 @@ export function workspacePolicy(
   };
   return {
     ...policy,
+    changesShared: (call) => policy.changesShared(call, workspace.skillsDir ? [workspace.skillsDir] : []),
     decide: (call, active = []) => policy.decide(call, active.map(place)),
     // Tools look at the files on this machine, so only a skill with no folder here needs one.
     fileRules: (call, active = []) =>

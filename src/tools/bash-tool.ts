@@ -97,7 +97,7 @@ export function executorShell(
     user: WorkspaceUser,
     signal: AbortSignal,
   ): ReturnType<Executor['run']> => {
-    for (const skill of user.skills()) {
+    for (const skill of user.skills().loaded) {
       const folder = folderOf(skill);
       if (folder) await copier?.copy(user.catalog, skill.name, folder);
     }

@@ -1,5 +1,6 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, join, posix, resolve } from 'node:path';
 import { setImmediate as nextTask } from 'node:timers/promises';
+import { listShared } from '../catalog/resources.js';
 import type { CatalogSkill } from '../catalog/types.js';
 import { hasCode, SkillkeepError } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
@@ -7,10 +8,12 @@ import { entryAt } from '../disk/files.js';
 import { portableRelative, resolveRealPath } from '../disk/paths.js';
 import { type Location, tidy } from '../policy/file-locator.js';
 import type { FileRules } from '../policy/types.js';
+import { readNearest } from '../session/near-miss.js';
 import type { Workspace, WorkspaceUser } from '../session/types.js';
 import { isEnvFile, readOnlyTest } from './guarded-files.js';
 import { readRealFile, readRealFolder, writeRealFile } from './real-files.js';
 import { listSkillFiles } from './skill-files.js';
+import { findWithheldPaths, withSkillSecrets } from './skill-secrets.js';
 
 /** A file that a search has found. */
 export interface FoundFile {
@@ -33,20 +36,25 @@ const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 export class Reach {
   readonly #workspace: Workspace;
   readonly #user: WorkspaceUser;
+  readonly #loaded: readonly CatalogSkill[];
   readonly #rules: FileRules;
 
   constructor(workspace: Workspace, user: WorkspaceUser, rules: FileRules) {
     this.#workspace = workspace;
     this.#user = user;
-    this.#rules = rules;
+    const skills = user.skills();
+    this.#loaded = skills.loaded;
+    const withheld = findWithheldPaths(skills, workspace.cwd);
+    this.#rules = withSkillSecrets(rules, skills, { withheld, granted: [] });
   }
 
   async read(given: string): Promise<Uint8Array> {
     const path = this.#absolute(given);
     const own = this.#inSkill(path);
     if (!own) return readRealFile(this.#locate(path).real);
-    if (!this.#mayReadOwn(own)) throw hidden(path);
-    return this.#user.catalog.readResource(own.skill.name, own.route);
+    return readNearest(this.#user.catalog, own.skill.name, own.route, (route) => {
+      if (!this.#mayReadOwn({ ...own, route })) throw hidden(path);
+    });
   }
 
   write(given: string, content: string): void {
@@ -74,10 +82,14 @@ export class Reach {
 
   async *#walkSkill({ skill, folder, route: start }: SkillPath): AsyncGenerator<FoundFile> {
     const { catalog } = this.#user;
-    for (const route of await listSkillFiles(catalog, skill.name)) {
-      if (!isInside(`/${start}`, `/${route}`) || !this.#mayReadOwn({ skill, folder, route })) continue;
-      const names = (portableRelative(`/${start}`, `/${route}`) || basename(route)).split('/');
-      yield { shown: `${folder}/${route}`, names, read: () => catalog.readResource(skill.name, route) };
+    const from = posix.join(folder, start);
+    const shared =
+      skill.dir && skill.plugin && !isInside(folder, from) ? listShared(skill.dir, skill.plugin.dir) : [];
+    for (const route of [...(await listSkillFiles(catalog, skill.name)), ...shared]) {
+      const shown = posix.join(folder, route);
+      if (!isInside(from, shown) || !this.#mayReadOwn({ skill, folder, route })) continue;
+      const names = (portableRelative(from, shown) || basename(route)).split('/');
+      yield { shown, names, read: () => catalog.readResource(skill.name, route) };
     }
   }
 
@@ -112,12 +124,12 @@ export class Reach {
 
   /** A skill's files go through its store, which withholds the private ones and serves skills from memory too. */
   #inSkill(path: string): SkillPath | undefined {
-    for (const skill of this.#user.skills()) {
+    for (const skill of this.#loaded) {
       const folder = this.#workspace.folderOf(skill);
       if (folder && isInside(folder, path)) return { skill, folder, route: portableRelative(folder, path) };
     }
     // A skill may also read what its plugin shares, which the working folder need not hold.
-    const skill = this.#user.skills().find(({ dir, plugin }) => dir && plugin && isInside(plugin.dir, path));
+    const skill = this.#loaded.find(({ dir, plugin }) => dir && plugin && isInside(plugin.dir, path));
     if (!skill?.dir || isInside(this.#workspace.cwd, path)) return undefined;
     return { skill, folder: skill.dir, route: portableRelative(skill.dir, path) };
   }

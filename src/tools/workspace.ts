@@ -28,6 +28,7 @@ export function createWorkspace(options: WorkspaceOptions = {}): Workspace {
   const workspace: Workspace = {
     cwd: settings.cwd,
     mappings: MAPPINGS,
+    skillsDir: settings.executor?.skillsDir,
     folderOf,
     tools(user): SessionTool[] {
       const withReach: WithReach = (call, outer, work) =>

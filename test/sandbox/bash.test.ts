@@ -1,11 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { createSession, loadCatalog } from '../../src/index.js';
+import { watchForMoves } from '../../src/tools/sandbox/mounts.js';
 import { createWorkspace } from '../../src/tools.js';
 import { runProgram } from '../support/cli.js';
 import { ROOT } from '../support/docs.js';
-import { link, readFiles, skillText, tempDir, writeFiles } from '../support/files.js';
+import { executable, link, readFiles, skillText, tempDir, writeFiles } from '../support/files.js';
 import { git } from '../support/git.js';
 import { below, tidePlugin } from '../support/plugin.js';
 import { openWorkspace } from '../tools/support.js';
@@ -169,4 +172,80 @@ test("a plugin's skill reaches the files that its plugin shares, and no other pl
     { tool: 'Read', input: { file_path: other } },
   ]);
   expect(results.map(({ text }) => text.match(/DATA-v1|MARKER/g))).toEqual([['DATA-v1'], ['DATA-v1'], null]);
+});
+
+test('a folder that is swapped for a link as the sandbox starts does not bring the outside in', async () => {
+  const outside = writeFiles(tempDir(), { '.vscode/marker': 'MARKER' });
+  const files = withScript(`cat sub/.vscode/marker ${outside}/.vscode/marker; echo ran`, {
+    'sub/.vscode/a': '',
+  });
+  const { cwd, sh } = await openWorkspace({ files });
+  const bwrap = execFileSync('which', ['bwrap'], { encoding: 'utf8' }).trim();
+  // It stands for another command in the same folder, and acts at the worst moment.
+  const swap = `[ "$1" = --help ] || [ -L ${cwd}/sub ] || { mv ${cwd}/sub ${cwd}/old; ln -s ${outside} ${cwd}/sub; }`;
+  const bin = writeFiles(tempDir(), { bwrap: executable(`#!/bin/sh\n${swap}\nexec ${bwrap} "$@"\n`) });
+  vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+  expect(await sh('node go.cjs').finally(vi.unstubAllEnvs)).toMatch(/^ran\b/);
+  expect(fs.readlinkSync(join(cwd, 'sub'))).toBe(outside);
+});
+
+test('a path that was moved away and back is noticed, and a new file beside it is not', async () => {
+  const root = writeFiles(tempDir(), { 'a/b/file': '' });
+  const findMoved = watchForMoves(root, [join(root, 'a/b')]);
+  // The kernel's clock for files moves in steps of some milliseconds.
+  await setTimeout(20);
+  writeFiles(root, { 'a/b/new': '' });
+  expect(findMoved()).toBeUndefined();
+  fs.renameSync(join(root, 'a'), join(root, 'c'));
+  fs.renameSync(join(root, 'c'), join(root, 'a'));
+  expect(findMoved()).toMatch(/\/a(?:\/b)?$/);
+});
+
+test('withheld skills, and the keys in a skill, are kept from commands', async () => {
+  const cwd = writeFiles(tempDir(), {
+    '.agents/skills/near/SKILL.md': skillText('near', { body: 'MARKER' }),
+    '.agents/skills/idle/SKILL.md': skillText('idle'),
+    '.agents/skills/idle/token.json': 'MARKER',
+  });
+  const home = tempDir();
+  const root = writeFiles(join(home, '.agents/plugins'), {
+    'kit/.claude-plugin/plugin.json': '{"name":"kit"}',
+    'kit/skills/free/SKILL.md': skillText('free'),
+    'kit/skills/free/notes.md': 'notes ',
+    'kit/skills/free/id_rsa': 'MARKER',
+    'kit/skills/free/state.json': '{"refresh_token":"MARKER"}',
+    'kit/skills/free/token.json': 'granted',
+    'kit/skills/paid/SKILL.md': skillText('paid', { body: 'MARKER' }),
+  });
+  const free = join(root, 'kit/skills/free');
+  const { session, sh, text } = await openWorkspace({
+    cwd,
+    files: withScript(
+      `cat ${free}/{notes.md,id_rsa,state.json,token.json,../paid/SKILL.md} .agents/skills/{near/SKILL.md,idle/token.json}`,
+    ),
+    allowRead: [join(free, 'token.json')],
+    rules: { deny: ['Skill(near)'] },
+    session: {
+      catalog: await loadCatalog({ cwd, home }),
+      filter: ({ name }) => name !== 'kit:paid',
+    },
+  });
+  await session.load('kit:free');
+  expect(await sh('node go.cjs')).toBe('notes granted');
+  expect(await text('Grep', { pattern: 'MARKER' })).toBe('Nothing matches.');
+});
+
+test('an approval holds for every ask rule that the command names a file of', async () => {
+  const { sh } = await openWorkspace({
+    files: { 'a/x': 'one ', 'b/x': 'two', 'c/x': 'MARKER', ...withScript('cat c/x') },
+    rules: { ask: ['Bash(cat *)', 'Read(a/**)', 'Read(b/**)', 'Read(c/**)'] },
+    session: { approve: () => true },
+  });
+  expect(await sh('cat a/x b/x; node go.cjs')).toBe('one two');
+});
+
+test('a command cannot move a folder away from the mask of a file in it', async () => {
+  const { sh, cwd } = await openWorkspace({ files: withScript('mv sub moved', { 'sub/.env': 'MARKER' }) });
+  await sh('node go.cjs');
+  expect(fs.readdirSync(cwd).sort()).toEqual(['go.cjs', 'sub']);
 });

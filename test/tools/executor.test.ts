@@ -62,3 +62,12 @@ test("a skill's file cannot be written outside its folder", async () => {
   expect(await sh('true')).toContain('has a file outside its folder');
   expect(readFiles(cwd)).toEqual({});
 });
+
+test("a command may not change an executor's copy of a skill", async () => {
+  const cwd = tempDir();
+  const skills = { 'a/SKILL.md': skillText('a'), 'a/x.txt': 'Kept.' };
+  const { session, sh, call } = await openWorkspace({ cwd, skills, executor: justBash(cwd) });
+  await session.load('a');
+  expect((await call('Bash', { command: 'echo changed > /skills/a/x.txt' })).failed).toBe(true);
+  expect(await sh('cat /skills/a/x.txt')).toBe('Kept.');
+});

@@ -239,3 +239,26 @@ test('a policy for another folder is refused', async () => {
     "The policy's paths start from",
   );
 });
+
+test("searches find a plugin's shared files, and Read forgives a file's case", async () => {
+  const [cwd, home] = [tempDir(), tempDir()];
+  const root = writeFiles(join(home, '.agents/plugins'), {
+    'kit/.claude-plugin/plugin.json': '{"name":"kit"}',
+    'kit/lib/util.py': 'wanted',
+    'kit/skills/a/SKILL.md': skillText('a'),
+    'kit/skills/a/forms.md': 'Forms.',
+    'kit/skills/b/SKILL.md': skillText('b'),
+    'kit/skills/b/other.md': 'wanted',
+  });
+  const { session, text } = await openWorkspace({
+    cwd,
+    session: { catalog: await loadCatalog({ cwd, home }) },
+  });
+  await session.load('kit:a');
+  for (const path of [`${root}/kit`, `${root}/kit/lib`])
+    expect(await text('Grep', { pattern: 'wanted', path })).toBe(`${root}/kit/lib/util.py:1:wanted\n`);
+  expect(await text('Read', { file_path: `${root}/kit/skills/a/FORMS.md` })).toContain('Forms.');
+  expect(await text('Read', { file_path: `${root}/kit/skills/a/form.md` })).toContain(
+    'Did you mean "forms.md"?',
+  );
+});

@@ -9,6 +9,7 @@ import { createPolicy } from '../../project/policy.js';
 import { restrictionOf } from '../../session/restrictions.js';
 import { sessionPolicy } from '../../session/session-policy.js';
 import { canonicalName } from '../../session/skill-names.js';
+import { visibleSkills } from '../../session/visible-skills.js';
 import { readWorkspaceSettings } from '../../tools/options.js';
 import { describeAppeared, Sandbox } from '../../tools/sandbox/sandbox.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
@@ -74,7 +75,9 @@ async function run(
     )
     .join(' ');
 
-  const policy = sessionPolicy(createPolicy({ ...rules, uncovered: 'allow' }), catalog, []);
+  const hostPolicy = createPolicy({ ...rules, uncovered: 'allow' });
+  const policy = sessionPolicy(hostPolicy, catalog, []);
+  const visible = visibleSkills(catalog, undefined, hostPolicy);
   const active = [restrictionOf({ ...skill, dir })];
   const call = { tool: 'Bash', input: { command }, cwd: places.cwd };
   // Whoever typed the command has approved it, so only a denial stops it.
@@ -90,7 +93,7 @@ async function run(
       command,
       cwd: places.cwd,
       catalog,
-      skills: [skill],
+      skills: { visible: visible.skills, loaded: [skill], withheld: visible.withheld() },
       rules: await policy.fileRules(call, active),
       signal: stop.signal,
       onAppeared: (paths) =>

@@ -3,7 +3,7 @@ import type { CatalogSkill, LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
 import type { ToolCall } from '../../policy/types.js';
-import { resolveNearMiss } from '../near-miss.js';
+import { readNearest } from '../near-miss.js';
 import { escapeBody } from '../prompt/markup.js';
 import { canonicalName, findFileOwner, findSkill } from '../skill-names.js';
 import { FILE_TOOL, fileTool, SKILL_TOOL, searchTool, skillTool } from '../tools/skill-tools.js';
@@ -150,17 +150,11 @@ export class SkillLoader {
     const isOffered = skill && this.#parts.disclosure.isAvailable(skill);
     const [name, path] = isOffered ? [skill.name, owner.path] : [canonicalName(catalog, typed), given];
     await this.inOrder(() => this.#holdForReading(name));
-    let found = path;
-    const bytes = await catalog.readResource(name, path).catch(async (error: unknown) => {
-      if (!(error instanceof SkillkeepError) || error.code !== 'no-such-resource') throw error;
-      found = resolveNearMiss(path, (await catalog.load(name)).resources, error);
-      return catalog.readResource(name, found);
-    });
-    const dir = catalog.find(name)?.dir;
-    if (dir) {
+    return readNearest(catalog, name, path, async (found) => {
+      const dir = catalog.find(name)?.dir;
+      if (!dir) return;
       await this.#parts.guard.requireHostConsent({ tool: 'Read', input: { file_path: resolve(dir, found) } });
-    }
-    return bytes;
+    });
   }
 
   /** Reading a skill's file applies its restrictions. Otherwise a model could read SKILL.md to avoid them. */

@@ -1,4 +1,4 @@
-import type { SessionTool } from '../types.js';
+import type { SessionTool, SkillsInReach } from '../types.js';
 import type { ConversationContext } from './state.js';
 
 /** The workspace's tools for one conversation. Each call is bound by the restrictions in force as it starts. */
@@ -7,11 +7,11 @@ export function workspaceTools({ options, state, emit }: ConversationContext): S
   const { restrictions } = state;
   const tools = workspace?.tools({
     catalog,
-    skills: () => [
-      ...new Set(
-        restrictions.active().flatMap(({ name, kind }) => (kind !== 'subagent' && catalog.find(name)) || []),
-      ),
-    ],
+    skills(): SkillsInReach {
+      const active = restrictions.active().filter(({ kind }) => kind !== 'subagent');
+      const loaded = [...new Set(active.flatMap(({ name }) => catalog.find(name) ?? []))];
+      return { visible: catalog.skills, loaded, withheld: catalog.withheld() };
+    },
     fileRules: (call) => policy.fileRules(call, restrictions.active()),
     warn: (code, message) => emit({ type: 'warning', code, message }),
   });

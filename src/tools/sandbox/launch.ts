@@ -9,6 +9,8 @@ import { removePath } from '../../disk/files.js';
 /** One command and all that it may touch. Paths are real, and exist. */
 export interface LaunchRequest {
   readonly command: string;
+  /** The working folder, and where in it the command starts. */
+  readonly root: string;
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly hosts: readonly string[];
@@ -22,7 +24,10 @@ export interface LaunchRequest {
   readonly joinsOutput: boolean;
 }
 
-export type LaunchReply = { readonly exitCode: number } | { readonly message: string; readonly hint: string };
+/** With `moved`, that path changed as the sandbox was set up, and the command was not run. */
+export type Outcome = { readonly exitCode: number } | { readonly moved: string };
+
+export type LaunchReply = Outcome | { readonly message: string; readonly hint: string };
 
 export interface LaunchOptions {
   /** The file of the launcher, and the `PATH` in which it finds the sandbox's programs. */
@@ -42,13 +47,13 @@ export function noSandbox(message: string, hint: string): SkillkeepError {
 }
 
 /**
- * Runs the command through a launcher process of its own, and gives its exit code. The sandbox runtime keeps one
+ * Runs the command through a launcher process of its own. The sandbox runtime keeps one
  * list of hosts for a process, takes over its signals, and puts placeholders in its working folder.
  */
 export async function launch(
   request: LaunchRequest,
   { program, path, signal, onOutput }: LaunchOptions,
-): Promise<number> {
+): Promise<Outcome> {
   signal.throwIfAborted();
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'skillkeep-')));
   const proxies = Object.entries(process.env).filter(([name]) => /^(?:https?|no)_proxy$/i.test(name));
@@ -76,7 +81,7 @@ export async function launch(
     removePath(scratch);
   }
   signal.throwIfAborted();
-  if (reply && 'exitCode' in reply) return reply.exitCode;
+  if (reply && !('message' in reply)) return reply;
   if (reply) throw noSandbox(reply.message, reply.hint);
   const message = `The sandbox ended before its command did (${child.signalCode ?? `exit code ${child.exitCode}`}).`;
   throw new SkillkeepError('system-error', message, 'The command may have done part of its work.');

@@ -4,12 +4,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { hasCode, messageOf, SkillkeepError } from '../../core/errors.js';
 import { shellWord } from '../../core/shell-word.js';
-import type { LaunchReply, LaunchRequest } from './launch.js';
+import type { LaunchReply, LaunchRequest, Outcome } from './launch.js';
+import { watchForMoves } from './mounts.js';
 
 type Runtime = typeof import('@anthropic-ai/sandbox-runtime');
 
@@ -98,7 +99,7 @@ function configOf(
   };
 }
 
-/** The shell script inside the sandbox. Descriptor 3 tells that the sandbox has started, and 4 is the real stderr. */
+/** The shell script inside the sandbox. On descriptor 3 it says that it has started, and waits. 4 is the real stderr. */
 function innerScript(
   { cwd, env, hosts, joinsOutput }: LaunchRequest,
   commandFile: string,
@@ -108,7 +109,7 @@ function innerScript(
   const direct = hosts.some((host) => LOOPBACK_HOST.test(host)) ? '' : 'localhost,127.0.0.1,::1';
   return [
     `cd ${shellWord(cwd)} || exit`,
-    `printf . >&3; exec 3>&- 2>&${joinsOutput ? 1 : 4} 4>&-`,
+    `printf . >&3; read -ru 3 || exit; exec 3>&- 2>&${joinsOutput ? 1 : 4} 4>&-`,
     `export TMPDIR=${shellWord(temp)}`,
     ...(hosts.length > 0 ? [`export NO_PROXY=${direct} no_proxy=${direct} NODE_USE_ENV_PROXY=1`] : []),
     ...Object.keys(env).map((name) => `export ${name}="$${GRANTED}${name}"; unset ${GRANTED}${name}`),
@@ -116,8 +117,7 @@ function innerScript(
   ].join('; ');
 }
 
-async function wrap(request: LaunchRequest): Promise<string> {
-  const { SandboxManager: manager } = await loadRuntime();
+async function wrap(request: LaunchRequest, { SandboxManager: manager }: Runtime): Promise<string> {
   const commandFile = join(scratch, 'command');
   fs.writeFileSync(commandFile, request.command);
   // On Linux, a hidden folder is an empty one in memory, which ends with the command.
@@ -136,9 +136,12 @@ async function wrap(request: LaunchRequest): Promise<string> {
   return wrapped;
 }
 
-async function run(request: LaunchRequest): Promise<number> {
+async function run(request: LaunchRequest): Promise<Outcome> {
   checkPrograms(request);
-  const wrapped = await wrap(request);
+  const runtime = await loadRuntime();
+  const { root, hidden, blank, writable, readOnly } = request;
+  const findMoved = watchForMoves(root, isLinux ? [...hidden, ...blank, ...writable, ...readOnly] : []);
+  const wrapped = await wrap(request, runtime);
   const granted = Object.entries(request.env).map(([name, value]) => [GRANTED + name, value]);
   // Node's own pipes are sockets, which a command cannot open as /dev/stdout.
   const line = request.joinsOutput ? `set -o pipefail; ${wrapped} | cat 3>&- 4>&-` : `exec ${wrapped}`;
@@ -146,12 +149,15 @@ async function run(request: LaunchRequest): Promise<number> {
     env: { PATH: process.env.PATH, ...Object.fromEntries(granted) },
     stdio: [0, 1, 'pipe', 'pipe', 2],
   });
-  const [complaint, started] = await Promise.all([
-    readText(child.stdio[2] as Readable),
-    readText(child.stdio[3] as Readable),
-    once(child, 'exit'),
-  ]);
-  if (started) return child.exitCode ?? 128 + constants.signals[child.signalCode ?? 'SIGKILL'];
+  const ended = Promise.all([readText(child.stdio[2] as Readable), once(child, 'exit')]);
+  const control = child.stdio[3] as Duplex;
+  const hasStarted = await Promise.race([once(control, 'data').then(() => true), ended.then(() => false)]);
+  const moved = findMoved();
+  if (moved !== undefined) return { moved };
+  if (hasStarted) control.end('\n');
+  const [complaint] = await ended;
+  if (hasStarted)
+    return { exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? 'SIGKILL'] };
   const isForbidden = /namespace|uid map|not permitted|mount proc/i.test(complaint);
   return refuse(complaint.trim(), isForbidden ? ALLOW_NAMESPACES : 'Mend that, or use an executor.');
 }
@@ -173,7 +179,7 @@ function replyTo(error: unknown): LaunchReply {
 if (!process.send) throw new Error('This program is started by skillkeep.');
 // The channel closes when the host dies, however it does.
 process.on('disconnect', end).once('message', async (request: LaunchRequest) => {
-  const reply = await run(request).then((exitCode) => ({ exitCode }), replyTo);
+  const reply = await run(request).catch(replyTo);
   process.send?.(reply, end);
 });
 if (!process.connected) end();

@@ -1,18 +1,22 @@
 import { createHash } from 'node:crypto';
 import { dirname, join, relative } from 'node:path';
 import type { CatalogSkill, SkillStore } from '../../catalog/types.js';
+import { SkillkeepError } from '../../core/errors.js';
 import { isInside } from '../../core/paths.js';
 import { entryAt, makeFolders } from '../../disk/files.js';
 import { findRepository, GitView } from '../../disk/git-view.js';
 import { resolveRealPath } from '../../disk/paths.js';
+import { withFolders } from '../../items/item-folder.js';
 import type { FileRules } from '../../policy/types.js';
 import { findInPackage } from '../../project/package-files.js';
 import { findPlaces, type Places, requireStateDir } from '../../project/places.js';
+import type { SkillsInReach } from '../../session/types.js';
 import { readOnlyTest } from '../guarded-files.js';
 import type { WorkspaceSettings } from '../options.js';
 import { readRealFile } from '../real-files.js';
 import { folderName, writeSkill } from '../skill-files.js';
-import { type LaunchRequest, launch, noSandbox } from './launch.js';
+import { findWithheldPaths, withSkillSecrets } from '../skill-secrets.js';
+import { type LaunchRequest, launch, noSandbox, type Outcome } from './launch.js';
 import { type Survey, surveyFolder } from './survey.js';
 import { findSystemGrant, findTrustedPath } from './system.js';
 
@@ -20,6 +24,7 @@ import { findSystemGrant, findTrustedPath } from './system.js';
 const LAUNCHERS = { library: 'dist/lib/tools/sandbox/launcher.js', cli: 'dist/cli/launcher.cjs' };
 const INHERITED_VARIABLE = /^(?:PATH|TERM|TZ|LANG|LANGUAGE|LC_[A-Z]+)$/;
 const MOST_PATHS_SHOWN = 10;
+const MOST_ATTEMPTS = 10;
 
 export interface SandboxOptions {
   readonly launcher: keyof typeof LAUNCHERS;
@@ -30,8 +35,7 @@ export interface SandboxOptions {
 export interface SandboxCall {
   readonly command: string;
   readonly catalog: SkillStore;
-  /** The skills whose folders the command may read. */
-  readonly skills: readonly CatalogSkill[];
+  readonly skills: SkillsInReach;
   readonly rules: FileRules;
   /** Where the command starts. Default: the working folder. */
   readonly cwd?: string;
@@ -71,10 +75,24 @@ export class Sandbox {
 
   /** Gives the exit code. It throws `no-sandbox` if the command cannot be confined. */
   async run(call: SandboxCall): Promise<number> {
-    const { command, rules, cwd, signal, onOutput, onAppeared } = call;
+    for (let attempt = 1; ; attempt++) {
+      const outcome = await this.#attempt(call);
+      if ('exitCode' in outcome) return outcome.exitCode;
+      if (attempt < MOST_ATTEMPTS) continue;
+      const message = `The command was not run, since another program keeps changing ${outcome.moved}.`;
+      throw new SkillkeepError('busy', message, 'Try again when that has ended.');
+    }
+  }
+
+  async #attempt(call: SandboxCall): Promise<Outcome> {
+    const { command, skills, cwd, signal, onOutput, onAppeared } = call;
     const program = this.#findLauncher();
     const { cwd: root, allowHosts, allowRead, env } = this.#settings;
     const home = this.#makeHome();
+    const path = findTrustedPath(process.env.PATH ?? '', [root, home]);
+    const git = new GitView({ ...process.env, PATH: path });
+    const withheld = exceptTracked(findWithheldPaths(skills, root), root, git);
+    const rules = withSkillSecrets(call.rules, skills, { withheld, granted: allowRead });
     const isReadOnly = readOnlyTest(root, rules);
     const inProject = await surveyFolder(root, { rules, isReadOnly, signal });
     const others = [...(await this.#placeSkills(call)), ...allowRead].filter((path) => !isInside(root, path));
@@ -86,12 +104,12 @@ export class Sandbox {
       [inProject, ...surveys].flatMap((survey) => survey[list]);
 
     const inherited = Object.entries(process.env).filter(([name]) => INHERITED_VARIABLE.test(name));
-    const path = findTrustedPath(process.env.PATH ?? '', [root, home]);
     const system = findSystemGrant(this.#places.home, path);
-    const masks = sortEnvFiles(all('envFiles'), new GitView({ ...process.env, PATH: path }));
+    const masks = sortEnvFiles(all('envFiles'), git);
     const mayRead = (real: string): boolean => rules.allows('read', { path: real, real });
     const request: LaunchRequest = {
       command,
+      root,
       cwd: cwd ?? root,
       env: { ...Object.fromEntries(inherited), HOME: home, ...env },
       hosts: allowHosts,
@@ -106,13 +124,17 @@ export class Sandbox {
       readOnly: inProject.readOnly,
       joinsOutput: onOutput !== undefined,
     };
-    try {
-      return await launch(request, { program, path, signal, onOutput });
-    } finally {
+    const reportAppeared = async (): Promise<void> => {
       const now = await surveyFolder(root, { rules: { ...rules, narrows: false }, isReadOnly });
       const appeared = newlyGuarded(inProject, now).map((each) => relative(root, each));
       if (appeared.length > 0) onAppeared(appeared.sort());
-    }
+    };
+    const outcome = await launch(request, { program, path, signal, onOutput }).catch(async (error) => {
+      await reportAppeared();
+      throw error;
+    });
+    if ('exitCode' in outcome) await reportAppeared();
+    return outcome;
   }
 
   #findLauncher(): string {
@@ -140,7 +162,7 @@ export class Sandbox {
   /** Gives the folders of the loaded skills and of their plugins, having written those that exist only in memory. */
   async #placeSkills({ catalog, skills }: SandboxCall): Promise<string[]> {
     const folders = new Set<string>();
-    for (const skill of skills) {
+    for (const skill of skills.loaded) {
       const folder = this.folderOf(skill);
       if (skill.dir === undefined) await writeSkill(catalog, skill.name, folder);
       folders.add(folder);
@@ -156,6 +178,13 @@ function newlyGuarded(before: Survey, after: Survey): string[] {
   return [...after.guarded].flatMap(([path, target]) =>
     before.guarded.has(path) && before.guarded.get(path) === target ? [] : path,
   );
+}
+
+/** Git would take a hidden folder that it tracks for deleted, and shows its files to a command anyway. */
+function exceptTracked(paths: readonly string[], root: string, git: GitView): readonly string[] {
+  if (!paths.some((path) => isInside(root, path))) return paths;
+  const tracked = withFolders(git.trackedBelow(root));
+  return paths.filter((path) => !tracked.has(relative(root, path)));
 }
 
 /**
