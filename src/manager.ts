@@ -24,7 +24,7 @@ export type { ListResult } from './manager/commands/list.js';
 export type { PatchOptions, PatchResult } from './manager/commands/patch.js';
 export type { RemoveResult } from './manager/commands/remove.js';
 export type { Shown, ShowOptions } from './manager/commands/show.js';
-export type { ToggleResult } from './manager/commands/toggle.js';
+export type { ToggleOptions, ToggleResult } from './manager/commands/toggle.js';
 export type { TrustList, TrustOptions } from './manager/commands/trust.js';
 export type { UndoOptions, UndoResult } from './manager/commands/undo.js';
 export type { Updated, UpdateOptions, UpdateResult } from './manager/commands/update/update.js';

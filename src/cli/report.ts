@@ -1,15 +1,17 @@
+import { sep } from 'node:path';
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
 import type { Item } from '../items/kinds.js';
 import { DEFAULT_KIND } from '../items/kinds.js';
 import type { FileChange, Outcome } from '../manager/change.js';
 import type { Available } from '../manager/commands/add/choose.js';
 import type { Failure } from '../manager/errors.js';
+import type { InProject } from '../manager/recursive.js';
 import type { Origin } from '../project/lock-entry.js';
 import { failIf } from './command.js';
 import type { ChangeFlags } from './flags.js';
 import { countOf, print, printJson, shortPath, tell, tellDiagnostics } from './output.js';
 import { type Cell, table } from './table.js';
-import { printable, type Style } from './terminal.js';
+import { paint, printable, type Style } from './terminal.js';
 
 const STATUS_STYLES: readonly [Style, RegExp][] = [
   ['dim', /^(unchanged|missing-lock|skipped-no-lockfile|disabled|unlocked)$/],
@@ -24,6 +26,7 @@ const VERBS: Readonly<Record<string, string>> = {
   enabled: 'enable',
   imported: 'import',
   installed: 'install',
+  kept: 'keep',
   merged: 'merge',
   recorded: 'record',
   removed: 'remove',
@@ -82,6 +85,17 @@ export function printChanges<Row extends StatusRow>(
     { cut: false },
   );
   print(rows.flatMap((row, index) => [lines[index] ?? '', ...details(row)]));
+}
+
+/** With `--recursive`, the rows of each project come under its folder. */
+export function printByProject<Row extends InProject>(
+  rows: readonly Row[],
+  printOwn: (rows: Row[]) => void,
+): void {
+  for (const project of new Set(rows.map((row) => row.project))) {
+    if (project !== undefined) print(paint('bold', `In ${shortPath(project)}${sep}`));
+    printOwn(rows.filter((row) => row.project === project));
+  }
 }
 
 interface Failable {

@@ -1,4 +1,4 @@
-// Makes git pass over paths in one checkout, with nothing to commit. This is all that skillkeep writes in `.git`.
+// Makes git pass over paths in one checkout, with nothing to commit.
 import { basename, join, posix, resolve } from 'node:path';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists, writeAtomically } from './files.js';

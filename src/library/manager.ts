@@ -9,6 +9,7 @@ const SCOPE = { ...PLACE_OPTIONS, global: FLAG, dir: TEXT };
 const NETWORK = { fetch: CALLBACK, signal: madeBy('an AbortSignal', 'throwIfAborted'), onProgress: CALLBACK };
 const WRITE = { ...PLACE_OPTIONS, ...NETWORK, dryRun: FLAG };
 const CHANGE = { ...SCOPE, ...WRITE };
+const TOGGLE = { ...CHANGE, local: FLAG };
 const SELECTION = { skills: TEXTS, subagents: TEXTS, plugins: TEXTS };
 const CONSENT = { accept: TEXTS, review: CALLBACK };
 const DIFF = { ...SCOPE, ...NETWORK, names: TEXTS, base: TEXT };
@@ -50,21 +51,33 @@ export const install: typeof unchecked.install = checked(
   'install',
   unchecked.install,
   {},
-  { ...CHANGE, clients: TEXTS, merge: FLAG, force: FLAG },
+  { ...CHANGE, clients: TEXTS, merge: FLAG, force: FLAG, recursive: FLAG, gitHooks: FLAG },
 );
 
 export const update: typeof unchecked.update = checked(
   'update',
   unchecked.update,
   {},
-  { ...CHANGE, ...CONSENT, names: TEXTS, ref: TEXT, merge: FLAG, force: FLAG },
+  {
+    ...CHANGE,
+    ...CONSENT,
+    names: TEXTS,
+    source: TEXT,
+    ref: TEXT,
+    follow: TEXT,
+    keep: FLAG,
+    skipNew: FLAG,
+    merge: FLAG,
+    force: FLAG,
+    recursive: FLAG,
+  },
 );
 
 export const remove: typeof unchecked.remove = checked(
   'remove',
   unchecked.remove,
   { names: TEXTS },
-  { ...CHANGE, force: FLAG },
+  { ...CHANGE, source: TEXT, force: FLAG },
 );
 
 export const patch: typeof unchecked.patch = checked(
@@ -83,20 +96,20 @@ export const importSkills: typeof unchecked.importSkills = checked(
   { ...WRITE, global: FLAG },
 );
 
-export const enable: typeof unchecked.enable = checked('enable', unchecked.enable, { names: TEXTS }, CHANGE);
+export const enable: typeof unchecked.enable = checked('enable', unchecked.enable, { names: TEXTS }, TOGGLE);
 
 export const disable: typeof unchecked.disable = checked(
   'disable',
   unchecked.disable,
   { names: TEXTS },
-  CHANGE,
+  TOGGLE,
 );
 
 export const check: typeof unchecked.check = checked(
   'check',
   unchecked.check,
   {},
-  { ...SCOPE, names: TEXTS },
+  { ...SCOPE, names: TEXTS, recursive: FLAG },
 );
 
 export const diff: typeof unchecked.diff = checked('diff', unchecked.diff, {}, DIFF);

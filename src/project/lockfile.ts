@@ -2,9 +2,14 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { compareText } from '../core/order.js';
 import { ITEM_KINDS, type Item, type ItemKind, KINDS } from '../items/kinds.js';
 import { formatEntry, type LockEntry } from './lock-entry.js';
+import type { WholeSource } from './whole-source.js';
+import { formatWholeSources, SOURCES_VERSION } from './whole-source.js';
 
 /** The highest version that this skillkeep can write. */
-export const LOCKFILE_VERSION: number = Math.max(...ITEM_KINDS.map((kind) => KINDS[kind].lockfileVersion));
+export const LOCKFILE_VERSION: number = Math.max(
+  SOURCES_VERSION,
+  ...ITEM_KINDS.map((kind) => KINDS[kind].lockfileVersion),
+);
 
 export type Section = Readonly<Record<string, LockEntry>>;
 
@@ -13,6 +18,8 @@ export type Sections = Readonly<Record<(typeof KINDS)[ItemKind]['section'], Sect
 
 export interface Lockfile extends Sections {
   readonly version: number;
+  /** The sources that were added whole. */
+  readonly sources?: readonly WholeSource[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -41,14 +48,19 @@ export function lockedItems(lockfile: Sections): Item[] {
 }
 
 /** The same entries always give the same text, in the lowest version that has their sections. */
-export function formatLockfile(sections: Sections): string {
+export function formatLockfile(sections: Sections & Pick<Lockfile, 'sources'>): string {
+  const { sources = [] } = sections;
   const used = ITEM_KINDS.map((kind) => KINDS[kind]).filter(
     ({ section }) => section === REQUIRED_SECTION || Object.keys(sections[section]).length > 0,
   );
-  const version = Math.max(...used.map(({ lockfileVersion }) => lockfileVersion));
+  const version = Math.max(
+    sources.length > 0 ? SOURCES_VERSION : 1,
+    ...used.map(({ lockfileVersion }) => lockfileVersion),
+  );
   const parts = [
     `  "version": ${version}`,
     ...used.map(({ section }) => formatSection(section, sections[section])),
+    ...(sources.length > 0 ? [`  "sources": ${formatWholeSources(sources).replaceAll('\n', '\n  ')}`] : []),
   ];
   return `{\n${parts.join(',\n')}\n}\n`;
 }

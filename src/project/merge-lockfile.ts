@@ -8,6 +8,7 @@ import { entryIn, LOCKFILE_VERSION, type Lockfile, makeSections } from './lockfi
 import { newerLockfile, parseLockfile } from './parse-lockfile.js';
 import type { Scope } from './scope.js';
 import { commandIn } from './scope.js';
+import { mergeWholeSources } from './whole-source.js';
 
 export interface ConflictSides {
   readonly ours: string;
@@ -83,7 +84,8 @@ export function mergeLockfiles(sides: ConflictSides, scope: Scope): MergedLockfi
     path,
     hint: 'Stage it with "git add".',
   };
-  return { lockfile: { version, ...sections, diagnostics: [note] }, disputes };
+  const sources = mergeWholeSources(ours.sources ?? [], theirs.sources ?? []);
+  return { lockfile: { version, ...sections, sources, diagnostics: [note] }, disputes };
 }
 
 function isSameVersion(a: LockEntry | undefined, b: LockEntry | undefined): boolean {

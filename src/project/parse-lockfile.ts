@@ -19,12 +19,14 @@ import {
 } from './lockfile.js';
 import type { Scope } from './scope.js';
 import { commandIn } from './scope.js';
+import { WholeSourceSchema } from './whole-source.js';
 
 const CODE = 'invalid-lockfile';
 const HINT = 'It was left untouched. Fix it, or take it back from git with "git checkout -- skillkeep.lock".';
 
 const section = v.custom<Record<string, unknown>>(isRecord, 'It is not a map of names');
 const VersionSchema = v.looseObject({ version: v.pipe(v.number(), v.integer(), v.minValue(1)) });
+const SourcesSchema = v.object({ sources: v.optional(v.array(WholeSourceSchema)) });
 const SectionsSchema = v.object(
   Object.fromEntries(
     ITEM_KINDS.map((kind) => KINDS[kind].section).map((name) => [
@@ -65,7 +67,10 @@ export function parseLockfile(content: string, scope: Scope): Lockfile {
     );
   const sectionsPlace = isNewer ? { ...place, hint: 'Update skillkeep.' } : place;
   const sections = checkShape(SectionsSchema, json, sectionsPlace);
-  return { version, ...makeSections((name) => read(sections[name] ?? {})), diagnostics };
+  const sources = isNewer
+    ? v.parse(v.fallback(SourcesSchema, {}), json)
+    : checkShape(SourcesSchema, json, place);
+  return { version, ...makeSections((name) => read(sections[name] ?? {})), ...sources, diagnostics };
 }
 
 /** Reads a scope's lockfile. A missing one is empty. */

@@ -2,13 +2,21 @@ import { ITEM_KINDS } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
 import { install, type Restored } from '../../manager/commands/install.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
+import type { RecursiveFlags } from '../flags.js';
+import { withRecursiveFlag } from '../flags.js';
 import { widenedLines } from '../footprint-text.js';
 import { andMore, isVerbose, print, shortPath } from '../output.js';
 import { withProgress } from '../progress.js';
-import { countOfItems, printChanges, reportChange } from '../report.js';
+import { countOfItems, printByProject, printChanges, reportChange } from '../report.js';
 import { type AddFlags, runAdd, withAddFlags } from '../run-add.js';
 
+interface InstallFlags extends AddFlags, RecursiveFlags {
+  readonly gitHooks?: boolean;
+  readonly quiet?: boolean;
+}
+
 const MOST_SHOWN_OF_NEW = 8;
+const ONLY_WITHOUT_SOURCE = ['recursive', 'gitHooks', 'quiet'] as const;
 const ONLY_WITH_SOURCE = [
   ...ITEM_KINDS,
   'all',
@@ -21,12 +29,24 @@ const ONLY_WITH_SOURCE = [
 ] as const;
 
 export const define: DefineCommand = (command) => {
-  withExamples(withAddFlags(command), 'install', 'install --agent windsurf', 'install --force')
+  withExamples(
+    withRecursiveFlag(withAddFlags(command)),
+    'install',
+    'install --agent windsurf',
+    'install --force',
+    'install --git-hooks',
+  )
     .argument('[source]', 'with a source, this is "add"')
     .option('--merge', 'carry edits to an older version over to the locked one')
-    .action((source: string | undefined, flags: AddFlags) =>
-      source === undefined ? restore(flags) : runAdd(source, flags),
-    );
+    .option('--git-hooks', 'have git install after each pull and branch switch')
+    .option('--no-git-hooks', 'stop that')
+    .option('-q, --quiet', 'print only what changes or fails')
+    .action((source: string | undefined, flags: InstallFlags) => {
+      if (source === undefined) return restore(flags);
+      const stray = ONLY_WITHOUT_SOURCE.find((flag) => flags[flag] !== undefined);
+      if (stray) throw usageError(`--${stray.replace('H', '-h')} takes no source.`, 'Add the source first.');
+      return runAdd(source, flags);
+    });
 };
 
 function remarkOn({ message, error, widened, isNew }: Omit<Restored, 'status'>): string {
@@ -45,7 +65,7 @@ function newlyAskedLines(row: Omit<Restored, 'status'>): string[] {
   ];
 }
 
-async function restore(flags: AddFlags): Promise<void> {
+async function restore(flags: InstallFlags): Promise<void> {
   const stray = ONLY_WITH_SOURCE.find((flag) => flags[flag] !== undefined);
   if (stray) {
     throw usageError(
@@ -56,22 +76,24 @@ async function restore(flags: AddFlags): Promise<void> {
   const outcome = await withProgress((onProgress) => install({ ...flags, clients: flags.agent, onProgress }));
   const { results } = outcome;
   failIf(results.some(({ status }) => ['error', 'conflict', 'skipped-user-modified'].includes(status)));
-  reportChange(outcome, flags, () => {
+  const diagnostics = outcome.diagnostics.filter(({ code }) => !flags.quiet || code !== 'no-lockfile');
+  reportChange({ ...outcome, diagnostics }, flags, () => {
     const eventful = results.filter(({ status, widened }) => status !== 'unchanged' || widened);
     // Git has brought a committed copy along with the lockfile, so there was nothing to write.
     const rows = eventful.map((row) => ({
       ...row,
       status: row.status === 'unchanged' ? 'pulled' : row.status,
     }));
-    printChanges(rows, flags, remarkOn, newlyAskedLines);
+    printByProject(rows, (own) => printChanges(own, flags, remarkOn, newlyAskedLines));
     if (
       results.every(({ status }) => status === 'unchanged') &&
       outcome.changes.length > 0 &&
       !flags.dryRun
     ) {
-      print(`Repaired: ${outcome.changes.map(({ path }) => shortPath(path)).join(', ')}`);
+      const done = flags.gitHooks === undefined ? 'Repaired' : 'Changed';
+      print(`${done}: ${outcome.changes.map(({ path }) => shortPath(path)).join(', ')}`);
     }
-    if (eventful.length < results.length) {
+    if (eventful.length < results.length && !flags.quiet) {
       print(`${countOfItems(results.filter((row) => !eventful.includes(row)))} already as locked.`);
     }
   });

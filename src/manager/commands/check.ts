@@ -20,13 +20,15 @@ import { adviceOn, adviceOnSecondCopy, adviceText, readSecondCopy, readStatus } 
 import { hasBlankDefinition, isTornPlacement } from '../installed/torn-copy.js';
 import { findUnmatchedDisabled } from '../installed/unmatched-disabled.js';
 import { isPatchInPlace, patchNotInPlace, unusedPatches } from '../patches/patch-file.js';
+import type { InProject, RecursiveOptions } from '../recursive.js';
+import { inProjects } from '../recursive.js';
 
 export interface CheckOptions extends ScopeOptions {
   /** Default: everything locked or installed. */
   readonly names?: readonly string[];
 }
 
-export interface Checked extends Item {
+export interface Checked extends Item, InProject {
   readonly status: 'ok' | 'modified' | 'missing-lock' | 'orphaned-lock' | 'hash-error';
   /** In plain words, where `status` does not say it. */
   readonly state?: 'not installed' | 'out of date' | 'damaged';
@@ -50,7 +52,11 @@ export interface CheckResult {
 }
 
 /** Compares the bytes on disk with the lockfile. It writes nothing and needs no network. */
-export function check(options: CheckOptions = {}): Promise<CheckResult> {
+export function check(options: CheckOptions & RecursiveOptions = {}): Promise<CheckResult> {
+  return inProjects(options, { results: [], diagnostics: [] }, checkScope);
+}
+
+function checkScope(options: CheckOptions): Promise<CheckResult> {
   return withTypedErrors(async () => {
     const installed = new InstalledScope(Layout.of(options));
     const placements = new Placements(installed);

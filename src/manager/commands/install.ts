@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { SkillkeepError } from '../../core/errors.js';
+import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
 import type { Tree } from '../../disk/tree.js';
 import { hashTree } from '../../disk/tree.js';
 import { privatePaths } from '../../items/item-folder.js';
@@ -17,9 +17,11 @@ import { type PulledChange, reviewPulled } from '../consent/pulled.js';
 import type { Failure } from '../errors.js';
 import { failureOf } from '../errors.js';
 import { fetching } from '../fetching.js';
+import { planGitHooks, writeGitHooks } from '../git-hooks/git-hooks.js';
 import { expectedOf, isAsExpected } from '../installed/copy.js';
 import { withDamageSeen } from '../installed/damage.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
+import { Layout } from '../installed/layout.js';
 import { readMergedLockfile } from '../installed/merged-lockfile.js';
 import type { InstallStatus } from '../installed/status.js';
 import { adviceOn, adviceText, hasEdits, readIfExactly, readStatus } from '../installed/status.js';
@@ -33,17 +35,21 @@ import { chooseClients, Installer } from '../plan/installer.js';
 import { fetchRecorded, fetchToRestore, unlessGone } from '../plan/locked-files.js';
 import type { MergedItem } from '../plan/merge-edits.js';
 import { mergeEdits, restorePatchFile } from '../plan/merge-edits.js';
+import type { InProject, RecursiveOptions } from '../recursive.js';
+import { inProjects } from '../recursive.js';
 
-export interface InstallOptions extends ChangeOptions {
+export interface InstallOptions extends ChangeOptions, RecursiveOptions {
   /** Clients to install for, from now on. */
   readonly clients?: readonly string[];
   /** Replace edited copies too. `undo` brings them back. */
   readonly force?: boolean;
   /** Combine edits that the locked files lack: yours, a teammate's in a merge, or a changed patch's. */
   readonly merge?: boolean;
+  /** True has git run `install` in this clone after each pull and switch of branches; false ends that. */
+  readonly gitHooks?: boolean;
 }
 
-export interface Restored extends Item, PulledChange {
+export interface Restored extends Item, PulledChange, InProject {
   readonly status:
     | 'installed'
     | 'replaced'
@@ -75,6 +81,19 @@ interface Run {
 
 /** Makes the scope hold exactly what is locked, except where the user has edited it. */
 export function install(options: InstallOptions = {}): Promise<InstallResult> {
+  return withTypedErrors(async () => {
+    const hooks = planGitHooks(Layout.of(options), options.gitHooks);
+    const outcome = await inProjects(options, { results: [], changes: [], diagnostics: [] }, installScope);
+    if (!options.dryRun) writeGitHooks(hooks);
+    return {
+      ...outcome,
+      changes: [...outcome.changes, ...hooks.changes],
+      diagnostics: [...outcome.diagnostics, ...hooks.diagnostics],
+    };
+  }, options.signal);
+}
+
+function installScope(options: InstallOptions): Promise<InstallResult> {
   let disputes: readonly Dispute[] = [];
   return fetching(options, (fetcher) =>
     change(options, {

@@ -191,7 +191,9 @@ export async function listItems(
     rows[kind] = live.items
       .map((loaded) => withOwner(kind, loaded, scopes))
       .map((loaded) => rowOf(kind, loaded, (item) => stateOf(loaded, item)));
-    for (const installed of scopes.filter(({ settings }) => settings.disabled?.length)) {
+    for (const installed of scopes.filter(
+      (each) => each.settings.disabled?.length || each.locallyDisabled.length,
+    )) {
       const disabled = await listDisabled(installed, kind, where);
       // A catalog of given roots reads no settings, so it also has what is disabled and not moved yet.
       if (host)

@@ -1,17 +1,23 @@
 import { SkillkeepError } from '../../core/errors.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item } from '../../items/kinds.js';
+import { qualifiedName } from '../../items/names.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
+import { selectBySource } from '../installed/by-source.js';
 import type { InstalledItem, InstalledScope } from '../installed/installed-scope.js';
 import { findStillNeeded } from '../installed/needs.js';
 import { isOwnSource } from '../installed/own-source.js';
 import { hasEdits, type InstallStatus, readSecondCopy, readStatus } from '../installed/status.js';
 import { notify } from '../plan/actions.js';
+import { changeDisabled, changeLocallyDisabled } from '../plan/disabled.js';
 import { Installer } from '../plan/installer.js';
+import { dropKeptCopy } from './update/keep.js';
 
 export interface RemoveOptions extends ChangeOptions {
   /** Remove what is edited or hand-written too. `undo` brings it back. */
   readonly force?: boolean;
+  /** Remove all that is locked from this source, besides the named. */
+  readonly source?: string;
 }
 
 export interface RemoveResult extends Outcome {
@@ -21,19 +27,24 @@ export interface RemoveResult extends Outcome {
 /** Uninstalls and unlocks all of the named, or none. */
 export function remove(names: readonly string[], options: RemoveOptions = {}): Promise<RemoveResult> {
   return change(options, {
-    label: `remove ${names.join(' ')}`,
+    label: ['remove', ...names, ...(options.source === undefined ? [] : ['--source'])].join(' '),
     plan(context) {
       const { installed } = context;
-      const { force = false } = options;
+      const { force = false, source } = options;
       const installer = new Installer(context);
-      const items = names.length > 0 ? installed.select(names) : [];
-      const actions = items.flatMap((item) =>
-        installer.uninstall(item, readRemovable(installed, item, force), force),
+      const typed = [
+        ...names,
+        ...(source === undefined ? [] : selectBySource(installed, source).map(qualifiedName)),
+      ];
+      const items = typed.length > 0 ? installed.select(typed) : [];
+      const actions = items.flatMap((item) => [
+        ...installer.uninstall(item, readRemovable(installed, item, force), force),
+        ...dropKeptCopy(installed, item),
+      ]);
+      actions.push(
+        ...changeDisabled(installed, { drop: items }),
+        ...changeLocallyDisabled(installed, { drop: items }),
       );
-      const disabled = installed.disabledWithout(items);
-      if (disabled.length < (installed.settings.disabled?.length ?? 0)) {
-        actions.push({ type: 'set', key: ['disabled'], value: disabled.length > 0 ? disabled : undefined });
-      }
       const results = items.map((item) => ({
         kind: item.kind,
         name: item.name,

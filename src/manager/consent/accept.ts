@@ -76,7 +76,7 @@ export function askingOnce<Question>(
 }
 
 /** An address with a ref, a path or a skill in it means only the items there. */
-function findOfSource(typed: string, items: readonly Acceptable[], layout: Layout): Acceptable[] {
+export function findOfSource(typed: string, items: readonly Acceptable[], layout: Layout): Acceptable[] {
   const locator = unlessInvalid(() => locateSource(typed, layout));
   const wanted = locator && unlessInvalid(() => resolveAddress(locator, layout));
   if (!locator || wanted === undefined) return [];

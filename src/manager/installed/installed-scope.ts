@@ -23,6 +23,7 @@ import { isMeantAsItem } from '../../items/subagent-files.js';
 import { isOwnName } from '../../plugins/delivery.js';
 import type { InstallRecord, InstallState } from '../../project/install-state.js';
 import { readInstallState, recordedItems } from '../../project/install-state.js';
+import { LOCAL_SETTINGS_NAME, readLocallyDisabled } from '../../project/local-settings.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { Lockfile } from '../../project/lockfile.js';
 import { entryIn, lockedItems } from '../../project/lockfile.js';
@@ -47,6 +48,7 @@ export class InstalledScope {
   readonly settings: Settings;
   #state: InstallState | undefined;
   #otherLockfile: Lockfile | undefined;
+  #locallyDisabled: readonly string[] | undefined;
 
   constructor(layout: Layout, lockfile: Lockfile = readLockfileOf(layout.scope)) {
     this.layout = layout;
@@ -101,7 +103,32 @@ export class InstalledScope {
     return other.name === 'project' && !this.entry(item) && entryAt(this.pathOf(item)) !== undefined;
   }
 
+  get localSettingsPath(): string {
+    return join(this.layout.workDir, LOCAL_SETTINGS_NAME);
+  }
+
+  /** The typed names that `disable --local` has listed. */
+  get locallyDisabled(): readonly string[] {
+    this.#locallyDisabled ??=
+      this.layout.scope.name === 'project'
+        ? readLocallyDisabled(this.layout.resolve(this.localSettingsPath))
+        : [];
+    return this.#locallyDisabled;
+  }
+
   isDisabled(item: Item): boolean {
+    return this.isDisabledForAll(item) || this.isDisabledLocally(item);
+  }
+
+  /** A copy that git has come to track stays where it is, since git would see it move. */
+  isDisabledLocally(item: Item): boolean {
+    const { layout } = this;
+    return (
+      this.locallyDisabled.includes(typedName(item)) && !layout.git.isTracked(layout.itemPath(item, false))
+    );
+  }
+
+  isDisabledForAll(item: Item): boolean {
     return this.settings.disabled?.some((entry) => this.#means(entry, item)) ?? false;
   }
 

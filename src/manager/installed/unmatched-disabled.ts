@@ -8,8 +8,28 @@ import { scopesInReach } from '../../project/scope.js';
 import { InstalledScope } from './installed-scope.js';
 import { Layout } from './layout.js';
 
-/** A misspelt entry of the setting `disabled` turns nothing off. */
+/** The entries, in the setting `disabled` or this checkout's own list, that turn nothing off. */
 export function findUnmatchedDisabled(installed: InstalledScope): Diagnostic[] {
+  return [...findMisspelt(installed), ...findOverruled(installed)];
+}
+
+function findOverruled(installed: InstalledScope): Diagnostic[] {
+  const listed =
+    installed.locallyDisabled.length > 0
+      ? installed.items().filter((item) => installed.locallyDisabled.includes(typedName(item)))
+      : [];
+  return listed
+    .filter((item) => !item.strayPath && !installed.isDisabled(item))
+    .map((item) => ({
+      code: 'not-local',
+      severity: 'warning',
+      message: `You disabled ${typedName(item)} for this checkout, but git now tracks it, so it is on.`,
+      path: '',
+      hint: `To end this warning, run ${installed.layout.command('enable', item)}.`,
+    }));
+}
+
+function findMisspelt(installed: InstalledScope): Diagnostic[] {
   const { places, scope } = installed.layout;
   if (!installed.settings.disabled?.length) return [];
   const own = installed.items();

@@ -6,6 +6,7 @@ import type { EntryEdit } from '../../plugins/settings-file.js';
 import type { InstallRecord } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { Settings } from '../../project/settings.js';
+import type { WholeSource } from '../../project/whole-source.js';
 import type { Content, Counted, Leftovers } from '../apply/steps.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 import type { Layout } from '../installed/layout.js';
@@ -47,6 +48,9 @@ export type PlanAction =
   /** A plugin's entry in a client's settings. */
   | { readonly type: 'set-entry'; readonly edit: EntryEdit }
   | { readonly type: 'lock'; readonly item: Item; readonly entry: LockEntry | undefined }
+  | { readonly type: 'lock-source'; readonly whole: WholeSource }
+  /** A source has renamed the item that it called so, which is therefore not left out. */
+  | { readonly type: 'forget-name'; readonly item: Item }
   | { readonly type: 'record'; readonly item: Item; readonly record: InstallRecord | undefined }
   /** Write the lockfile even if no entry changes. */
   | { readonly type: 'rewrite-lockfile' }

@@ -35,17 +35,18 @@ export function keepPrivateFilesIgnored(layout: Layout, { item, status, tree }: 
   const shipped = entryAt(path) ? withFolders(next.map((file) => file.path)) : [];
   const without = [...shipped].map((each) => ignorePattern(inFolder(each)));
   return [
-    ...ignoreIn(folder, findExposed(layout, copy, next).map(inFolder)),
+    ...ignoreIn(folder, findExposed(layout, copy, next, basename(copy.path) !== item.name).map(inFolder)),
     { type: 'add-lines', path, lines: [], without },
   ];
 }
 
 /** The private files that git might take once the item's files are `next`. No rule can name a path with a line break. */
-function findExposed(layout: Layout, copy: Copy, next: Tree): string[] {
+function findExposed(layout: Layout, copy: Copy, next: Tree, isRenamed: boolean): string[] {
   const own = privatePaths(copy).filter((path) => !isGitFolder(path) && !/[\r\n]/.test(path));
   if (own.length === 0 || !findRepository(copy.path)) return [];
   const nextRules = ruleFilesOf(next);
-  if (ruleFilesOf(copy.tree).some((file) => !nextRules.includes(file))) return own;
+  // A rule that hides a file now may spell out the item's old name.
+  if (isRenamed || ruleFilesOf(copy.tree).some((file) => !nextRules.includes(file))) return own;
   const isIgnored = ignoredBelow(copy.path, layout.git);
   return own.filter((path) => !isIgnored(path, entryAt(join(copy.path, path))?.isDirectory()));
 }
@@ -55,7 +56,7 @@ function ruleFilesOf(tree: Tree): string[] {
 }
 
 /** The rules are this checkout's alone, so their file ignores itself. */
-function ignoreIn(folder: string, paths: readonly string[]): PlanAction[] {
+export function ignoreIn(folder: string, paths: readonly string[]): PlanAction[] {
   const lines = ['.gitignore', ...paths].map(ignorePattern);
   return paths.length > 0 ? [{ type: 'add-lines', path: join(folder, '.gitignore'), lines }] : [];
 }

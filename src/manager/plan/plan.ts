@@ -14,6 +14,7 @@ import { expectedOf } from '../installed/copy.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 import type { Layout } from '../installed/layout.js';
 import type { PlanAction, Premise } from './actions.js';
+import { nextWholeSources } from './whole-sources.js';
 
 /** All that a command is about to do. It is plain data: making one writes nothing, and a dry run prints it. */
 export interface Plan {
@@ -36,7 +37,12 @@ export function makePlan(installed: InstalledScope, actions: readonly PlanAction
     ...all('write'),
     ...entryWrites(all('set-entry')),
     ...settingsWrite(layout, all('set')),
-    ...lockfileWrite(installed, all('lock'), all('rewrite-lockfile').length > 0),
+    ...lockfileWrite(
+      installed,
+      all('lock'),
+      [...all('lock-source'), ...all('forget-name')],
+      all('rewrite-lockfile').length > 0,
+    ),
   ];
   const steps = [
     ...ruleFileSteps(all('add-lines')),
@@ -127,6 +133,7 @@ function settingsWrite({ scope }: Layout, actions: readonly ActionOf<'set'>[]): 
 function lockfileWrite(
   { layout, lockfile }: InstalledScope,
   actions: readonly ActionOf<'lock'>[],
+  forSources: readonly PlanAction[],
   isForced: boolean,
 ): ActionOf<'write'>[] {
   const sections = makeSections((section, kind) => {
@@ -136,8 +143,12 @@ function lockfileWrite(
       changes.map(({ item, entry }) => [item.name, entry]),
     );
   });
-  const text = formatLockfile(sections);
-  if (!isForced && text === formatLockfile(lockfile)) return [];
+  const before = formatLockfile(lockfile);
+  if (!isForced && forSources.length === 0 && formatLockfile({ ...lockfile, ...sections }) === before)
+    return [];
+  const sources = nextWholeSources(lockfile, sections, forSources);
+  const text = formatLockfile({ ...sections, sources });
+  if (!isForced && text === before) return [];
   if (lockfile.version > LOCKFILE_VERSION) throw newerLockfile(lockfile.version);
   return [{ type: 'write', path: layout.scope.lockfilePath, text }];
 }

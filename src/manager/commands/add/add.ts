@@ -4,9 +4,11 @@ import type { Diagnostic } from '../../../core/diagnostic.js';
 import { diagnosticFromError } from '../../../core/diagnostic.js';
 import { SkillkeepError } from '../../../core/errors.js';
 import { nameFault } from '../../../format/names.js';
-import { DEFAULT_KIND } from '../../../items/kinds.js';
+import type { ItemKind } from '../../../items/kinds.js';
+import { DEFAULT_KIND, ITEM_KINDS } from '../../../items/kinds.js';
 import { qualifiedName, typedName } from '../../../items/names.js';
-import type { NetworkOptions } from '../../../sources/source.js';
+import { fetchOfferedNames } from '../../../sources/offered.js';
+import type { NetworkOptions, Snapshot } from '../../../sources/source.js';
 import type { SourceItem } from '../../../sources/source-item.js';
 import type { ChangeOptions, Outcome } from '../../change.js';
 import { change } from '../../change.js';
@@ -40,8 +42,16 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
     // A misspelt client should not cost a download.
     clientsNamed(options.clients ?? []);
     const snapshot = await fetcher.open(options.link ? asLink(located) : located);
-    const selection = {
+    const picked: string[] = [];
+    const { choose } = options;
+    const selection: Selection = {
       ...options,
+      choose:
+        choose &&
+        (async (...choices) => {
+          picked.push(...(await choose(...choices)));
+          return picked;
+        }),
       skills: [...(options.skills ?? []), ...(located.skill ? [located.skill] : [])],
     };
     const chosen = await chooseItems(snapshot, selection, fetcher);
@@ -66,6 +76,7 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
     const needed = await fetchNeeded(asked, layout, fetcher, options);
     const fetched = [...asked, ...needed];
     const acceptable = [...chosen.map((sourceItem) => ({ sourceItem, as: options.as })), ...needed];
+    const wholes = await fetchWholes(snapshot, wholeKinds(selection, picked));
     const seekConsent = consentToAdd(acceptable, snapshot.origin, layout, options);
     options.onProgress?.('Installing');
     return change(options, {
@@ -110,11 +121,31 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
         ];
         return {
           result: { results },
-          actions: [...chooseClients(context.installed, named), ...actions, ...notify(...notes)],
+          actions: [...chooseClients(context.installed, named), ...actions, ...wholes, ...notify(...notes)],
         };
       },
     });
   });
+}
+
+/** The kinds of which everything was asked for. */
+function wholeKinds(selection: Selection, picked: readonly string[]): ItemKind[] {
+  const takesAllSkills = selection.all || picked.includes('*');
+  return ITEM_KINDS.filter(
+    (kind) => selection[`${kind}s`]?.includes('*') || (kind === DEFAULT_KIND && takesAllSkills),
+  );
+}
+
+/** Records all that the source offers now, so that `update` can tell what is new. A link is never updated. */
+function fetchWholes(snapshot: Snapshot, kinds: readonly ItemKind[]): Promise<PlanAction[]> {
+  const { source_type, source, path, commit } = snapshot.origin;
+  const canGrow = !snapshot.isSingleFile && source_type !== 'link';
+  return Promise.all(
+    (canGrow ? kinds : []).map(async (kind): Promise<PlanAction> => {
+      const left_out = await fetchOfferedNames(snapshot, kind, []);
+      return { type: 'lock-source', whole: { kind, source_type, source, path, commit, left_out } };
+    }),
+  );
 }
 
 /** What a source has, without installing anything. */

@@ -1,12 +1,11 @@
 import { SkillkeepError } from '../../../core/errors.js';
+import { shellWord } from '../../../core/shell-word.js';
 import { hashTree } from '../../../disk/tree.js';
 import { slugOf } from '../../../format/names.js';
 import { doesNotLoad } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
-import { typedName } from '../../../items/names.js';
 import type { LockEntry } from '../../../project/lock-entry.js';
 import { originOf } from '../../../project/lock-entry.js';
-import { commandIn } from '../../../project/scope.js';
 import { findCandidates } from '../../../sources/candidates.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { fetchAhead, listedAt, plainPath, readItemFiles } from '../../../sources/item-files.js';
@@ -14,16 +13,19 @@ import { ItemReader } from '../../../sources/item-reader.js';
 import { languageOf } from '../../../sources/namesakes.js';
 import type { Snapshot } from '../../../sources/source.js';
 import { readSourceItem, type SourceItem } from '../../../sources/source-item.js';
+import { sourceNameOf } from '../../installed/by-source.js';
 import { unlessGone } from '../../plan/locked-files.js';
+import type { Outdated } from './outdated.js';
+import { explainLoss, keepOrDrop, RenamedUpstream } from './successor.js';
 
 /** Finds a locked item in a newer snapshot: where it was, or where it has moved to under the same name. */
 export async function findAgain(
-  item: Item,
-  entry: LockEntry,
+  outdated: Outdated,
   snapshot: Snapshot,
   fetcher: Fetcher,
 ): Promise<SourceItem> {
-  const name = entry.renamed_from ?? item.name;
+  const { item, entry } = outdated;
+  const name = sourceNameOf(entry);
   const candidate = findCandidates(snapshot, item.kind).find(({ path }) => path === plainPath(entry.path));
   if (candidate) await fetchAhead(snapshot, item.kind, [candidate.path]);
   const inPlace = candidate && (await readSourceItem(snapshot, item.kind, candidate));
@@ -55,13 +57,14 @@ export async function findAgain(
       !(await hasLostNamesake(item, entry, before, snapshot)));
   if (moved && others.length === 0 && isProven) return moved;
 
-  const kept = `Your copy is kept; ${commandIn(fetcher.scope, `remove ${typedName(item)}`)} drops it.`;
+  const { layout } = outdated.installed;
   if (moved && others.length === 0) {
-    const hint = `${kept} If ${moved.candidate.path} is the same skill, add that by its path, with --force.`;
+    const { path } = moved.candidate;
+    const follow = layout.command('update', item, '--follow', shellWord(`./${path}`));
     throw new SkillkeepError(
       'removed-upstream',
       `${entry.source} no longer has ${name} at ${entry.path ?? 'its root'}.`,
-      hint,
+      `If ${path} is the same ${item.kind}, run ${follow}. ${keepOrDrop(layout, item)}`,
     );
   }
   if (moved) {
@@ -69,15 +72,12 @@ export async function findAgain(
     throw new SkillkeepError(
       'ambiguous-name',
       `${name} has left its place in ${entry.source}, and is now at ${paths}.`,
-      `Add one of them by its path, with --force.`,
+      `Choose one with ${layout.command('update', item, '--follow', '<path>')}.`,
     );
   }
-  if (!inPlace) throw new SkillkeepError('removed-upstream', `${entry.source} no longer has ${name}.`, kept);
-  throw new SkillkeepError(
-    'renamed-upstream',
-    `${entry.source} has renamed ${name} to ${inPlace.name}.`,
-    `Add it under its new name. ${kept}`,
-  );
+  throw inPlace
+    ? new RenamedUpstream(layout, item, entry.source, name, inPlace.name)
+    : await explainLoss(outdated, fetcher);
 }
 
 /** An older skillkeep may have locked a name in which each combining mark became a hyphen. */
@@ -101,5 +101,5 @@ async function hasLostNamesake(
     ({ path, file }) => path !== plainPath(entry.path) && listedAt(now, file.path).length === 0,
   );
   const items = await Promise.all(lost.map((candidate) => readSourceItem(whole, item.kind, candidate)));
-  return items.some((other) => goesBy(other, entry.renamed_from ?? item.name));
+  return items.some((other) => goesBy(other, sourceNameOf(entry)));
 }

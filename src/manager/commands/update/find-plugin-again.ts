@@ -1,26 +1,23 @@
 import { posix } from 'node:path';
 import type { Diagnostic } from '../../../core/diagnostic.js';
-import { SkillkeepError } from '../../../core/errors.js';
 import { slugOf } from '../../../format/names.js';
-import type { Item } from '../../../items/kinds.js';
 import { foldersAround } from '../../../items/listing.js';
-import { typedName } from '../../../items/names.js';
-import type { LockEntry } from '../../../project/lock-entry.js';
-import { commandIn } from '../../../project/scope.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { listedAt, plainPath } from '../../../sources/item-files.js';
 import { asSourceItem } from '../../../sources/plugin-index.js';
 import { MARKETPLACE, readPlugins } from '../../../sources/plugins.js';
 import type { Snapshot } from '../../../sources/source.js';
 import type { SourceItem } from '../../../sources/source-item.js';
+import type { Outdated } from './outdated.js';
+import { explainLoss } from './successor.js';
 
 /** Finds a locked plugin in a newer snapshot: in a marketplace around it, or by its manifest. */
 export async function findPluginAgain(
-  item: Item,
-  entry: LockEntry,
+  outdated: Outdated,
   snapshot: Snapshot,
   fetcher: Fetcher,
 ): Promise<SourceItem> {
+  const { item, entry } = outdated;
   const path = plainPath(entry.path);
   const at = (folder: string): Snapshot => ({
     ...snapshot,
@@ -53,11 +50,5 @@ export async function findPluginAgain(
       namesakes.find(({ isListed }) => isListed || namesakes.length === 1);
     if (plugin) return asSourceItem(at(root), plugin);
   }
-  const [fault] = context.diagnostics;
-  const kept = `Your copy is kept; ${commandIn(fetcher.scope, `remove ${typedName(item)}`)} drops it.`;
-  throw new SkillkeepError(
-    'removed-upstream',
-    `${entry.source} no longer has the plugin ${name}.${fault ? ` ${fault.message}` : ''}`,
-    kept,
-  );
+  throw await explainLoss(outdated, fetcher, context.diagnostics[0]?.message);
 }

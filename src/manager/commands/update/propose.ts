@@ -15,11 +15,10 @@ import type { Widening } from '../../../review/widening.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { parseTag } from '../../../sources/git/version-tags.js';
 import { listedAt } from '../../../sources/item-files.js';
-import type { Locator } from '../../../sources/source.js';
 import type { SourceItem } from '../../../sources/source-item.js';
 import { fetchSourceItem } from '../../../sources/source-item.js';
+import { sourceNameOf } from '../../installed/by-source.js';
 import { readEdits, withoutUnrecorded } from '../../installed/edits.js';
-import type { InstalledScope } from '../../installed/installed-scope.js';
 import type { InstallStatus } from '../../installed/status.js';
 import { hasEdits } from '../../installed/status.js';
 import type { Merge } from '../../patches/merge.js';
@@ -34,8 +33,11 @@ import { prepare, shipsSameFiles } from '../../plan/prepare.js';
 import { takeStoredTree } from '../../plan/tree-cache.js';
 import { findAgain } from './find-again.js';
 import { findPluginAgain } from './find-plugin-again.js';
+import { refuseTakenName, underNewName } from './follow.js';
 import { reviewNewNeeds } from './new-needs.js';
-import { isListedAsLocked } from './unchanged.js';
+import type { Outdated } from './outdated.js';
+import { isListedAsLocked } from './outdated.js';
+import { findFollowed } from './successor.js';
 
 export interface UpdateChoices {
   /** Default: everything locked or installed. */
@@ -46,15 +48,8 @@ export interface UpdateChoices {
   readonly merge?: boolean;
   /** Follow this branch, tag, range or commit from now on. It needs `names`. */
   readonly ref?: string;
-}
-
-/** An item whose source may have something newer. */
-export interface Outdated {
-  readonly installed: InstalledScope;
-  readonly item: Item;
-  readonly entry: LockEntry;
-  readonly status: InstallStatus;
-  readonly newest: Locator;
+  /** The name or path, in its source, of what the one item in `names` has become. */
+  readonly follow?: string;
 }
 
 /** A version to install, merged with the user's patch, and not yet agreed to. */
@@ -79,16 +74,17 @@ export async function propose(
   choices: UpdateChoices,
   fetcher: Fetcher,
 ): Promise<Proposal | undefined> {
-  const { installed, item, entry: locked } = outdated;
-  const snapshot = await fetcher.open(outdated.newest);
-  // A plugin's entry in the marketplace can change while its files do not.
-  const plugin = item.kind === 'plugin' ? await findPluginAgain(item, locked, snapshot, fetcher) : undefined;
-  const hasSameEntry =
-    !plugin ||
-    (plugin.origin.path === locked.path && canonicalJson(plugin.declared) === canonicalJson(locked.declared));
-  if (hasSameEntry && (await isListedAsLocked(outdated, snapshot, fetcher))) return undefined;
-  const sourceItem = plugin ?? (await findAgain(item, locked, snapshot, fetcher));
+  const { installed, entry: locked } = outdated;
+  const sourceItem = await findNewer(outdated, choices, fetcher);
+  if (!sourceItem) return undefined;
   const { origin, declared } = sourceItem;
+  const isRenamed = choices.follow !== undefined && sourceItem.name !== sourceNameOf(locked);
+  // A name that the user chose with `--as` stays.
+  const isMoved = isRenamed && locked.renamed_from === undefined;
+  const item = isMoved ? { kind: sourceItem.kind, name: sourceItem.name } : outdated.item;
+  if (isMoved) refuseTakenName(installed, outdated.item, item);
+  const ownName = sourceItem.name === item.name ? undefined : sourceItem.name;
+  const renamed_from = isRenamed ? ownName : locked.renamed_from;
   const fetched = await fetchSourceItem(sourceItem, fetcher.diagnostics);
   const whole = [...fetched, ...(await fetchStillShipped(outdated, sourceItem, fetched, fetcher))];
   const upstream = asLocked(whole, locked) ?? whole;
@@ -96,12 +92,19 @@ export async function propose(
     origin.path === locked.path && origin.ref === locked.ref && !!origin.commit === !!locked.commit;
   if (
     isSamePlace &&
+    !isRenamed &&
     shipsSameFiles({ hash: hashTree(upstream), executables: executablesOf(upstream), declared }, locked)
   )
     return undefined;
 
-  const old = await fetchOldFiles(outdated, choices, fetcher);
-  const base = baseFiles(item, locked, upstream);
+  const oldFiles = await fetchOldFiles(outdated, choices, fetcher);
+  const old = isMoved
+    ? {
+        base: oldFiles.base && underNewName(item, oldFiles.base),
+        result: underNewName(item, oldFiles.result),
+      }
+    : oldFiles;
+  const base = baseFiles(item, { renamed_from }, upstream);
   const replaces = choices.force ? outdated.status : withNewFilesPrivate(outdated, base);
   const merge = mergeOnto(base, old, { ...outdated, status: replaces }, choices);
   const conflicts = merge?.conflicts ?? [];
@@ -112,7 +115,7 @@ export async function propose(
     origin,
     upstream,
     edited,
-    choices: { ...locked, declared },
+    choices: { ...locked, declared, renamed_from },
     predecessor: locked,
     needs: findNeeds(sourceItem, withEntry(upstream, sourceItem)).needs,
   });
@@ -127,6 +130,8 @@ export async function propose(
     choices.names,
   );
   fetcher.diagnostics.push(...newNeeds.warnings);
+  const formerly = { kind: item.kind, name: sourceNameOf(locked) };
+  const forgotten: PlanAction[] = isRenamed ? [{ type: 'forget-name', item: formerly }] : [];
   const proposal = {
     entry,
     replaces,
@@ -142,7 +147,7 @@ export async function propose(
       ...newNeeds.widened,
       ...otherReasonsToAsk(locked, entry, choices),
     ],
-    actions: [...actions, ...notify(...sourceItem.diagnostics)],
+    actions: [...actions, ...forgotten, ...notify(...sourceItem.diagnostics)],
   };
   if (keepsConflict) {
     const message = choices.merge
@@ -169,6 +174,24 @@ export async function propose(
   };
 }
 
+/** The item in the newest version of its source. Undefined if the listing shows that nothing of it has changed. */
+async function findNewer(
+  outdated: Outdated,
+  { follow }: UpdateChoices,
+  fetcher: Fetcher,
+): Promise<SourceItem | undefined> {
+  if (follow !== undefined) return findFollowed(outdated, follow, fetcher);
+  const { item, entry } = outdated;
+  const snapshot = await fetcher.open(outdated.newest);
+  // A plugin's entry in the marketplace can change while its files do not.
+  const plugin = item.kind === 'plugin' ? await findPluginAgain(outdated, snapshot, fetcher) : undefined;
+  const hasSameEntry =
+    !plugin ||
+    (plugin.origin.path === entry.path && canonicalJson(plugin.declared) === canonicalJson(entry.declared));
+  if (hasSameEntry && (await isListedAsLocked(outdated, snapshot, fetcher))) return undefined;
+  return plugin ?? findAgain(outdated, snapshot, fetcher);
+}
+
 /** Conflict marks in the frontmatter can make it unreadable. */
 function loads({ kind, name }: Item, tree: Tree): boolean {
   return readDefinition(kind, tree, name, '').definition !== undefined;
@@ -192,8 +215,9 @@ function otherReasonsToAsk(locked: LockEntry, next: LockEntry, { ref }: UpdateCh
 
 function describeMove(from: LockEntry, to: LockEntry): string[] {
   const [before, after] = [from, to].map(({ version, commit }) => version ?? commit?.slice(0, 7));
+  const moved = from.path === to.path ? [] : [`Moved to ${to.path ?? 'the root'}.`];
   return [
-    ...(from.path === to.path ? [] : [`Moved to ${to.path ?? 'the root'}.`]),
+    ...(from.name === to.name ? moved : [`Renamed to ${to.name}.`]),
     ...(before && after && before !== after ? [`${before} -> ${after}`] : []),
   ];
 }

@@ -1,36 +1,55 @@
 import { hasCode, SkillkeepError } from '../../../core/errors.js';
 import type { Item } from '../../../items/kinds.js';
 import { qualifiedName, typedName } from '../../../items/names.js';
-import type { LockEntry } from '../../../project/lock-entry.js';
 import { originOf } from '../../../project/lock-entry.js';
-import { lockedItems } from '../../../project/lockfile.js';
 import type { Widening } from '../../../review/widening.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import type { ChangeOptions, Outcome, Planned } from '../../change.js';
 import { change } from '../../change.js';
-import { type Acceptable, askingOnce, type ConsentOptions, findAccepted } from '../../consent/accept.js';
+import { askingOnce, type ConsentOptions, findAccepted } from '../../consent/accept.js';
 import { diffForReview } from '../../consent/review-diff.js';
 import type { Failure } from '../../errors.js';
 import { failureOf } from '../../errors.js';
 import { fetching } from '../../fetching.js';
+import { lockedAcceptables, selectBySource, sourceNameOf } from '../../installed/by-source.js';
 import type { InstalledItem, InstalledScope } from '../../installed/installed-scope.js';
 import { adviceOn, adviceText, hasEdits, readStatus } from '../../installed/status.js';
 import type { PlanAction, PlanContext } from '../../plan/actions.js';
 import { notify } from '../../plan/actions.js';
 import { Installer } from '../../plan/installer.js';
 import { fetchToRestore, fetchUpstream, unlessGone } from '../../plan/locked-files.js';
+import type { InProject, RecursiveOptions } from '../../recursive.js';
+import { inProjects } from '../../recursive.js';
+import { planMove } from './follow.js';
+import { planKeep } from './keep.js';
+import type { NewItem } from './new-items.js';
+import { planNewItems } from './new-items.js';
+import { describePin } from './pins.js';
 import type { Proposal, UpdateChoices } from './propose.js';
 import { propose } from './propose.js';
+import { RenamedUpstream } from './successor.js';
 import { fetchSummary, type Pins, type UpdateSummary } from './summary.js';
 
-export interface UpdateOptions extends ChangeOptions, UpdateChoices, ConsentOptions<Waiting> {}
+export interface UpdateOptions
+  extends ChangeOptions,
+    UpdateChoices,
+    ConsentOptions<Waiting>,
+    RecursiveOptions {
+  /** Update all that is locked from this source, besides the named. */
+  readonly source?: string;
+  /** Stop following the chosen items' sources, and keep them as they are, for teammates too. */
+  readonly keep?: boolean;
+  /** Leave out, from now on, what is new in the sources that were added whole. */
+  readonly skipNew?: boolean;
+}
 
 /** It has a summary in a dry run, and when `review` is asked about it. */
-export interface Updated extends Item, UpdateSummary {
+export interface Updated extends Item, UpdateSummary, InProject {
   readonly status:
     | 'updated'
     | 'merged'
     | 'unchanged'
+    | 'kept'
     | 'conflict'
     | 'needs-review'
     | 'skipped-user-modified'
@@ -40,6 +59,8 @@ export interface Updated extends Item, UpdateSummary {
   readonly oldHash?: string;
   readonly newHash?: string;
   readonly message?: string;
+  /** The name that its source now has for it. */
+  readonly renamedTo?: string;
   /** What the new version asks for that the old one did not. */
   readonly widened?: readonly Widening[];
   /** From the old version to the new: in a dry run, and for an update that waits on the user. */
@@ -52,6 +73,8 @@ export type Waiting = Updated & Required<Pick<Updated, 'widened' | 'diff'>>;
 
 export interface UpdateResult extends Outcome {
   readonly results: readonly Updated[];
+  /** What the sources that were added whole have gained. None of it is installed. */
+  readonly newItems: readonly (NewItem & InProject)[];
 }
 
 /** What one item's source has: the row to report, and what to install if that row goes ahead. */
@@ -59,6 +82,8 @@ interface Prospect {
   readonly row: Updated;
   readonly pins?: Pins;
   readonly proposal?: Proposal;
+  /** For a change that installs nothing. */
+  readonly actions?: readonly PlanAction[];
 }
 
 interface Question {
@@ -67,7 +92,27 @@ interface Question {
 }
 
 /** Moves to the newest version that each entry's ref allows. One failure does not stop the rest. */
-export function update(options: UpdateOptions = {}): Promise<UpdateResult> {
+export async function update(options: UpdateOptions = {}): Promise<UpdateResult> {
+  checkChoices(options);
+  return inProjects(options, { results: [], newItems: [], changes: [], diagnostics: [] }, updateScope);
+}
+
+function checkChoices({ names = [], source, ref, follow, keep, skipNew }: UpdateOptions): void {
+  const isChosen = names.length > 0 || source !== undefined;
+  const refuse = (message: string, hint: string): never => {
+    throw new SkillkeepError('usage', message, hint);
+  };
+  if (ref && !isChosen) refuse('--ref needs names.', 'Say which skills are to follow it, or give --source.');
+  if (keep && !isChosen) refuse('--keep needs names.', 'Say which skills to keep, or give --source.');
+  if (keep && (ref || follow !== undefined))
+    refuse('--keep stays on the locked version.', 'Leave out --ref and --follow.');
+  if (follow !== undefined && (names.length !== 1 || source !== undefined))
+    refuse('--follow takes one installed name.', 'Write "skillkeep update <old> --follow <new>".');
+  if (skipNew && names.length > 0 && source === undefined)
+    refuse('--skip-new is about whole sources.', 'Leave out the names, or give --source.');
+}
+
+function updateScope(options: UpdateOptions): Promise<UpdateResult> {
   const label = ['update', ...(options.names ?? [])].join(' ');
   return fetching(options, (fetcher) => {
     const ask = askingOnce<Question>(
@@ -88,23 +133,28 @@ async function planUpdate(
   options: UpdateOptions,
   fetcher: Fetcher,
   ask: (question: Question) => Promise<boolean>,
-): Promise<Planned<{ results: Updated[] }>> {
+): Promise<Planned<Omit<UpdateResult, keyof Outcome>>> {
   const { installed } = context;
-  const { names = [], accept = [], force, dryRun } = options;
-  if (options.ref && names.length === 0)
-    throw new SkillkeepError('usage', '--ref needs names.', 'Say which skills are to follow it.');
-  const accepted = findAccepted(accept, acceptables(installed), installed.layout, (typed) =>
+  const { accept = [], source, force, dryRun } = options;
+  const ofSource = source === undefined ? [] : selectBySource(installed, source);
+  const names = [...(options.names ?? []), ...ofSource.map(qualifiedName)];
+  const accepted = findAccepted(accept, lockedAcceptables(installed), installed.layout, (typed) =>
     installed.find(typed),
   );
   const failed = ({ kind, name }: Item, thrown: unknown): Updated => {
-    const error = failureOf(thrown, options.signal);
+    const failure = failureOf(thrown, options.signal);
+    const keep = `If it is gone for good, ${installed.layout.command('update', { kind, name }, '--keep')} keeps your copy.`;
+    const isGone = hasCode(thrown, 'source-not-found') && !options.keep;
+    const error = isGone ? { ...failure, hint: `${failure.hint} ${keep}` } : failure;
     const oldHash = installed.entry({ kind, name })?.hash;
-    return { kind, name, status: 'error', oldHash, message: error.message, error };
+    const renamedTo = thrown instanceof RenamedUpstream ? thrown.renamedTo : undefined;
+    return { kind, name, status: 'error', oldHash, message: error.message, renamedTo, error };
   };
   const items = installed.select(names).filter(({ strayPath }) => names.length > 0 || !strayPath);
+  const choices = { ...options, names: names.length > 0 ? items.map(({ name }) => name) : [] };
   const prospects = await Promise.all(
     items.map((item) =>
-      findProspect(installed, item, options, fetcher).catch(
+      findProspect(installed, item, choices, fetcher).catch(
         (error: unknown): Prospect => ({ row: failed(item, error) }),
       ),
     ),
@@ -123,13 +173,18 @@ async function planUpdate(
   }
 
   const installer = new Installer(context);
-  const actions: PlanAction[][] = [];
+  const actions = agreed.map((prospect) => prospect.actions ?? []);
   const rows = agreed.map(({ row, proposal }): Updated => {
     if (!proposal) return row;
     const { entry, replaces: status, tree } = proposal;
     const [item, whenTaken] = [{ kind: row.kind, name: row.name }, force ? 'replace' : 'refuse'] as const;
     try {
-      actions.push([...installer.install({ item, entry, status, tree, whenTaken }), ...proposal.actions]);
+      const installation = { item: { ...item, name: entry.name }, entry, status, tree, whenTaken };
+      const own =
+        entry.name === item.name
+          ? installer.install(installation)
+          : planMove(installed, installer, item, installation);
+      actions.push([...own, ...proposal.actions]);
       return dryRun ? { ...row, diff: diffOf(proposal) } : row;
     } catch (error) {
       return failed(item, error);
@@ -140,14 +195,13 @@ async function planUpdate(
       dryRun && row.diff ? { ...row, ...(await fetchSummary(row.diff, prospects[at]?.pins, fetcher)) } : row,
     ),
   );
-  return { result: { results }, actions: [...actions.flat(), ...notify(...fetcher.diagnostics)] };
-}
-
-function acceptables(installed: InstalledScope): Acceptable[] {
-  return lockedItems(installed.lockfile).flatMap((item) => {
-    const entry = installed.entry(item);
-    return entry ? { ...item, sourceName: entry.renamed_from ?? item.name, origins: [entry] } : [];
-  });
+  // Whoever names items, keeps them or moves them to another ref is not asking what else their source has.
+  const asksForNew = (source !== undefined || names.length === 0) && !options.keep && !options.ref;
+  const news = await planNewItems(installed, asksForNew ? results : [], options.skipNew ?? false, fetcher);
+  return {
+    result: { results, newItems: news.result },
+    actions: [...actions.flat(), ...news.actions, ...notify(...fetcher.diagnostics)],
+  };
 }
 
 async function findProspect(
@@ -166,7 +220,15 @@ async function findProspect(
         message: adviceOn(installed, item, 'unlocked').problem,
       },
     };
-  const { ref } = options;
+  if (options.keep) {
+    const { result, actions } = await planKeep(installed, item, entry, fetcher);
+    const message = result ?? describePin(entry);
+    return {
+      row: { ...known, newHash: entry.hash, status: result ? 'kept' : 'unchanged', message },
+      actions,
+    };
+  }
+  const { ref, follow } = options;
   if (ref && !entry.commit && !entry.version)
     throw new SkillkeepError('usage', `${entry.source} has no refs.`, 'Leave out --ref.');
   const status = readStatus(installed, item);
@@ -183,10 +245,17 @@ async function findProspect(
     };
   }
   const pin = ref ? undefined : describePin(entry);
+  if (pin && follow !== undefined)
+    throw new SkillkeepError(
+      'usage',
+      `${item.name} does not follow its source. ${pin}`,
+      'For a repository, add --ref <branch>.',
+    );
   const newest = pin
     ? undefined
     : await fetcher.newest({ ...originOf(entry), ...(ref && { ref, ref_type: undefined }) });
-  const isOutdated = newest && (ref || !entry.commit || newest.commit !== entry.commit);
+  const isOutdated =
+    newest && (ref || follow !== undefined || !entry.commit || newest.commit !== entry.commit);
   let proposal = isOutdated
     ? await propose({ installed, item, entry, status, newest }, options, fetcher)
     : undefined;
@@ -200,17 +269,13 @@ async function findProspect(
     ...(await fetchToRestore(installed.layout, item, entry, fetcher)),
   };
   const { message, widened } = proposal;
+  const [from, to] = [entry, proposal.entry].map(sourceNameOf);
+  const renamedTo = from === to ? undefined : to;
   return {
-    row: { ...known, status: proposal.status, newHash: proposal.entry.hash, message, widened },
+    row: { ...known, status: proposal.status, newHash: proposal.entry.hash, message, renamedTo, widened },
     pins: [entry, proposal.entry],
     proposal,
   };
-}
-
-function describePin({ source_type, ref, ref_type }: LockEntry): string | undefined {
-  if (source_type === 'link') return 'Linked to its source.';
-  if (ref_type === 'tag') return `Pinned to the tag ${ref}.`;
-  return ref_type === 'commit' ? `Pinned to the commit ${ref?.slice(0, 7)}.` : undefined;
 }
 
 /** An update that is held back comes out without its proposal, and with the diff that the user needs to decide. */

@@ -5,13 +5,23 @@ import type { Item } from '../../../items/kinds.js';
 import { type LockEntry, originOf } from '../../../project/lock-entry.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { listedItemFiles, plainPath, withinItem } from '../../../sources/item-files.js';
-import type { ListedFile, Snapshot } from '../../../sources/source.js';
+import type { ListedFile, Locator, Snapshot } from '../../../sources/source.js';
+import type { InstalledScope } from '../../installed/installed-scope.js';
 import type { InstallStatus } from '../../installed/status.js';
 import { unlessGone } from '../../plan/locked-files.js';
 
+/** An item whose source may have something newer. */
+export interface Outdated {
+  readonly installed: InstalledScope;
+  readonly item: Item;
+  readonly entry: LockEntry;
+  readonly status: InstallStatus;
+  readonly newest: Locator;
+}
+
 /** Whether git's ids show that a newer commit ships the locked files, so that none of them need be fetched. */
 export async function isListedAsLocked(
-  { item, entry, status }: { item: Item; entry: LockEntry; status: InstallStatus },
+  { item, entry, status }: Outdated,
   newer: Snapshot,
   fetcher: Fetcher,
 ): Promise<boolean> {

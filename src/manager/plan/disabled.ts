@@ -1,0 +1,53 @@
+// Plans the two lists of what is turned off: the team's in skillkeep.json, and this checkout's own.
+import { basename, join } from 'node:path';
+import { ignorePattern } from '../../disk/ignored.js';
+import type { Item } from '../../items/kinds.js';
+import { typedName } from '../../items/names.js';
+import { formatLocallyDisabled } from '../../project/local-settings.js';
+import type { InstalledScope } from '../installed/installed-scope.js';
+import type { PlanAction } from './actions.js';
+import { ignoreIn } from './keep-ignored.js';
+
+interface ListChange {
+  readonly add?: readonly Item[];
+  readonly drop?: readonly Item[];
+}
+
+export function changeDisabled(installed: InstalledScope, { add = [], drop = [] }: ListChange): PlanAction[] {
+  const kept = installed.disabledWithout(drop);
+  if (add.length === 0 && kept.length === (installed.settings.disabled?.length ?? 0)) return [];
+  const disabled = add.length > 0 ? [...kept, ...add.map(typedName)].sort() : kept;
+  return [{ type: 'set', key: ['disabled'], value: disabled.length > 0 ? disabled : undefined }];
+}
+
+/** The place of each item in the list is ignored by git, for as long as it is listed. */
+export function changeLocallyDisabled(installed: InstalledScope, change: ListChange): PlanAction[] {
+  const { layout, locallyDisabled } = installed;
+  const { add = [] } = change;
+  const drop = change.drop?.filter((item) => locallyDisabled.includes(typedName(item))) ?? [];
+  if (add.length + drop.length === 0) return [];
+  const kept = locallyDisabled.filter((name) => !drop.map(typedName).includes(name));
+  const folderOf = ({ kind }: Item): string => layout.itemsFolder(kind, true);
+  const fileOf = (item: Item): string => basename(layout.itemPath(item, true));
+  return [
+    ...add.flatMap((item) => ignoreIn(folderOf(item), ['.gitattributes', fileOf(item)])),
+    ...drop.map((item): PlanAction => {
+      const path = join(folderOf(item), '.gitignore');
+      return { type: 'add-lines', path, lines: [], without: [ignorePattern(fileOf(item))] };
+    }),
+    {
+      type: 'write',
+      path: installed.localSettingsPath,
+      text: formatLocallyDisabled([...new Set([...kept, ...add.map(typedName)])]),
+    },
+  ];
+}
+
+/** What was turned off stays so under its new name. */
+export function renameDisabled(installed: InstalledScope, item: Item, successor: Item): PlanAction[] {
+  const change = { add: [successor], drop: [item] };
+  return [
+    ...(installed.isDisabledForAll(item) ? changeDisabled(installed, change) : []),
+    ...(installed.isDisabledLocally(item) ? changeLocallyDisabled(installed, change) : []),
+  ];
+}
