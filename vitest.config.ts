@@ -17,6 +17,7 @@ export default defineConfig({
           exclude: [
             'test/action/**',
             'test/corpus/**',
+            'test/git-hooks/**',
             'test/real-clients/**',
             'test/package/**',
             'test/sandbox/**',
@@ -27,6 +28,14 @@ export default defineConfig({
       { extends: true, test: { name: 'action', include: ['test/action/**/*.test.ts'] } },
       { extends: true, test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'] } },
       { extends: true, test: { name: 'clients', include: ['test/real-clients/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: {
+          name: 'git-hooks',
+          include: ['test/git-hooks/**/*.test.ts'],
+          globalSetup: ['test/git-hooks/install.ts'],
+        },
+      },
       { extends: true, test: { name: 'sandbox', include: ['test/sandbox/**/*.test.ts'] } },
       { extends: true, test: { name: 'windows', include: ['test/windows/**/*.test.ts'] } },
       {
