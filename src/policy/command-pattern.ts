@@ -1,5 +1,14 @@
 import type { RE2JS } from 're2js';
-import { type Action, ANY_TEXT, ANY_WORDS, hasGap, isKnown, programName, type Word } from './action.js';
+import {
+  type Action,
+  ANY_TEXT,
+  ANY_WORDS,
+  type Folders,
+  hasGap,
+  isKnown,
+  programName,
+  type Word,
+} from './action.js';
 import { asRuleSpellsThem, matchesWhereItLeads, pathPartsOf } from './command-paths.js';
 import type { FileLocator } from './file-locator.js';
 import { compileName, compileStars } from './globs.js';
@@ -62,6 +71,14 @@ export function commandPattern(
     (startsWild || words[0]?.text === first) &&
     isMatch(words) &&
     (paths.length === 0 || matchesWhereItLeads(words, paths, folders, locator, isMatch));
+  const respelt = (words: readonly Word[], folders: Folders, locator: FileLocator): Word[] =>
+    words.map((word, at) => {
+      const isPath = isKnown(word) && word.text.includes('/');
+      const [same] = isPath
+        ? asRuleSpellsThem([word], pathPartsOf(parts.slice(at, at + 1)), root.path, folders, locator)
+        : [];
+      return same ?? word;
+    });
   const testAsWritten = (words: readonly Word[], action: Action): Match => {
     if (action.isAnyProgram) return startsWild || mayAmountTo(sought, words.slice(1)) ? 'maybe' : undefined;
     if (!startsWild && !isProgram(action.program ?? '')) return undefined;
@@ -77,6 +94,10 @@ export function commandPattern(
     line: /[*$`]/.test(specifier) ? undefined : specifier,
     covers(words, action, locator): boolean {
       if (covers(words, action, locator)) return true;
+      // A variable names a folder, which each client spells in its own way: through a link, or from the project.
+      const { folders } = action;
+      const isRespelt = specifier.includes('CLAUDE_') && folders?.length === 1;
+      if (isRespelt && covers(respelt(words, folders, locator), action, locator)) return true;
       // `sudo apt *` covers the `apt` that it starts; `sudo *` names no such program.
       const wrapped = action.wrappedWords;
       return !!wrapped && wrapped.length - words.length < spelt && covers(wrapped, action, locator);

@@ -75,8 +75,10 @@ function compileRule(text: string, side: Side, context: RuleContext, dir?: strin
 
 function findVariable(name: string, context: RuleContext, dir?: string): string | undefined {
   if (name === 'CLAUDE_PROJECT_DIR') return context.projectDir;
-  if (dir === undefined) return undefined;
-  return name === 'CLAUDE_SKILL_DIR' ? dir : context.findPluginVariables?.(dir)[name];
+  if (name === 'CLAUDE_SKILL_DIR') return dir;
+  if (name === 'CLAUDE_PLUGIN_ROOT' && context.pluginRoot) return context.pluginRoot;
+  const inPlugin = dir ?? context.pluginRoot;
+  return inPlugin && context.findPluginVariables?.(inPlugin)[name];
 }
 
 function compilePattern(

@@ -59,7 +59,7 @@ function tellingNames(path: string): string[] {
   );
 }
 
-/** It runs one of our commands that turn hooks off or feed them events, or it uninstalls skillkeep. */
+/** It runs one of our commands that turn hooks off, feed them events or rewrite `restrict`, or it uninstalls skillkeep. */
 function switchesHooks({ words = [], program = '' }: Action): boolean {
   const texts = words.map(({ text }) => text);
   const at = texts.findIndex((text) => OUR_PROGRAM.test(text));
@@ -67,5 +67,7 @@ function switchesHooks({ words = [], program = '' }: Action): boolean {
   const command = texts.slice(at + 1).find((text) => !text.startsWith('-') && !OUR_PROGRAM.test(text)) ?? '';
   const uninstalls =
     PACKAGE_MANAGER.test(program) && texts.slice(0, at).some((text) => UNINSTALLING.test(text));
-  return uninstalls || SWITCHING_COMMANDS.includes(command);
+  return (
+    uninstalls || (command === 'usage' && texts.includes('--write')) || SWITCHING_COMMANDS.includes(command)
+  );
 }

@@ -138,7 +138,7 @@ export function buildPolicy(options: Options): Policy {
     const inForce: RulesInForce = { allow, ask, deny, uncovered, unseen, active, dirs, isProtected, guard };
     if (tool.kind === 'shell') {
       const hasNothingToCheck =
-        !hasRules && !active.some(({ narrows, declared }) => narrows || declared.length > 0);
+        !hasRules && !guard && !active.some(({ narrows, declared }) => narrows || declared.length > 0);
       if (hasNothingToCheck) return judge(inForce, lineOf(tool, call));
       shell ??= await import('./shell/analyse.js');
     }

@@ -31,8 +31,9 @@ export interface CompiledRestriction extends ToolLimits {
   readonly narrows: boolean;
 }
 
-export function compileToolLimits(source: Restriction, context: RuleContext): ToolLimits {
-  const { tools, disallowedTools = [], kind, dir } = source;
+export function compileToolLimits(source: Restriction, shared: RuleContext): ToolLimits {
+  const { tools, disallowedTools = [], kind, dir, pluginRoot } = source;
+  const context = { ...shared, pluginRoot };
   const restricts = tools && (tools.length > 0 || kind === 'subagent');
   return {
     only: restricts ? compileGrants(tools, context, dir) : undefined,
@@ -45,7 +46,7 @@ export async function compileRestriction(
   source: Restriction,
   context: RuleContext,
 ): Promise<CompiledRestriction> {
-  const { name, kind = 'skill', dir, allowedTools = [] } = source;
+  const { name, kind = 'skill', dir, pluginRoot, allowedTools = [] } = source;
   const limits = compileToolLimits(source, context);
   const permissions = await compilePermissions(readPermissionLists(source.permissions ?? {}), context);
   const denied = [...limits.disallowed, ...permissions.denied];
@@ -65,7 +66,7 @@ export async function compileRestriction(
     dir: dir === undefined ? undefined : new FileLocator(context.resolver).place(dir),
     denied,
     pathBounds,
-    declared: compileGrants(allowedTools, context, dir).map(withEditsInWrite),
+    declared: compileGrants(allowedTools, { ...context, pluginRoot }, dir).map(withEditsInWrite),
     narrows: !!limits.only || denied.length + pathBounds.length + permissions.commandBounds.length > 0,
   };
 }

@@ -13,6 +13,8 @@ export interface RuleContext extends Anchors {
   readonly resolver: PathResolver;
   /** What `${CLAUDE_PROJECT_DIR}` stands for. */
   readonly projectDir: string;
+  /** The folder of the plugin whose rules are being compiled, if that is known. */
+  readonly pluginRoot?: string;
   readonly findPluginVariables?: (skillDir: string) => Readonly<Record<string, string>>;
 }
 

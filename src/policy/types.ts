@@ -55,6 +55,8 @@ export interface Restriction extends Omit<SkillRestrictions, 'tools'> {
   readonly tools?: readonly string[] | null;
   /** The skill's folder: its files stay readable, and its scripts count as declared. */
   readonly dir?: string;
+  /** What `${CLAUDE_PLUGIN_ROOT}` means in its rules. Default: the plugin that `dir` is in. */
+  readonly pluginRoot?: string;
   /** The user trusts the skill, so `allowedTools` also allows calls that no host rule covers. */
   readonly trusted?: boolean;
 }
