@@ -85,7 +85,9 @@ class DiscoveredCatalog implements Catalog {
   }
 
   async load(name: string): Promise<LoadedSkill> {
-    return this.#entry(name).load();
+    const entry = this.#entry(name);
+    const { restrict } = entry.skill;
+    return { ...(await entry.load()), ...(restrict && { restrict }) };
   }
 
   async readResource(name: string, path: string): Promise<Uint8Array> {

@@ -5,8 +5,9 @@ import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { parseCommand, type SlashCommand } from '../items/parse-command.js';
 import { findPlaces, PLACE_OPTIONS } from '../project/places.js';
+import { readRestrict } from '../project/restrict.js';
 import type { MarkdownOptions } from './find-files.js';
-import { findCommandFiles } from './find-files.js';
+import { COMMANDS_FOLDER, commandName, findCommandFiles } from './find-files.js';
 import { findPlugins, readPluginCommands } from './plugins.js';
 
 export interface LoadCommandsOptions extends MarkdownOptions {
@@ -26,8 +27,8 @@ export async function loadCommands(options: LoadCommandsOptions = {}): Promise<L
   const diagnostics: Diagnostic[] = [];
   const commands = new Map<string, SlashCommand>();
   const reserved = new Set(options.reservedNames?.map((name) => name.toLowerCase()));
-  for (const { path, relativePath } of findCommandFiles(['.claude/commands'], options, diagnostics)) {
-    const name = relativePath.slice(0, -'.md'.length).replaceAll('/', ':').replace(/\s+/g, '-');
+  for (const { path, relativePath } of findCommandFiles([COMMANDS_FOLDER], options, diagnostics)) {
+    const name = commandName({ relativePath });
     const winner = commands.get(name);
     if (winner) {
       const message = `The command /${name} is shadowed by the one at ${winner.path}.`;
@@ -52,5 +53,10 @@ export async function loadCommands(options: LoadCommandsOptions = {}): Promise<L
     for (const command of readPluginCommands(plugin, diagnostics))
       if (!commands.has(command.name)) commands.set(command.name, command);
   }
-  return { commands: [...commands.values()].sort(byName), diagnostics };
+  const restrict = options.roots ? undefined : readRestrict(findPlaces(options));
+  const restricted = Array.from(commands.values(), (each) => ({
+    ...each,
+    ...restrict?.limitsOn({ declared: each.name }),
+  }));
+  return { commands: restricted.sort(byName), diagnostics };
 }

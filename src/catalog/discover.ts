@@ -1,22 +1,31 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { checkLimit } from '../core/limits.js';
 import { isInside } from '../core/paths.js';
+import { fileStamp } from '../disk/derived-cache.js';
 import { entryAt, ifExists } from '../disk/files.js';
 import { CODEX_SETTINGS_FILE } from '../format/skill.js';
 import type { Names } from '../items/names.js';
-import { isNamedInSettings } from '../items/names.js';
+import { isNamedInSettings, parseTypedName } from '../items/names.js';
 import { parseSkill } from '../items/parse-skill.js';
-import { readEffectiveSettings } from '../project/effective-settings.js';
+import { type RestrictEntry, readEffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
+import { isFor, type Restrict, readRestrict, unmatchedEntry } from '../project/restrict.js';
 import { type CatalogEntry, commandEntry, DiskEntry, MemoryEntry, type MemorySkill } from './entries.js';
-import { findPluginSkills, findSkillFiles, mayFollow } from './find-files.js';
+import {
+  COMMANDS_FOLDER,
+  commandName,
+  findCommandFiles,
+  findSkillFiles,
+  mayFollow,
+  type SkillFile,
+} from './find-files.js';
 import { withManualFlag, withManualFlagIn } from './manual-flag.js';
 import { readAll } from './metadata-cache.js';
-import { findPlugins, readPluginCommands } from './plugins.js';
+import { type FoundPlugin, findPlugins, readEachPart, readPluginCommands } from './plugins.js';
 import type { Root, RootOptions } from './roots.js';
-import type { CatalogSkill } from './types.js';
+import type { CatalogSkill, PluginPlace } from './types.js';
 
 export interface DiscoveryOptions extends RootOptions {
   /** Skills from memory. They win over those on disk; with `roots: []` there are no others. */
@@ -33,6 +42,11 @@ export interface Discovery {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+const IN_NO_CATALOG = {
+  severity: 'info',
+  hint: 'It still holds for a plugin that a client installed itself; "skillkeep enforce --status" checks that.',
+} as const;
+
 export async function discover(
   roots: readonly Root[],
   options: DiscoveryOptions,
@@ -42,6 +56,7 @@ export async function discover(
   const diagnostics: Diagnostic[] = [];
   const reserved = new Set(options.reservedNames?.map((name) => name.toLowerCase()));
   const isDisabled = options.roots ? undefined : readDisabled(places, diagnostics);
+  const restrict = options.roots ? undefined : readRestrict(places);
   const admit = (entry: CatalogEntry, findings: readonly Diagnostic[]): void => {
     const { skill } = entry;
     const winner = entries.get(skill.name)?.skill;
@@ -51,6 +66,7 @@ export async function discover(
     if (winner) diagnostics.push(shadowed(skill, winner));
     else if (reserved.has(skill.name.toLowerCase())) diagnostics.push(reservedName(skill));
     else entries.set(skill.name, entry);
+    if (restrict) Object.assign(skill, restrict.limitsOn(skillNames(skill)));
   };
 
   if (options.skills?.length) {
@@ -90,7 +106,46 @@ export async function discover(
         if (!entries.has(command.name)) admit(commandEntry(command, plugin, root), []);
     }
   }
+  if (restrict?.entries.length) {
+    const skills = Array.from(entries.values(), ({ skill }) => skillNames(skill));
+    diagnostics.push(...findUnmatchedRestrict(restrict, skills, plugins, places));
+  }
   return { entries, diagnostics };
+}
+
+function findPluginSkills(plugin: FoundPlugin, diagnostics: Diagnostic[]): SkillFile[] {
+  return readEachPart(plugin, 'skill', diagnostics, ({ name }, path) => {
+    const stats = statSync(path);
+    return {
+      path,
+      dir: dirname(path),
+      folderName: name,
+      size: stats.size,
+      stamp: fileStamp(stats),
+      plugin: { name: plugin.name, dir: plugin.dir },
+    };
+  });
+}
+
+/** An entry may also name a command file, a disabled skill, or a skill of a plugin that a client installed. */
+function findUnmatchedRestrict(
+  { entries }: Restrict,
+  skills: readonly Names[],
+  plugins: readonly PluginPlace[],
+  places: Places,
+): Diagnostic[] {
+  const commands = findCommandFiles([COMMANDS_FOLDER], places, []).map(commandName);
+  const { files } = readEffectiveSettings(places, { onError: () => undefined });
+  const disabled = files.flatMap(({ settings }) => settings.disabled ?? []);
+  const known = [...skills, ...[...commands, ...disabled].map((declared) => ({ declared }))];
+  const names = known.flatMap(({ declared }) => declared ?? []);
+  const mayBeClients = ({ name }: RestrictEntry): boolean => {
+    const { kind, name: untyped } = parseTypedName(name);
+    return !kind && untyped.includes(':') && !plugins.some((plugin) => untyped.startsWith(`${plugin.name}:`));
+  };
+  return entries
+    .filter((entry) => !known.some((each) => isFor(entry, each)))
+    .map((entry) => ({ ...unmatchedEntry(entry, names), ...(mayBeClients(entry) && IN_NO_CATALOG) }));
 }
 
 /** A project's `disabled` hides its own, its parents' and the user's skills, but not those of a project inside it. */

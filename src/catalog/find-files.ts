@@ -1,7 +1,7 @@
 // The finder's options for the folders that a catalog, or a client, loads from.
 
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join, resolve, sep } from 'node:path';
 import { userPath } from '../clients/folders.js';
 import { type Diagnostic, diagnosticFromError, reporting } from '../core/diagnostic.js';
 import { hasCode } from '../core/errors.js';
@@ -12,8 +12,6 @@ import { DiskListing, type LinkRules, splitPath } from '../items/listing.js';
 import { CLAUDE_MANIFEST } from '../items/plugin-manifest.js';
 import { isMeantAsItem } from '../items/subagent-files.js';
 import { findPlaces, type PlaceOptions } from '../project/places.js';
-import type { FoundPlugin } from './plugins.js';
-import { readEachPart } from './plugins.js';
 import type { Root } from './roots.js';
 import type { PluginPlace } from './types.js';
 
@@ -48,20 +46,6 @@ export function findSkillFiles(root: Root, diagnostics: Diagnostic[] = [], seen?
       diagnostics.push({ code: 'file-name-case', severity: 'warning', message, path });
     }
     return { path, dir, folderName: item.label || basename(dir), size: stats.size, stamp: fileStamp(stats) };
-  });
-}
-
-export function findPluginSkills(plugin: FoundPlugin, diagnostics: Diagnostic[]): SkillFile[] {
-  return readEachPart(plugin, 'skill', diagnostics, ({ name }, path) => {
-    const stats = statSync(path);
-    return {
-      path,
-      dir: dirname(path),
-      folderName: name,
-      size: stats.size,
-      stamp: fileStamp(stats),
-      plugin: { name: plugin.name, dir: plugin.dir },
-    };
   });
 }
 
@@ -114,6 +98,13 @@ export function findSubagentFiles(
       failures: failures.map(({ path, error }) => ({ path, error })),
     };
   });
+}
+
+export const COMMANDS_FOLDER = '.claude/commands';
+
+/** `a/b.md` is `a:b`. */
+export function commandName({ relativePath }: Pick<MarkdownFile, 'relativePath'>): string {
+  return relativePath.slice(0, -'.md'.length).replaceAll('/', ':').replace(/\s+/g, '-');
 }
 
 export function findCommandFiles(

@@ -101,6 +101,8 @@ export function readPluginCommands(plugin: FoundPlugin, diagnostics: Diagnostic[
       { name: `${plugin.name}:${name}`.replace(/\s+/g, '-'), path },
       diagnostics,
     );
-    return command && { ...command, body: withRootExpanded(command.body, plugin.dir) };
+    return (
+      command && { ...command, body: withRootExpanded(command.body, plugin.dir), pluginRoot: plugin.dir }
+    );
   });
 }

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../core/diagnostic.js';
-import type { Skill, SkillMetadata } from '../format/skill.js';
+import type { Skill, SkillLimits, SkillMetadata } from '../format/skill.js';
 import type { SearchMatch } from '../search/ranker.js';
 
 export type SkillScope = 'project' | 'user' | 'bundled';
@@ -19,6 +19,8 @@ export interface SkillPlace {
   readonly dir?: string;
   /** The plugin that it is a skill or a command of. */
   readonly plugin?: PluginPlace;
+  /** What the setting `restrict` adds to its own restrictions. */
+  readonly restrict?: readonly SkillLimits[];
   /** Whether its root is marked untrusted. Such a skill's `allowed-tools` never allow a call. */
   readonly untrusted: boolean;
 }

@@ -46,3 +46,6 @@ export function isSkillFileName(name: string): boolean {
 
 export const SKILL_FILE = 'SKILL.md';
 export const CODEX_SETTINGS_FILE = 'agents/openai.yaml';
+
+/** The restrictions that only narrow, which a user can add to a skill's own. */
+export type SkillLimits = Omit<SkillRestrictions, 'allowedTools'>;

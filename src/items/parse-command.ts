@@ -1,7 +1,7 @@
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
 import { cutAtFences, withPlainLineEnds } from '../format/fences.js';
 import { readDocument } from '../format/frontmatter.js';
-import type { SkillRestrictions } from '../format/skill.js';
+import type { SkillLimits, SkillRestrictions } from '../format/skill.js';
 import { readRestrictions } from './parse-skill.js';
 
 /** A prompt that the user sends as `/name`. The model is not told of it. */
@@ -18,6 +18,10 @@ export interface SlashCommand extends SkillRestrictions {
   /** Whether Claude Code would tell the model of it. A catalog does so for a plugin's commands. */
   readonly modelInvocable?: boolean;
   readonly frontmatter?: Readonly<Record<string, unknown>>;
+  /** The folder of the plugin that it is a command of. */
+  readonly pluginRoot?: string;
+  /** What the setting `restrict` adds to its own restrictions. */
+  readonly restrict?: readonly SkillLimits[];
 }
 
 /** Reads a command file, in which frontmatter is optional. No command means an error among `diagnostics`. */

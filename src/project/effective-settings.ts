@@ -2,15 +2,22 @@ import { existsSync, statSync } from 'node:fs';
 import { hookFiles } from '../clients/folders.js';
 import { foldersUpward } from '../disk/paths.js';
 import { findInMainCheckout } from '../disk/worktrees.js';
+import type { SkillLimits } from '../format/skill.js';
 import type { PolicyOptions } from '../policy/types.js';
 import type { Places } from './places.js';
 import { projectScopeAt, type Scope, scopesInReach, userScope } from './scope.js';
-import { readSettings, type Settings } from './settings.js';
+import { parseLimits, readSettings, type Settings } from './settings.js';
 
 /** One skillkeep.json, and the scope that it belongs to. */
 export interface SettingsFile {
   readonly scope: Scope;
   readonly settings: Settings;
+}
+
+export interface RestrictEntry {
+  readonly name: string;
+  readonly limits: SkillLimits;
+  readonly scope: Scope;
 }
 
 /** What all the settings files in reach say together. Restrictions add up, and only the user's own file grants. */
@@ -20,6 +27,9 @@ export interface EffectiveSettings {
   readonly user: Settings;
   /** For `createPolicy`. Each file's paths start from its own folder. */
   readonly policy: Required<Pick<PolicyOptions, 'allow' | 'ask' | 'deny' | 'cwd' | 'inherited' | 'guard'>>;
+  /** The entries of `restrict` in every file. All that name a skill hold together. */
+  readonly restrict: readonly RestrictEntry[];
+  /** Whether there is an `ask` or `deny` rule, or an entry of `restrict`. */
   readonly hasRestrictingRules: boolean;
   /** The projects' `allow` rules. Anyone can write a project's settings, so these count for nothing. */
   readonly ignoredRules: readonly string[];
@@ -68,7 +78,8 @@ export function readEffectiveSettings(
         file.scope.root === scope.root &&
         JSON.stringify(file.settings.policy) === JSON.stringify(settings.policy),
     );
-  const outer = outerScopes.map(readFile).filter((file) => file.settings.policy && !isRepeated(file));
+  const outerFiles = outerScopes.map(readFile);
+  const outer = outerFiles.filter((file) => file.settings.policy && !isRepeated(file));
   const inherited = [...above, ...outer].map(({ scope, settings }) => ({
     cwd: scope.root,
     ...rulesOf(settings),
@@ -77,7 +88,16 @@ export function readEffectiveSettings(
   // their own, so that no project's `!` exception reaches them.
   const roots = user.policy ? new Set([cwd, ...inherited.map((each) => each.cwd)]) : [];
   for (const root of roots) inherited.push({ cwd: root, ...rulesOf(user) });
-  const hasRestrictingRules = [own, ...inherited].some(({ ask, deny }) => ask.length + deny.length > 0);
+  const distinct = new Map([...files, ...outerFiles].map((file) => [file.scope.settingsPath, file]));
+  const restrict = [...distinct.values()].flatMap(({ scope, settings }) =>
+    Object.entries(settings.restrict ?? {}).map(([name, written]) => ({
+      name,
+      limits: parseLimits(written),
+      scope,
+    })),
+  );
+  const hasRestrictingRules =
+    restrict.length > 0 || [own, ...inherited].some(({ ask, deny }) => ask.length + deny.length > 0);
   const guard = hasRestrictingRules
     ? [
         ...[...scopes, ...outerScopes].map(({ settingsPath }) => settingsPath),
@@ -89,6 +109,7 @@ export function readEffectiveSettings(
     files,
     user,
     policy: { allow: user.policy?.allow ?? [], ...own, cwd, inherited, guard },
+    restrict,
     hasRestrictingRules,
     ignoredRules: projects.flatMap(({ settings }) => settings.policy?.allow ?? []),
   };

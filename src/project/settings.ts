@@ -1,7 +1,11 @@
 import * as v from 'valibot';
+import { asSkillkeepError, SkillkeepError } from '../core/errors.js';
 import { readTextIfExists } from '../disk/files.js';
 import { parseJson } from '../format/json.js';
+import { readPermissionLists } from '../format/permission-lists.js';
+import { readRules } from '../format/rules.js';
 import { checkShape } from '../format/shape.js';
+import type { SkillLimits } from '../format/skill.js';
 import type { Scope } from './scope.js';
 
 /** The content of skillkeep.json. The schema below says what each key means. */
@@ -19,6 +23,14 @@ export interface Settings {
     readonly ask?: readonly string[];
     readonly deny?: readonly string[];
   };
+  readonly restrict?: Readonly<Record<string, WrittenLimits>>;
+}
+
+/** An entry of `restrict`. Its keys are written as in a skill's frontmatter. */
+export interface WrittenLimits {
+  readonly tools?: string | readonly string[];
+  readonly 'disallowed-tools'?: string | readonly string[];
+  readonly permissions?: Readonly<Record<string, Readonly<Record<string, string | readonly string[]>>>>;
 }
 
 const words = (meaning: string): v.GenericSchema<string[] | undefined> =>
@@ -26,6 +38,19 @@ const words = (meaning: string): v.GenericSchema<string[] | undefined> =>
 
 const wordMap = (meaning: string): v.GenericSchema<Record<string, string> | undefined> =>
   v.optional(v.pipe(v.record(v.string(), v.string()), v.description(meaning)));
+
+const TEXT_OR_LIST = v.union([v.string(), v.array(v.string())]);
+
+const LIMITS = v.strictObject({
+  tools: v.optional(v.pipe(TEXT_OR_LIST, v.description('Only these calls, such as "Bash(git log:*)".'))),
+  'disallowed-tools': v.optional(v.pipe(TEXT_OR_LIST, v.description('Never these calls.'))),
+  permissions: v.optional(
+    v.pipe(
+      v.record(v.string(), v.record(v.string(), TEXT_OR_LIST)),
+      v.description('By tool: allowed_paths, denied_paths, allowed_commands and denied_commands.'),
+    ),
+  ),
+});
 
 const HOST_PATTERN = /^(?:\*\.)?[^\s*/:@.][^\s*/:@]*$/;
 
@@ -58,6 +83,12 @@ export const SettingsSchema = v.strictObject({
       deny: words('Tool calls that never run.'),
     }),
   ),
+  restrict: v.optional(
+    v.pipe(
+      v.record(v.string(), LIMITS),
+      v.description("By a skill's name, restrictions that hold besides its own while it is loaded."),
+    ),
+  ),
 } satisfies Record<keyof Settings | '$schema', v.GenericSchema>);
 
 const CODE = 'invalid-settings';
@@ -65,7 +96,38 @@ const HINT = `Fix the file. Its keys are ${Object.keys(SettingsSchema.entries).s
 
 export function parseSettings(text: string | undefined, path: string): Settings {
   if (!text?.trim()) return {};
-  return checkShape(SettingsSchema, parseJson(text, path, CODE, HINT), { path, code: CODE, hint: HINT });
+  const json = parseJson(text, path, CODE, HINT);
+  const settings = checkShape(SettingsSchema, json, { path, code: CODE, hint: HINT });
+  if (!settings.restrict) return settings;
+  // The schema passes over keys such as `prototype`, which is a name that skills have.
+  const entries = Object.entries((json as Required<Settings>).restrict);
+  for (const [name, written] of entries) {
+    checkShape(LIMITS, written, { path: `"restrict.${name}" of ${path}`, code: CODE, hint: HINT });
+    try {
+      parseLimits(written);
+    } catch (error) {
+      const { message, hint } = asSkillkeepError(error);
+      throw new SkillkeepError(CODE, `In ${path}, "restrict.${name}" is wrong. ${message}`, hint);
+    }
+  }
+  return { ...settings, restrict: Object.fromEntries(entries) };
+}
+
+export function parseLimits({
+  tools,
+  'disallowed-tools': disallowed,
+  permissions,
+}: WrittenLimits): SkillLimits {
+  const only = tools === undefined ? undefined : readRules(tools);
+  if (only?.length === 0) {
+    const hint = 'List some, or write "disallowed-tools": ["*"] to allow none.';
+    throw new SkillkeepError(CODE, 'An empty "tools" would restrict nothing.', hint);
+  }
+  return {
+    ...(only && { tools: only }),
+    ...(disallowed && { disallowedTools: readRules(disallowed) }),
+    ...(permissions && { permissions: readPermissionLists(permissions) }),
+  };
 }
 
 /** A project's settings are untrusted input: they may narrow what happens, and never widen it. */

@@ -1,0 +1,58 @@
+// The setting `restrict`: what users add to a skill's own restrictions.
+import type { Diagnostic } from '../core/diagnostic.js';
+import { didYouMean } from '../core/suggest.js';
+import { readTextIfExists } from '../disk/files.js';
+import type { SkillLimits } from '../format/skill.js';
+import { isNamedInSettings, type Names } from '../items/names.js';
+import { type RestrictEntry, readEffectiveSettings } from './effective-settings.js';
+import type { Places } from './places.js';
+
+export interface Restrict {
+  readonly entries: readonly RestrictEntry[];
+  /** To spread into a skill or a command. It is empty if no entry names it. */
+  limitsOn(names: Names): { restrict?: readonly SkillLimits[] };
+}
+
+const NO_TOOLS: SkillLimits = { disallowedTools: ['*'] };
+
+/** A file with `restrict` that cannot be read may name any skill, so until it is mended every skill gets no tools. */
+export function readRestrict(places: Places): Restrict {
+  const unreadable: string[] = [];
+  const { restrict: entries } = readEffectiveSettings(places, {
+    onError: (_, path) => unreadable.push(path),
+  });
+  const isUnknown = unreadable.some(mayHoldRestrict);
+  return {
+    entries,
+    limitsOn(names): ReturnType<Restrict['limitsOn']> {
+      if (isUnknown) return { restrict: [NO_TOOLS] };
+      const restrict = entries.filter((entry) => isFor(entry, names)).map(({ limits }) => limits);
+      return restrict.length > 0 ? { restrict } : {};
+    },
+  };
+}
+
+function mayHoldRestrict(path: string): boolean {
+  try {
+    return /\brestrict\b/.test(readTextIfExists(path) ?? '');
+  } catch {
+    return true;
+  }
+}
+
+export function isFor({ name }: RestrictEntry, names: Names): boolean {
+  return isNamedInSettings(name, 'skill', names);
+}
+
+/** A misspelt entry restricts nothing. One in the user's own file may be meant for another project's skill. */
+export function unmatchedEntry({ name, scope }: RestrictEntry, known: readonly string[]): Diagnostic {
+  const prefixed = known.find((each) => each.endsWith(`:${name}`));
+  const guess = prefixed ? `Did you mean "${prefixed}"? ` : didYouMean(name, known);
+  return {
+    code: 'unknown-restrict',
+    severity: scope.name === 'user' && !guess ? 'info' : 'warning',
+    message: `"restrict" lists "${name}", which is the name of no skill here, so it restricts nothing.`,
+    path: scope.settingsPath,
+    hint: `${guess}Correct it, or remove it.`,
+  };
+}
