@@ -77,7 +77,7 @@ export const GEMINI_CLI_WRITER: PluginWriter = {
 
 function writeCommands(request: Request, root: string): Partial<Delivery> {
   const { found, missing } = readCommands(request.plugin);
-  const tree = found.map(({ part, description, body }) => {
+  const tree = found.map(({ part, name, description, body }) => {
     // Gemini CLI would run `!{…}` and read `@{…}`, which are plain text to Claude Code.
     const text = withRootExpanded(body, root)
       .replace(/([!@])\{/g, '$1 {')
@@ -86,7 +86,11 @@ function writeCommands(request: Request, root: string): Partial<Delivery> {
     const path = part.name
       .split(':')
       .map((folder) => folder.replace(/^\.+$|[^\p{L}\p{N}._-]+/gu, '-') || '-');
-    return fileOf(`${path.join('/')}.toml`, stringify({ description, prompt }));
+    // From the first line, the hook learns whose restrictions hold.
+    return fileOf(
+      `${path.join('/')}.toml`,
+      stringify({ description, prompt: `Command: /${name}\n\n${prompt}` }),
+    );
   });
   const { files, missing: clashes } = withoutClashes(tree);
   const path = outputPath(request, below(COMMANDS, request.plugin.name));
