@@ -76,6 +76,7 @@ export const CLAUDE_CODE = {
         { in: 'project', folders: [COMMANDS] },
       ],
       findPlugins,
+      pluginCopy: (name) => [`${SKILLS}/${name}--plugin`, `${SKILLS}/${name}--plugin`],
       takesBareNames: true,
       takesFolderFlags: true,
       searchesSubfolders: true,

@@ -1,8 +1,8 @@
 import { findInMainCheckout } from '../disk/worktrees.js';
 import type { ToolCall } from '../policy/types.js';
-import { formatAsPermission, valueAt } from './hook-protocol.js';
+import { formatAsPermission, type HookPayload, valueAt } from './hook-protocol.js';
 import { listVersionedPlugins } from './installed-plugins.js';
-import type { ClientProfile, HookHandler, InstalledHook, SettingsReader } from './profile.js';
+import type { ClientPlaces, ClientProfile, HookHandler, InstalledHook, SettingsReader } from './profile.js';
 import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
 
 const FOLDER = '.codex';
@@ -15,7 +15,7 @@ const HOOKS = `${FOLDER}/hooks.json`;
 export const CODEX = {
   nicknames: ['codex-cli', 'openai-codex'],
   configFolders: [FOLDER, FOLDER],
-  configPaths: [],
+  configPaths: [`${FOLDER}/skillkeep`],
   movedBy: { variable: 'CODEX_HOME', names: 'folder' },
   skillFolders: [SKILLS, SKILLS],
   // biome-ignore format: a word list reads better packed
@@ -69,6 +69,7 @@ export const CODEX = {
       request_user_input: INERT,
     },
     normalizeTool: (name) => name.replace(/^multi_agent_v\d+/, ''),
+    normalizeInput,
     housekeepingTools: ['tool_search', 'wait_agent', 'close_agent', 'list_agent_models'],
     exampleCalls: {
       Read: (path) => shellCall('cat', path),
@@ -98,6 +99,16 @@ export const CODEX = {
     preloadsSkills: false,
   },
 } satisfies ClientProfile;
+
+const WAY_TO_PLUGINS = /\$\(git rev-parse --show-toplevel\)(?="?(?:\/[\w.-]+)*\/\.agents\/plugins\/)/g;
+
+/** A plugin's skills name its folder through git. That is this repository's root, unless the line may move or set a variable. */
+function normalizeInput(input: HookPayload, { projectFolders }: ClientPlaces): HookPayload {
+  const [{ command }, root = ''] = [input, projectFolders.at(-1)];
+  const isPlain =
+    typeof command === 'string' && /^[\w./@+-]+$/.test(root) && !/\b(cd|pushd|GIT_\w+)\b/.test(command);
+  return isPlain ? { ...input, command: command.replace(WAY_TO_PLUGINS, root) } : input;
+}
 
 /** Codex reads files only through its shell. */
 function shellCall(command: string, path: string): ToolCall {

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { isInside } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import { resolveRealPath } from '../disk/paths.js';
-import { asText, formatAsDecision, type HookPayload, SLASH_COMMAND, valueAt } from './hook-protocol.js';
+import { asText, formatAsDecision, type HookPayload, valueAt } from './hook-protocol.js';
 import type {
   ClientProfile,
   InstalledHook,
@@ -44,7 +44,7 @@ const TOOL_NAMES = {
 export const GEMINI_CLI = {
   nicknames: ['gemini'],
   configFolders: [FOLDER, FOLDER],
-  configPaths: [],
+  configPaths: [`${FOLDER}/skillkeep`],
   movedBy: { variable: 'GEMINI_CLI_HOME', names: 'home' },
   skillFolders: [SHARED_SKILLS, OWN_SKILLS],
   // biome-ignore format: a word list reads better packed
@@ -120,7 +120,8 @@ export const GEMINI_CLI = {
       tool: { name: 'activate_skill', field: 'name' },
       loadedFolder: ({ returnDisplay }) => /loaded from `(.+)`:/.exec(asText(returnDisplay))?.[1],
       awaitsConfirmation: 'never',
-      mention: SLASH_COMMAND,
+      // The hook is given only a command's text, so the commands that we write for a plugin start with their name.
+      mention: /^\s*(?:Command: )?\/(\S+)/g,
       forks: false,
       promotion: { phase: 'after', note: ' Here that tool is called `activate_skill`.' },
     },

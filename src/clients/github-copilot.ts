@@ -17,7 +17,7 @@ export const GITHUB_COPILOT = {
   nicknames: ['copilot', 'vscode'],
   // In a project it uses `.github`, but most of that folder is not Copilot's.
   configFolders: [FOLDER, FOLDER],
-  configPaths: ['.github/hooks', '.github/copilot', ...USER_SETTINGS],
+  configPaths: ['.github/hooks', '.github/copilot', `${FOLDER}/skillkeep`, ...USER_SETTINGS],
   movedBy: { variable: 'COPILOT_HOME', names: 'folder' },
   skillFolders: ['.agents/skills', `${FOLDER}/skills`],
   skillFormat: {
@@ -93,6 +93,10 @@ export const GITHUB_COPILOT = {
       findFurtherRoots,
       commandRoots: [{ in: 'project', folders: ['.claude/commands'] }],
       findPlugins,
+      pluginCopy: (name) => [
+        `.github/copilot/plugins/${name}/${name}`,
+        `${FOLDER}/skillkeep/${name}/${name}`,
+      ],
       takesBareNames: true,
       takesFolderFlags: true,
       builtIn: ['customize-cloud-agent', 'discover-resources', 'github-pr-media'],

@@ -1,5 +1,5 @@
 // Where clients keep the plugins that they load.
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isRecord } from '../core/records.js';
 import { folderEntries } from '../disk/files.js';
 import { asText, valueAt } from './hook-protocol.js';
@@ -16,7 +16,7 @@ export function listAtDepth(folder: string, depth: number): string[] {
   if (depth === 0) return [folder];
   return folderEntries(folder)
     .filter((entry) => !entry.isFile())
-    .flatMap(({ name }) => listAtDepth(join(folder, name), depth - 1));
+    .flatMap(({ name }) => listAtDepth(folder + sep + name, depth - 1));
 }
 
 /** A cache with a folder for each marketplace, plugin and version. */

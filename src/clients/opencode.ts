@@ -82,6 +82,7 @@ export const OPENCODE = {
         { in: 'project', folders: [`${PROJECT_FOLDER}/commands`, `${PROJECT_FOLDER}/command`] },
         { in: 'user', folders: [`${USER_FOLDER}/commands`, `${USER_FOLDER}/command`] },
       ],
+      takesBareNames: true,
       firstCopyWins: false,
       matchesFolderName: false,
       tool: { name: 'skill', field: 'name' },

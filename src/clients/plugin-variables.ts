@@ -3,10 +3,17 @@ import { basename, dirname, join } from 'node:path';
 import { foldersUpward } from '../disk/paths.js';
 
 const IN_CACHE = /^((.*[\\/]plugins)[\\/]cache[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/][^\\/]+)(?:[\\/]|$)/;
+/** A plugin of `.agents/plugins` needs no manifest, and goes by its folder's name. */
+const INSTALLED = /^(.*[\\/]\.agents[\\/]plugins[\\/]([^\\/]+))(?:[\\/]|$)/;
 const MANIFEST = join('.claude-plugin', 'plugin.json');
 
 /** What Claude Code's plugin variables stand for in the skill in `dir`. None has a value outside a plugin. */
 export function findPluginVariables(dir: string, home: string): Record<string, string> {
+  const [, installed, name = ''] = INSTALLED.exec(dir) ?? [];
+  if (installed) {
+    const data = join(process.env.SKILLKEEP_HOME || join(home, '.skillkeep'), 'plugin-data', name);
+    return { CLAUDE_PLUGIN_ROOT: installed, CLAUDE_PLUGIN_DATA: data };
+  }
   const [, cached, cachedIn, marketplace, cachedName] = IN_CACHE.exec(dir) ?? [];
   const holder = basename(dirname(dir)) === 'skills' ? dirname(dirname(dir)) : undefined;
   // A plugin needs no manifest. Clients' own skill folders are in hidden ones, such as `.claude`.

@@ -123,6 +123,8 @@ export interface HookSupport {
   readonly toolMap: Readonly<Record<string, ToolMapping>>;
   /** Gives a tool of an event the name that rules use, such as `mcp__server__tool`. */
   normalizeTool(name: string, payload: HookPayload, places: ClientPlaces): string;
+  /** Spells out what skillkeep itself told the model to write, where the judge could not know what that means. */
+  normalizeInput?(input: HookPayload, places: ClientPlaces): HookPayload;
   /** The profile's `toolNames`, if its events name tools otherwise than its subagents' files do. */
   readonly toolNames?: ToolNames;
   /** Tools that only keep the client itself going. No skill lists them, so they are never judged. */
@@ -179,6 +181,8 @@ export interface SkillLoading {
   readonly commandRoots?: readonly SearchedFolders[];
   /** The plugins that it has installed, besides those in `.agents/plugins` and among its skills. */
   findPlugins?(places: ClientPlaces): PluginFolder[];
+  /** Where it loads a plugin of `.agents/plugins` from, if it is given a link to the whole folder or a copy of it. */
+  pluginCopy?(name: string): ScopePaths;
   /** A plugin's skill also goes by its name alone, without `plugin:`. */
   readonly takesBareNames?: boolean;
   /** It takes `--plugin-dir`, and finds skills in a folder that `--add-dir` names. */

@@ -13,6 +13,8 @@ export interface Denial {
    * `unresolved` is the load of a skill whose file was not found.
    */
   readonly outcome: 'denied' | 'asked' | 'left' | 'unresolved';
+  /** The hook only watched, so `outcome` is what would have happened. */
+  readonly watched?: true;
   readonly tool: string;
   readonly targets: readonly string[];
   /** The deciding rule, or the code of the failure. */

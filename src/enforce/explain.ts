@@ -8,7 +8,7 @@ import type { Decision, Ruling, ToolCall } from '../policy/types.js';
 import type { EffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
 import { findClientSkills } from './hook/client-skills.js';
-import { clientTool, type HookContext, readMode } from './hook/context.js';
+import { clientTool, type HookContext } from './hook/context.js';
 import { toEvent } from './hook/events.js';
 import { denyForFailure } from './hook/failure.js';
 import { afterLoad } from './hook/loads.js';
@@ -61,7 +61,7 @@ export async function explainHook(question: HookQuestion): Promise<HookExplanati
   const { client, places } = question;
   const skills = await findEachSkill(question);
   const installed = readClientStatus(places, client);
-  const mode = readMode(client, places, { strict: question.strict || installed.strict }) ?? 'on';
+  const mode = question.strict || installed.strict ? 'strict' : 'on';
   const { tool, input } = translateCall(client, question.call);
   const event = toEvent(client, 'before', { cwd: places.cwd, tool_name: tool, tool_input: input }, places);
   const session = new LoggedSession(memoryLog());
@@ -74,6 +74,7 @@ export async function explainHook(question: HookQuestion): Promise<HookExplanati
   const notes = skills
     .filter(({ fork }) => fork && hookSupport(client).skills.forks)
     .map(({ restriction }) => `${client} runs "${restriction.name}" in a subagent, and restricts only that.`);
+  if (installed.watch) notes.push(`${client} is only watched here; this is the verdict without --watch.`);
   if (installed.status !== 'on') {
     notes.push(`${client} does not run the hook here yet; see "skillkeep enforce --status".`);
   }

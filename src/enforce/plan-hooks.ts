@@ -32,6 +32,8 @@ export interface HookChoices {
   readonly shared?: boolean;
   /** Deny a call outside `allowed-tools` in clients that cannot ask. */
   readonly strict?: boolean;
+  /** Object to nothing: log what would be objected to, and record what each skill does for `proposeRestriction`. */
+  readonly watch?: boolean;
   /**
    * Also write the policy's path rules into the clients' own OS sandboxes, or with `false` take them out.
    * Default: bring up to date those that were written.
@@ -56,7 +58,12 @@ export function planHooks(
   choices: HookChoices,
   findClients: () => readonly string[],
 ): HookPlan {
-  const { shared, strict, off } = choices;
+  const { shared, strict, watch, off } = choices;
+  const rival = watch && (['shared', 'strict', 'sandbox', 'off'] as const).find((key) => choices[key]);
+  if (rival) {
+    const hint = `Watching is for your own hooks, and stops nothing. Drop --watch or --${rival}.`;
+    throw new SkillkeepError('usage', `--watch cannot be used with --${rival}.`, hint);
+  }
   if (shared && scope.name === 'user') {
     throw new SkillkeepError('usage', 'Shared hooks belong to a project.', 'Drop -g or --shared.');
   }
@@ -64,7 +71,7 @@ export function planHooks(
     throw new SkillkeepError('usage', "A sandbox's settings belong to a project.", 'Drop -g or --sandbox.');
   }
   const clients = chooseClients(choices, findClients);
-  const mode = off ? undefined : strict ? 'strict' : 'on';
+  const mode = off ? undefined : watch ? 'watch' : strict ? 'strict' : 'on';
   const editsProject = shared || (off && scope.name === 'project');
   const edits = editsProject ? clients.flatMap((client) => planSharedHook(scope, client, mode)) : [];
   const sandboxes = planSandboxes(

@@ -34,6 +34,8 @@ export interface EnforcementStatus {
   /** `on` means that the client, started in this folder, will run the hook; `blocked`, that `steps` remain. */
   readonly status: 'on' | 'blocked' | 'off';
   readonly strict: boolean;
+  /** The hook only watches, so no rule holds. */
+  readonly watch?: boolean;
   /** The policy's path rules are also in the settings of the client's own sandbox. */
   readonly sandbox?: boolean;
   /** The file that holds the hook. */
@@ -76,12 +78,13 @@ export function enforcementStatus(
   return statuses.map((status) => {
     const { client } = status;
     const unresolved = findUnresolved(denials, client, places);
-    if (unresolved.length > 0 && status.status !== 'off') return { ...status, unresolved };
-    const rules = status.status === 'off' && used.includes(client) && findRules(places, client);
-    if (!rules) return status;
+    const shown = unresolved.length > 0 && status.status !== 'off' ? { ...status, unresolved } : status;
+    const isUnheld = status.watch || (status.status === 'off' && used.includes(client));
+    const rules = isUnheld && findRules(places, client);
+    if (!rules) return shown;
     const command = `skillkeep enforce ${places.projectRoot ? '' : '-g '}-a ${client}`;
     return {
-      ...status,
+      ...shown,
       steps: [...status.steps, `Run "${command}"; until then nothing holds it to ${rules}.`],
     };
   });
@@ -119,9 +122,13 @@ function findUsedClients(places: Places, statuses: readonly EnforcementStatus[])
 function findRules(places: Places, client: HookClient): string | undefined {
   // A file that cannot be read may hold a policy.
   const unreadable: unknown[] = [];
-  const { hasRestrictingRules } = readEffectiveSettings(places, {
+  const {
+    hasRestrictingRules,
+    restrict: [entry],
+  } = readEffectiveSettings(places, {
     onError: (error) => unreadable.push(error),
   });
+  if (entry) return `what "restrict" says of "${entry.name}"`;
   if (hasRestrictingRules || unreadable.length > 0) return 'the policy';
   const restricted = skillRoots(client, places)
     .flatMap(findSkillsInRoot)
@@ -147,6 +154,7 @@ export function readClientStatus(places: Places, client: HookClient): Enforcemen
     strict: false,
     steps: [],
     ...shown,
+    ...(mode === 'watch' && { watch: true, strict: false }),
     unseen,
     ...(isUntested && { untested: true }),
   };

@@ -11,7 +11,8 @@ import { findInMainCheckout } from '../disk/worktrees.js';
 import { type Places, SETTINGS_NAME } from './places.js';
 import type { Scope } from './scope.js';
 
-export type EnforcementMode = 'on' | 'strict';
+/** `watch` objects to nothing: it logs what `on` would object to, and records what skills do. */
+export type EnforcementMode = 'watch' | 'on' | 'strict';
 
 type Modes = Readonly<Record<string, EnforcementMode>>;
 
@@ -52,7 +53,7 @@ export function formatEnforcement({ clients, folderIds: all }: Enforcement): str
   return `${JSON.stringify({ version: VERSION, clients, folderIds }, null, 2)}\n`;
 }
 
-/** The stricter of the modes that reach `folder`; undefined where enforcement is off. */
+/** The strictest of the modes that reach `folder`, unless its project is watched. Undefined where enforcement is off. */
 export function findMode(
   enforcement: Enforcement,
   client: HookClient,
@@ -62,10 +63,10 @@ export function findMode(
   const reaching = [folder, findInMainCheckout(folder) ?? []]
     .flat()
     .flatMap((start) => [...foldersUpward(start)]);
-  const found = [EVERYWHERE, ...findPlacesAmong(reaching, enforcement)].flatMap(
-    (place) => modes[place] ?? [],
-  );
-  return found.includes('strict') ? 'strict' : found[0];
+  const own = findPlacesAmong(reaching, enforcement).flatMap((place) => modes[place] ?? []);
+  const isWatched = own.length > 0 && own.every((mode) => mode === 'watch');
+  const found = isWatched ? own : [modes[EVERYWHERE], ...own].filter((mode) => mode !== undefined);
+  return found.includes('strict') ? 'strict' : (found.find((mode) => mode !== 'watch') ?? found[0]);
 }
 
 /** The record with a client's mode in this scope set or, without `mode`, removed. A repository's worktrees share one. */
@@ -130,7 +131,9 @@ function readFolderId(folder: string): string | undefined {
 export function hookHoldsSubagents(places: Places, scope: Scope, client: ClientId): boolean {
   if (!hasHooks(client) || hookSupport(client).holdsSubagents !== 'yes') return false;
   const enforcement = readEnforcement(places);
-  return !!(scope.name === 'user'
-    ? enforcement.clients[client]?.[EVERYWHERE]
-    : findMode(enforcement, client, scope.root));
+  const mode =
+    scope.name === 'user'
+      ? enforcement.clients[client]?.[EVERYWHERE]
+      : findMode(enforcement, client, scope.root);
+  return mode !== undefined && mode !== 'watch';
 }

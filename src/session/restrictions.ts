@@ -1,16 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { SkillLimits } from '../format/skill.js';
 import type { Decision, Policy, Restriction, ToolCall } from '../policy/types.js';
 
 /** How long `tools`, `disallowed-tools` and `permissions` last. */
 export type RestrictUntil = 'release' | 'user-message';
 
 /** A skill, a command file or a subagent. */
-export type RestrictionSource = Omit<Restriction, 'kind' | 'trusted'>;
+export interface RestrictionSource extends Omit<Restriction, 'kind' | 'trusted'> {
+  readonly plugin?: { readonly dir: string };
+  readonly restrict?: readonly SkillLimits[];
+}
 
 /** What the source restricts, as plain JSON. */
 export function restrictionOf(source: RestrictionSource, kind?: 'subagent'): Restriction {
   const { name, dir, tools, disallowedTools, permissions, allowedTools } = source;
-  return JSON.parse(JSON.stringify({ name, kind, dir, tools, disallowedTools, permissions, allowedTools }));
+  const pluginRoot = source.pluginRoot ?? source.plugin?.dir;
+  return JSON.parse(
+    JSON.stringify({ name, kind, dir, pluginRoot, tools, disallowedTools, permissions, allowedTools }),
+  );
+}
+
+/** All that loading a skill puts in force. Its own restriction is last, since only the last keeps `allowed-tools`. */
+export function restrictionsOf(source: RestrictionSource): Restriction[] {
+  const own = restrictionOf(source);
+  return [...(source.restrict ?? []).map((limits) => ({ ...withoutRules(own), ...limits })), own];
 }
 
 /** Whether the restriction could deny or question any call. */
@@ -105,8 +118,8 @@ export class ActiveRestrictions {
 }
 
 /** What is left of a released skill: its folder, whose files stay readable. */
-function withoutRules({ name, dir }: Restriction): Restriction {
-  return restrictionOf({ name, dir });
+function withoutRules({ name, dir, pluginRoot }: Restriction): Restriction {
+  return restrictionOf({ name, dir, pluginRoot });
 }
 
 function withoutGrants({ allowedTools: _declared, trusted: _trusted, ...limits }: Restriction): Restriction {

@@ -3,10 +3,11 @@ import { HOOK_CLIENTS } from '../../clients/profiles.js';
 import { type EnforceResult, enforce } from '../../enforce/enforce.js';
 import { findUnusedSandboxes } from '../../enforce/sandbox/plan-sandbox.js';
 import { type EnforcementStatus, enforcementStatus } from '../../enforce/status.js';
+import { findUnmatchedRestrict } from '../../enforce/unmatched-restrict.js';
 import { findPlaces } from '../../project/places.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
 import { type ChangeFlags, collectNames } from '../flags.js';
-import { print, printJson, shortPath, tell } from '../output.js';
+import { print, printJson, shortPath, tell, tellDiagnostics } from '../output.js';
 import { pickAction } from '../picker.js';
 import { reportChange } from '../report.js';
 import { table } from '../table.js';
@@ -16,6 +17,7 @@ interface Flags extends ChangeFlags {
   readonly agent?: string[];
   readonly shared?: boolean;
   readonly strict?: boolean;
+  readonly watch?: boolean;
   readonly sandbox?: boolean;
   readonly off?: boolean;
   readonly status?: boolean;
@@ -28,6 +30,7 @@ export const define: DefineCommand = (command) => {
     command,
     'enforce',
     'enforce -g -a claude-code codex',
+    'enforce --watch',
     'enforce --sandbox',
     'enforce --status',
     'enforce --off',
@@ -36,6 +39,7 @@ export const define: DefineCommand = (command) => {
     .option('-a, --agent <client...>', HOOK_CLIENTS.join(', '), collectNames)
     .option('--shared', 'write hooks to commit, instead of your own')
     .option('--strict', 'deny calls outside allowed-tools, where nobody can be asked')
+    .option('--watch', 'object to nothing; log what would be stopped, and what skills do')
     .option('--sandbox', "also write path rules into the client's own OS sandbox")
     .option('--no-sandbox', 'take them out again')
     .addOption(new Option('--off', 'end enforcement').conflicts('strict'))
@@ -45,6 +49,7 @@ export const define: DefineCommand = (command) => {
         'sandbox',
         'shared',
         'strict',
+        'watch',
       ]),
     )
     .option('--dry-run', 'print the plan, and change nothing')
@@ -52,6 +57,7 @@ export const define: DefineCommand = (command) => {
     .option('--json', 'print JSON')
     .action(async (flags: Flags) => {
       const clients = flags.agent;
+      tellDiagnostics(await findUnmatchedRestrict(findPlaces()));
       if (flags.status) return showStatus(enforcementStatus({ clients }), flags);
       const sandbox = flags.sandbox ?? (await offerSandbox(flags));
       const outcome = await enforce({ ...flags, clients, sandbox });
@@ -63,8 +69,8 @@ export const define: DefineCommand = (command) => {
 
 /** True if the user takes the offer. A sandbox changes what commands can do, so `--yes` does not answer this. */
 async function offerSandbox(flags: Flags): Promise<true | undefined> {
-  const { agent, off, global, shared, dryRun, json, yes } = flags;
-  if (off || global || shared || dryRun || json || yes || !canPrompt()) return undefined;
+  const { agent, off, global, shared, watch, dryRun, json, yes } = flags;
+  if (off || watch || global || shared || dryRun || json || yes || !canPrompt()) return undefined;
   const { clients } = await enforce({ clients: agent, dryRun: true });
   const unused = findUnusedSandboxes(findPlaces(), clients);
   if (unused.length === 0) return undefined;
@@ -98,10 +104,12 @@ function printOutcome(
 
 function printStatuses(statuses: readonly EnforcementStatus[], withUnseen: boolean): void {
   const rows = table(
-    statuses.map(({ client, status, strict, sandbox, path }) => [
+    statuses.map(({ client, status, strict, watch, sandbox, path }) => [
       { text: status, style: STYLES[status] },
       client,
-      path ? `${shortPath(path)}${strict ? ' (strict)' : ''}${sandbox ? ' (sandbox)' : ''}` : '',
+      path
+        ? `${shortPath(path)}${strict ? ' (strict)' : ''}${watch ? ' (only watching)' : ''}${sandbox ? ' (sandbox)' : ''}`
+        : '',
     ]),
   );
   print(

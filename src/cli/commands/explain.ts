@@ -5,6 +5,7 @@ import { isRecord } from '../../core/records.js';
 import { readDenials } from '../../enforce/denial-log.js';
 import type { DescribedCall } from '../../enforce/explain.js';
 import { explainHook, findOtherCopies, toToolCall } from '../../enforce/explain.js';
+import { findUnmatchedRestrict } from '../../enforce/unmatched-restrict.js';
 import { parseJson } from '../../format/json.js';
 import { readRules } from '../../format/rules.js';
 import type { Decision, Ruling, Verdict } from '../../policy/types.js';
@@ -16,7 +17,7 @@ import { createPolicy } from '../../project/policy.js';
 import { createDrySession } from '../../session/create-session.js';
 import { userTrusts } from '../../trust/grant.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
-import { print, printJson, shortPath, tell } from '../output.js';
+import { print, printJson, shortPath, tell, tellDiagnostics } from '../output.js';
 import { cutTo, table } from '../table.js';
 import { oneLine, paint, printable, type Style } from '../terminal.js';
 
@@ -86,6 +87,7 @@ async function explain(words: string[], options: Options): Promise<void> {
   failIf(decision.verdict !== 'allow');
   const unused = agent !== undefined && added.allow.length > 0 ? ['A hook ignores allow rules.'] : [];
   tell([...notes, ...unused].map((note) => `${paint('dim', 'info:', 'stderr')} ${printable(note)}`));
+  tellDiagnostics(await findUnmatchedRestrict(places));
   if (options.json) printJson({ ...decision, notes });
   else print(describe(decision));
 }
@@ -136,10 +138,18 @@ function showLog(words: string[], { log: _, json, ...others }: Options): void {
   const denials = readDenials(findPlaces().stateDir);
   const rows = denials
     .slice(-LOG_ROWS)
-    .flatMap(({ at, client, project, outcome, tool, targets, rule, owner }) => [
+    .flatMap(({ at, client, project, outcome, watched, tool, targets, rule, owner }) => [
       `${oneLine(`${at.slice(0, 19)}Z ${client}`)} in ${shortPath(project)}`,
       ...table(
-        [[{ text: outcome, style: outcome === 'denied' ? 'red' : 'yellow' }, [tool, ...targets].join(' ')]],
+        [
+          [
+            {
+              text: watched ? `would be ${outcome}` : outcome,
+              style: outcome === 'denied' ? 'red' : 'yellow',
+            },
+            [tool, ...targets].join(' '),
+          ],
+        ],
         { indent: '  ' },
       ),
       ...table(

@@ -1,8 +1,10 @@
 import type { HookEvent, HookReply } from '../../clients/hook-protocol.js';
 import { asText } from '../../clients/hook-protocol.js';
 import { type HookClient, hookSupport } from '../../clients/profiles.js';
+import { asSkillkeepError } from '../../core/errors.js';
 import { readEffectiveSettings } from '../../project/effective-settings.js';
 import { findPlaces, type Places } from '../../project/places.js';
+import { logDenial } from '../denial-log.js';
 import { clientTool, type HookContext, type HookOptions, readMode } from './context.js';
 import { formatReply, normalizeEvent, parseEvent, parsePayload, senderOf } from './events.js';
 import { replyToFailure } from './failure.js';
@@ -44,7 +46,18 @@ export async function answerHook(
   } catch (error) {
     const findEnforcedPlaces = (): Places | undefined => {
       const here = places ?? findEventPlaces(client);
-      return readMode(client, here, options) && here;
+      const mode = readMode(client, here, options);
+      if (mode !== 'watch') return mode && here;
+      const { code: rule } = asSkillkeepError(error);
+      logDenial(here, {
+        client,
+        outcome: 'denied',
+        watched: true,
+        tool: event?.tool ?? '',
+        targets: [],
+        rule,
+      });
+      return undefined;
     };
     const reply = replyToFailure(error, client, event, findEnforcedPlaces);
     return reply ? formatReply(client, event, reply) : '';

@@ -7,6 +7,7 @@ import { isInside } from '../../core/paths.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import type { Places } from '../../project/places.js';
+import { readRestrict } from '../../project/restrict.js';
 import type { ClientSkill } from './read-skill.js';
 import { findInRoot, findSkillsInRoot, type RootIndexes, readClientSkill } from './skill-roots.js';
 
@@ -51,7 +52,26 @@ export async function findClientSkills(
         : [await readClientSkill(join(dir, SKILL_FILE), places)]),
     );
   }
-  return [...new Map(found.map((skill) => [resolveRealPath(skill.path), skill])).values()];
+  return identify(found, client, places);
+}
+
+/** Gives each skill the name that it has in every client, and what `restrict` says of it. */
+async function identify(
+  found: readonly ClientSkill[],
+  client: HookClient,
+  places: Places,
+): Promise<ClientSkill[]> {
+  if (found.length === 0) return [];
+  const skills = new Map<string, ClientSkill>();
+  const { limitsOn } = readRestrict(places);
+  for (const each of found) {
+    const mayBePart = !each.restriction.pluginRoot && /--|[\\/]plugins[\\/]/.test(each.path);
+    const skill =
+      (mayBePart && (await (await importFurther()).findAsPluginPart(each.path, client, places))) || each;
+    const names = { declared: skill.restriction.name, installed: skill.installedName };
+    skills.set(resolveRealPath(skill.path), { ...skill, ...limitsOn(names) });
+  }
+  return [...skills.values()];
 }
 
 /** The client's skills among the files that a call reads. A SKILL.md elsewhere is only a file being worked on. */
@@ -74,5 +94,5 @@ export async function findSkillsAmong(
   for (const path of files.filter((file) => isSkillFileName(basename(file)) && existsSync(file))) {
     if (await isLoadable(path)) skills.push(await readClientSkill(path, places));
   }
-  return skills;
+  return identify(skills, client, places);
 }

@@ -34,12 +34,12 @@ export function readMode(
   places: Places,
   { ifOn, strict }: HookOptions,
 ): EnforcementMode | undefined {
-  if (strict) return 'strict';
   try {
-    return findMode(readEnforcement(places), client, places.cwd) ?? (ifOn ? undefined : 'on');
+    const mode = findMode(readEnforcement(places), client, places.cwd);
+    return strict && mode !== 'watch' ? 'strict' : (mode ?? (ifOn ? undefined : 'on'));
   } catch {
     // The damaged record may have listed this project.
-    return 'on';
+    return strict ? 'strict' : 'on';
   }
 }
 
@@ -74,7 +74,7 @@ export function findTouchedFiles(context: HookContext): Promise<string[]> {
 }
 
 /** Rules speak of a client's tool by the names of Claude Code's tools that do the same. */
-function toolMappings(client: HookClient): Record<string, ToolMapping> {
+export function toolMappings(client: HookClient): Record<string, ToolMapping> {
   const toolNames = hookToolNames(client);
   return Object.fromEntries(
     Object.entries(hookSupport(client).toolMap).map(([tool, mapping]) => [

@@ -51,7 +51,7 @@ export function toEvent(
   payload: HookPayload,
   places: Places,
 ): HookEvent {
-  const { normalizeTool, skills } = hookSupport(client);
+  const { normalizeTool, normalizeInput, skills } = hookSupport(client);
   const [id, type] = [asText(payload.agent_id), asText(payload.agent_type)];
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   return {
@@ -61,7 +61,7 @@ export function toEvent(
     cwd: asText(payload.cwd) || undefined,
     agent: id || type ? { id: id || type, type } : undefined,
     tool: normalizeTool(asText(payload.tool_name), payload, clientPlaces(places)),
-    input,
+    input: normalizeInput?.(input, clientPlaces(places)) ?? input,
     loads: skillLoadsIn(skills, phase, payload, input),
   };
 }

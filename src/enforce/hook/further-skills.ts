@@ -1,27 +1,29 @@
 // What a client can load from outside its usual folders of skills: commands, plugins, and other folders.
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { findCommandFiles } from '../../catalog/find-files.js';
+import { basename, dirname, join } from 'node:path';
+import { commandName, findCommandFiles, type MarkdownFile } from '../../catalog/find-files.js';
+import type { PluginPlace } from '../../catalog/types.js';
 import { clientPlaces, locateFolders, skillRoots } from '../../clients/folders.js';
-import { asText } from '../../clients/hook-protocol.js';
+import { asText, valueAt } from '../../clients/hook-protocol.js';
 import { listAtDepth } from '../../clients/installed-plugins.js';
 import type { PluginFolder, SearchedFolders } from '../../clients/profile.js';
 import { type HookClient, hookSupport } from '../../clients/profiles.js';
+import { isInside } from '../../core/paths.js';
+import { isRecord } from '../../core/records.js';
+import { resolveRealPath } from '../../disk/paths.js';
+import { KINDS } from '../../items/kinds.js';
 import { type PluginPart, readPluginFolder } from '../../items/plugin.js';
 import { CLAUDE_MANIFEST, MANIFESTS } from '../../items/plugin-manifest.js';
+import { ownName } from '../../plugins/delivery.js';
 import type { Places } from '../../project/places.js';
+import { scopesInReach } from '../../project/scope.js';
 import { readFolderFlag } from './client-flags.js';
 import type { ClientSkill } from './read-skill.js';
 import { findInRoot, readClientSkill } from './skill-roots.js';
 
-const OWN_PLUGINS: readonly SearchedFolders[] = [
-  { in: 'project', folders: ['.agents/plugins'] },
-  { in: 'user', folders: ['.agents/plugins'] },
-];
-
 /** A part of a plugin, with its file's full path. */
 interface FoundPart extends PluginPart {
-  readonly pluginRoot: string;
+  readonly plugin: PluginPlace;
 }
 
 /** The copies from the first kind of place that has any. */
@@ -65,26 +67,68 @@ function findInAddedRoots(name: string, client: HookClient, places: Places): Pro
 function findCommands(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
   const { commandRoots = [], firstCopyWins } = hookSupport(client).skills;
   const roots = [...locateFolders(commandRoots, places), ...inAddedFolders(commandRoots, client, places)];
-  const plain = (route: string): string => route.replaceAll('/', ':').replace(/\s+/g, '-');
+  const wanted = commandName({ relativePath: `${name}.md` });
   const files = findCommandFiles([], { ...places, roots }, [])
-    .filter(({ relativePath }) => plain(relativePath) === plain(`${name}.md`))
+    .filter((file) => commandName(file) === wanted)
     .slice(0, firstCopyWins ? 1 : undefined);
-  return Promise.all(files.map(({ path }) => readClientSkill(path, places)));
+  const read = async ({ path }: MarkdownFile): Promise<ClientSkill> => {
+    const command = await readClientSkill(path, places);
+    return { ...command, installedName: wanted, restriction: { ...command.restriction, name: wanted } };
+  };
+  return Promise.all(files.map(read));
 }
 
 async function findInPlugins(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
   const { takesBareNames } = hookSupport(client).skills;
   const [, plugin, partName = name] = /^([^:]+):(.+)$/.exec(name) ?? [];
   if (plugin === undefined && !takesBareNames) return [];
-  const read = async ({ file, pluginRoot }: FoundPart): Promise<ClientSkill> => ({
-    ...(await readClientSkill(file, places)),
-    pluginRoot,
-  });
+  const read = (part: FoundPart): Promise<ClientSkill> => readPart(part, places);
   const parts = findPluginParts(plugin, client, places).filter(({ kind }) => kind !== 'subagent');
   const byPath = parts.filter((part) => part.name === partName);
   if (byPath.length > 0) return Promise.all(byPath.map(read));
   const skills = await Promise.all(parts.filter(({ kind }) => kind === 'skill').map(read));
-  return skills.filter(({ restriction }) => restriction.name === partName);
+  return skills.filter(({ restriction }) => restriction.name.replace(/^[^:]+:/, '') === partName);
+}
+
+/** It is named as in the catalog, whatever the client calls it. */
+async function readPart({ kind, name, file, plugin }: FoundPart, places: Places): Promise<ClientSkill> {
+  const skill = await readClientSkill(file, places);
+  const installedName = `${plugin.name}:${name}`.replace(/\s+/g, '-');
+  const declared = kind === 'skill' ? `${plugin.name}:${skill.restriction.name}` : installedName;
+  return {
+    ...skill,
+    installedName,
+    restriction: { ...skill.restriction, name: declared, pluginRoot: plugin.dir },
+  };
+}
+
+/**
+ * The part of a plugin that a SKILL.md is, or was generated from. A generated file may lack the part's restrictions,
+ * and its folder lacks the part's other files.
+ */
+export async function findAsPluginPart(
+  path: string,
+  client: HookClient,
+  places: Places,
+): Promise<ClientSkill | undefined> {
+  const [real, folder] = [resolveRealPath(path), basename(dirname(path))];
+  const isGeneratedFrom = ({ kind, name, plugin }: FoundPart): boolean =>
+    kind !== 'subagent' && folder === ownName(plugin.name, kind === 'command' ? `${name}.command` : name);
+  const plugins = findInstalledPlugins(client, places, folder);
+  const holders = plugins.filter(({ dir }) => isInside(resolveRealPath(dir), real));
+  const sources = plugins.filter(({ name }) => name && folder.startsWith(`${name}--`));
+  const part =
+    holders.flatMap(readParts).find(({ file }) => resolveRealPath(file) === real) ??
+    sources.flatMap(readParts).find(isGeneratedFrom) ??
+    findInClaudesCopy(path, plugins);
+  return part && readPart(part, places);
+}
+
+/** Other clients that search Claude Code's skills find its copy of a plugin too. */
+function findInClaudesCopy(path: string, plugins: readonly PluginFolder[]): FoundPart | undefined {
+  const [, plugin, route] = /[\\/]([^\\/]+)--plugin([\\/].+)$/.exec(path) ?? [];
+  const parts = plugins.filter(({ name }) => name !== undefined && name === plugin).flatMap(readParts);
+  return parts.find((part) => part.file === part.plugin.dir + route);
 }
 
 /** The parts of every plugin of that name or, without one, of all. A plugin given by a flag replaces its namesakes. */
@@ -100,13 +144,11 @@ export function findPluginParts(plugin: string | undefined, client: HookClient, 
   return (named.length > 0 ? named : findInstalledPlugins(client, places).filter(isMeant)).flatMap(readParts);
 }
 
-function readParts({ dir, entry }: PluginFolder): FoundPart[] {
+function readParts({ dir, name, entry }: PluginFolder): FoundPart[] {
   try {
-    return readPluginFolder(dir, entry).parts.map((part) => ({
-      ...part,
-      file: join(dir, part.file),
-      pluginRoot: dir,
-    }));
+    const { parts, manifest } = readPluginFolder(dir, entry);
+    const plugin = { dir, name: name ?? (asText(manifest.name) || basename(dir)) };
+    return parts.map((part) => ({ ...part, file: join(dir, part.file), plugin }));
   } catch {
     // If the client loads a skill from it all the same, that load is reported as unresolved.
     return [];
@@ -114,7 +156,7 @@ function readParts({ dir, entry }: PluginFolder): FoundPart[] {
 }
 
 function hasManifest(dir: string): boolean {
-  return existsSync(join(dir, CLAUDE_MANIFEST));
+  return existsSync(`${dir}/${CLAUDE_MANIFEST}`);
 }
 
 /** A flag names a plugin, or a folder of them. */
@@ -130,14 +172,35 @@ export function findInstalledPlugins(
   amongSkills?: string,
 ): PluginFolder[] {
   const inRoot = (root: string): string[] => (amongSkills ? [join(root, amongSkills)] : listAtDepth(root, 1));
-  const inPlace = [
-    ...skillRoots(client, places).flatMap(inRoot).filter(hasManifest),
-    ...locateFolders(OWN_PLUGINS, places).flatMap((folder) => listAtDepth(folder, 1)),
-  ];
+  const own = findOwnPlugins(client, places);
+  const isOwn = (dir: string): boolean =>
+    own.some(({ name = '' }) => basename(dir) === ownName(name, 'plugin'));
+  const inPlace = skillRoots(client, places)
+    .flatMap(inRoot)
+    .filter((dir) => hasManifest(dir) && !isOwn(dir));
   return [
     ...inPlace.map((dir) => ({ dir })),
+    ...own,
     ...(hookSupport(client).skills.findPlugins?.(clientPlaces(places)) ?? []),
   ];
+}
+
+/** The plugins of `.agents/plugins`, each in the folder that the client loads it from. */
+function findOwnPlugins(client: HookClient, places: Places): PluginFolder[] {
+  const { peekJson, userPath } = clientPlaces(places);
+  return scopesInReach(places).flatMap(({ name: scope, root, itemsDir, lockfilePath }) => {
+    const folders = listAtDepth(join(itemsDir, KINDS.plugin.folders.enabled), 1);
+    const locked = folders.length > 0 ? peekJson(lockfilePath).plugins : undefined;
+    return folders.map((dir) => {
+      const name = basename(dir);
+      const paths = hookSupport(client).skills.pluginCopy?.(name);
+      const copy = paths && (scope === 'user' ? userPath(paths[1]) : join(root, paths[0]));
+      const entry = valueAt(locked, name, 'declared');
+      return copy && hasManifest(copy)
+        ? { dir: copy, name }
+        : { dir, name, entry: isRecord(entry) ? entry : undefined };
+    });
+  });
 }
 
 async function findInSubfolders(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {

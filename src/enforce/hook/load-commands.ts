@@ -6,7 +6,7 @@ import type { ClientSkill } from './read-skill.js';
 
 /** A skill's load-time commands as the client will run them. It puts arguments in unquoted, so they can add commands. */
 export function fillLoadCommands(
-  { template, restriction: { dir }, pluginRoot }: ClientSkill,
+  { template, restriction: { dir, pluginRoot } }: ClientSkill,
   { event, places }: HookContext,
 ): string[] {
   if (!template) return [];

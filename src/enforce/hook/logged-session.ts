@@ -20,6 +20,12 @@ export type LogEvent = { readonly restrictions?: readonly Restriction[] } & (
   | { readonly type: 'agent'; readonly id: string }
   /** This log is a subagent's, and the events are in that of this conversation. */
   | { readonly type: 'within'; readonly conversation: string }
+  /** The loads of these skills are in the record of usage. An early one came before the message that it is for. */
+  | {
+      readonly type: 'counted';
+      readonly names: readonly string[];
+      readonly isEarly?: true;
+    }
   | { readonly type: 'promoted'; readonly names: readonly string[] }
 );
 
@@ -78,6 +84,12 @@ export class LoggedSession {
 
   record(events: readonly LogEvent[]): void {
     this.#log.append(events);
+  }
+
+  /** The names of the skills that were loaded for this turn. */
+  counted({ onlyEarly = false } = {}): Set<string> {
+    const events = this.#eventsOfType('counted').filter(({ isEarly }) => isEarly || !onlyEarly);
+    return new Set(events.flatMap(({ names }) => names));
   }
 
   /** Notes a call that loads no skill, which shows that the turn has begun. */

@@ -5,7 +5,7 @@ import { type DerivedCache, derivedCache } from '../../disk/derived-cache.js';
 import { entryAt } from '../../disk/files.js';
 import type { GatedSkill } from '../../session/gates.js';
 import { findTouchedFiles, type HookContext } from './context.js';
-import { findSkillsInRoot } from './skill-roots.js';
+import { readSkillsStamp } from './skill-roots.js';
 
 /** The client's skills that have `paths`, cached because reading 1,000 skills adds a third to each call. */
 interface GatedIndex {
@@ -36,7 +36,7 @@ export async function refreshGatedSkills(context: HookContext): Promise<readonly
   const roots = skillRoots(client, places);
   const cache = gatedCache(context, roots);
   const rootStamps = readRootStamps(roots);
-  const stamps = roots.flatMap(findSkillsInRoot).map(({ stamp }) => stamp);
+  const stamps = roots.map(readSkillsStamp);
   const fileStamps = stamps.includes(undefined) ? undefined : stamps.join();
   const known = cache.read();
   if (fileStamps !== undefined && known?.fileStamps === fileStamps && known.rootStamps === rootStamps) {

@@ -3,7 +3,7 @@ import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
 import { readDefinitionFile } from '../../disk/files.js';
 import { readDocument } from '../../format/frontmatter.js';
 import { findLoadCommands } from '../../format/load-commands.js';
-import { isSkillFileName } from '../../format/skill.js';
+import { isSkillFileName, type SkillLimits } from '../../format/skill.js';
 import { readRestrictions } from '../../items/parse-skill.js';
 import type { Restriction } from '../../policy/types.js';
 import { restrictionOf } from '../../session/restrictions.js';
@@ -16,8 +16,10 @@ export interface ClientSkill {
   readonly fork?: string;
   /** Its text, if that holds commands that run as it loads. */
   readonly template?: { readonly body: string; readonly arguments: readonly string[] };
-  /** The folder of the plugin that it is part of. */
-  readonly pluginRoot?: string;
+  /** What its folder is called, after its plugin's name if it has one. */
+  readonly installedName?: string;
+  /** What the setting `restrict` adds. */
+  readonly restrict?: readonly SkillLimits[];
   /** Why its restrictions cannot be read. Then `restriction` denies every tool. */
   readonly fault?: string;
 }
@@ -52,7 +54,13 @@ export function readSkillFile(path: string): ClientSkill {
   const body = document?.body ?? text;
   const names = fields?.text('arguments')?.match(/\w[\w-]*/g) ?? [];
   const template = findLoadCommands(body).length > 0 ? { body, arguments: [...names] } : undefined;
-  return { path, restriction: restrictionOf({ name, dir, ...restrictions }), fork, template };
+  return {
+    path,
+    restriction: restrictionOf({ name, dir, ...restrictions }),
+    fork,
+    template,
+    installedName: label,
+  };
 }
 
 function refused(name: string, { path, line, message, hint = '' }: Diagnostic): ClientSkill {

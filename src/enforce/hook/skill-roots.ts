@@ -1,9 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findSkillFiles, type SkillFile } from '../../catalog/find-files.js';
 import { readAll } from '../../catalog/metadata-cache.js';
 import { type HookClient, hookSupport } from '../../clients/profiles.js';
 import { derivedCache, fileStamp } from '../../disk/derived-cache.js';
+import { ifExists } from '../../disk/files.js';
 import { looksLikePath } from '../../format/names.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import type { Places } from '../../project/places.js';
@@ -28,7 +29,12 @@ export async function findInRoot(
   return Promise.all((index.get(name.toLowerCase()) ?? []).map((path) => readClientSkill(path, places)));
 }
 
+/** Cached, since a name that is not a folder's would otherwise have every skill's frontmatter read. */
 async function indexByName(root: string, places: Places): Promise<Map<string, string[]>> {
+  const stamp = readSkillsStamp(root);
+  const cache = derivedCache<{ stamp: string; paths: [string, string[]][] }>(places.cacheDir, 'names', root);
+  const known = stamp ? cache.read() : undefined;
+  if (known && known.stamp === stamp) return new Map(known.paths);
   const files = findSkillsInRoot(root);
   const readings = await readAll(root, files, places.cacheDir);
   const paths = new Map<string, string[]>();
@@ -38,7 +44,39 @@ async function indexByName(root: string, places: Places): Promise<Map<string, st
     ).name.toLowerCase();
     paths.set(name, [...(paths.get(name) ?? []), path]);
   }
+  if (stamp) cache.write({ stamp, paths: [...paths] });
   return paths;
+}
+
+/**
+ * Changes when a skill in the root comes, goes or is edited. It is empty for an empty root, and undefined while a
+ * file is too new for its times to be relied on. Only a folder that is not itself a skill is searched.
+ */
+export function readSkillsStamp(root: string): string | undefined {
+  const names = ifExists(() => readdirSync(root)) ?? [];
+  const stamps: (string | undefined)[] = [];
+  let newest: Stats | undefined;
+  let sum = 0;
+  for (const name of names) {
+    const stats = statSkillFile(`${root}/${name}/${SKILL_FILE}`);
+    if (stats) {
+      // Turning thousands of times into text would take as long as reading them.
+      sum = (sum * 31 + (stats.ctimeMs % 2 ** 32) + (stats.ino % 2 ** 32) + stats.size) % 2 ** 36;
+      if (!newest || stats.ctimeMs > newest.ctimeMs) newest = stats;
+    } else if (name[0] !== '.')
+      stamps.push(...findSkillsInRoot(join(root, name)).map((file) => file.stamp && file.path + file.stamp));
+  }
+  if (newest) stamps.push(fileStamp(newest), String(sum));
+  return stamps.includes(undefined) ? undefined : [...names, ...stamps].join();
+}
+
+function statSkillFile(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // The search that follows says what is there instead.
+    return undefined;
+  }
 }
 
 export function findSkillsInRoot(path: string): SkillFile[] {

@@ -1,19 +1,16 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { loadSubagents } from '../../catalog/subagents.js';
-import { userPath } from '../../clients/folders.js';
-import type { ScopePaths } from '../../clients/profile.js';
-import { hookSupport, PROFILES } from '../../clients/profiles.js';
-import { SUBAGENT_HOME } from '../../clients/subagent-folders.js';
+import { hookSupport } from '../../clients/profiles.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { readDefinitionFile } from '../../disk/files.js';
 import { slugOf } from '../../format/names.js';
 import type { Restriction } from '../../policy/types.js';
-import type { Places } from '../../project/places.js';
 import { restrictionOf } from '../../session/restrictions.js';
 import { findClientSkills } from './client-skills.js';
 import type { HookContext } from './context.js';
 import { findPluginParts } from './further-skills.js';
 import { type ClientSkill, guessFrontmatter } from './read-skill.js';
+import { subagentRoots } from './subagent-roots.js';
 
 interface SubagentRules {
   readonly own: readonly Restriction[];
@@ -26,12 +23,11 @@ export async function readSubagentRules(
   type: string,
   { client, places }: HookContext,
 ): Promise<SubagentRules> {
-  const { readsSourceFormat, folders } = PROFILES[client].subagents;
   const [, plugin, bareName = type] = /^([^:]+):(?:.*:)?(.+)$/.exec(type) ?? [];
   const inPlugin = (plugin ? findPluginParts(plugin, client, places) : []).filter(
     ({ kind }) => kind === 'subagent',
   );
-  const usualRoots = readsSourceFormat ? ownFoldersFirst(folders, places) : undefined;
+  const usualRoots = subagentRoots(client, places);
   const { subagents, diagnostics } = await loadSubagents({
     cwd: places.cwd,
     home: places.home,
@@ -50,18 +46,9 @@ export async function readSubagentRules(
   if (!subagent) return { own: [], preloaded: [] };
   const preloads = hookSupport(client).preloadsSkills ? subagent.skills.map((name) => ({ name })) : [];
   return {
-    own: [restrictionOf(subagent, 'subagent')],
+    own: [restrictionOf({ plugin: inPlugin[0]?.plugin, ...subagent }, 'subagent')],
     preloaded: await findClientSkills(preloads, client, places),
   };
-}
-
-/** The copies that the client reads come before the installed sources, which it does not read. */
-function ownFoldersFirst(own: ScopePaths, places: Places): string[] {
-  const installed: ScopePaths = [SUBAGENT_HOME, SUBAGENT_HOME];
-  return [own, installed].flatMap(([inProject, inHome]) => [
-    ...places.projectFolders.map((base) => join(base, inProject)),
-    userPath(places, inHome),
-  ]);
 }
 
 function guessFrontmatterAt(path: string): ReturnType<typeof guessFrontmatter> {

@@ -13,12 +13,16 @@ export function trustChecker(
   user: Settings,
 ): FindTrusted | undefined {
   if (!hookSupport(client).canAsk || !(user.approved ?? user.publishers)) return undefined;
-  return async ({ dir }) => {
+  return async ({ name, dir, pluginRoot }) => {
     if (dir === undefined) return undefined;
     const { restriction } = await readClientSkill(join(dir, SKILL_FILE), places);
     // Hashing and signatures are slow to load, and few calls get this far.
     const { userTrusts } = await import('../../trust/grant.js');
-    const isTrusted = userTrusts({ name: restriction.name, dir }, places);
-    return isTrusted && (isDryRun || removeCachedBytecode(dir)) ? restriction : undefined;
+    const isTrusted = [...new Set([name, restriction.name])].some((each) =>
+      userTrusts({ name: each, dir }, places),
+    );
+    return isTrusted && (isDryRun || removeCachedBytecode(dir))
+      ? { ...restriction, name, pluginRoot }
+      : undefined;
   };
 }

@@ -7,9 +7,10 @@ import type { ActiveRestrictions } from '../../session/restrictions.js';
 import { restricts } from '../../session/restrictions.js';
 import { type Denial, logDenial } from '../denial-log.js';
 import { clientTool, createHookPolicy, findTouchedFiles, type HookContext, toolCallIn } from './context.js';
-import { beforeLoad, findLoadedSkills } from './loads.js';
+import { beforeLoad, countLoads, findLoadedSkills, restrictionsOfSkill } from './loads.js';
 import { handover } from './logged-session.js';
 import type { ClientSkill } from './read-skill.js';
+import { mayPreloadSkills } from './subagent-roots.js';
 import { trustChecker } from './trust.js';
 import { guardUncommitted } from './uncommitted-policy.js';
 
@@ -40,13 +41,23 @@ export async function judgeCall(
   }
   if (judgement.reply?.verdict === 'deny') return judgement;
   const skills = await findLoadedSkills(context);
-  const loading = [...skills, ...(await findPreloadedSkills(context))];
+  const preloaded = await findPreloadedSkills(context);
+  const loading = [...skills, ...preloaded];
+  if (context.mode === 'watch' && clientTool(client, event.tool).kind !== 'skill') {
+    // A skill whose restrictions have ended stays among the active ones, for its folder.
+    const counted = session.counted();
+    await watchCall(
+      context,
+      restrictions.active().filter(({ name, kind }) => !kind && counted.has(name)),
+    );
+  }
   judgement = (await judgeLoadCommands(context, loading, restrictions.active(), settings)) ?? judgement;
   if (judgement.reply?.verdict === 'deny') return judgement;
   // Clients do not report which subagent started another, so this one's restrictions go to all later ones.
   if (event.agent && clientTool(client, event.tool).kind === 'agent') {
     session.record([handover(restrictions.active())]);
   }
+  if (preloaded.length > 0) session.record(countLoads(preloaded, context));
   const refusal = beforeLoad(context, skills);
   return refusal ? { reply: refusal } : judgement;
 }
@@ -61,17 +72,21 @@ export async function judgeLoadCommands(
   active: readonly Restriction[],
   settings: EffectiveSettings,
 ): Promise<Judgement | undefined> {
-  const { client, event } = context;
+  const { client, event, session, mode } = context;
   let question: Judgement | undefined;
   for (const skill of PROFILES[client].skillFormat.runsLoadCommands
     ? skills.filter(({ template }) => template)
     : []) {
-    const limits = [...active, skill.restriction].map(({ allowedTools: _, ...rest }) => rest);
-    if (!limits.some(restricts) && !settings.hasRestrictingRules) continue;
+    const limits = [...active, ...restrictionsOfSkill(skill)].map(({ allowedTools: _, ...rest }) => rest);
+    if (!limits.some(restricts) && !settings.hasRestrictingRules && mode !== 'watch') continue;
     // Few skills have such commands, and what fills them in is slow to load.
     const { fillLoadCommands } = await import('./load-commands.js');
     for (const command of fillLoadCommands(skill, context)) {
       const asCall = { ...context, event: { ...event, tool: 'Bash', input: { command } } };
+      if (mode === 'watch') {
+        const counted = session.counted();
+        await watchCall(asCall, [...active.filter(({ name }) => counted.has(name)), skill.restriction]);
+      }
       const ruled = await createHookPolicy(context, settings.policy).decide(toolCallIn(asCall.event), limits);
       const reason = `The skill "${skill.restriction.name}" runs a command as it loads. ${ruled.reason}`;
       const decision = { ...ruled, reason };
@@ -89,7 +104,7 @@ export function replyTo(ruling: Ruling, context: HookContext): VerdictReply | un
   const reason = `skillkeep: ${ruling.reason}`;
   if (ruling.basis === 'grant') return { verdict: 'allow', reason };
   const outcome = objectionOutcome(ruling, context);
-  if (outcome === undefined || outcome === 'left') return undefined;
+  if (outcome === undefined || outcome === 'left' || context.mode === 'watch') return undefined;
   if (outcome === 'asked' || ruling.verdict === 'deny') return { verdict: ruling.verdict, reason };
   const refusal = reason.replace(", or get the user's approval.", '.');
   return { verdict: 'deny', reason: `${refusal} ${CANNOT_ASK} ${wayThrough(ruling, context)}` };
@@ -126,7 +141,15 @@ async function logObjection(decision: Decision, context: HookContext): Promise<v
     (each) => (each.basis === basis && /^[\w./-]+(?=\s|$)/.exec(each.command)?.[0]) || [],
   );
   const targets = [...new Set([...programs, ...(await findTouchedFiles(context))])];
-  logDenial(places, { client, outcome, tool: event.tool, targets, rule, owner });
+  logDenial(places, {
+    client,
+    outcome,
+    ...(context.mode === 'watch' && { watched: true }),
+    tool: event.tool,
+    targets,
+    rule,
+    owner,
+  });
 }
 
 async function findRestrictions(context: HookContext): Promise<ActiveRestrictions> {
@@ -135,7 +158,7 @@ async function findRestrictions(context: HookContext): Promise<ActiveRestriction
   if (!agent) return session.restrictions();
   return session.subagentRestrictions(agent, async () => {
     const { own, preloaded } = await (await importSubagentRules()).readSubagentRules(agent.type, context);
-    return [...own, ...preloaded.map(({ restriction }) => restriction)];
+    return [...own, ...preloaded.flatMap(restrictionsOfSkill)];
   });
 }
 
@@ -144,7 +167,13 @@ async function findPreloadedSkills(context: HookContext): Promise<readonly Clien
   const { client, event } = context;
   const tool = hookSupport(client).preloadsSkills ? clientTool(client, event.tool) : undefined;
   const type = tool?.kind === 'agent' && asText(fieldOf(tool, event.input));
-  return type ? (await (await importSubagentRules()).readSubagentRules(type, context)).preloaded : [];
+  if (!type || !mayPreloadSkills(type, client, context.places)) return [];
+  return (await (await importSubagentRules()).readSubagentRules(type, context)).preloaded;
+}
+
+/** It loads the bash parser, which most calls do without. */
+async function watchCall(context: HookContext, skills: readonly Restriction[]): Promise<void> {
+  if (skills.length > 0) await (await import('../usage/watch-call.js')).recordCall(context, skills);
 }
 
 /** It loads the YAML parser, and is needed only as a subagent starts. */

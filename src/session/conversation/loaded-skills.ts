@@ -5,7 +5,7 @@ import type { SlashCommand } from '../../items/parse-command.js';
 import { expand } from '../prompt/arguments.js';
 import { escapeBody, skillsShownIn } from '../prompt/markup.js';
 import { renderSkill } from '../prompt/render.js';
-import { restrictionOf } from '../restrictions.js';
+import { restrictionsOf } from '../restrictions.js';
 import { canonicalName } from '../skill-names.js';
 import type { HistoryItem, LoadRecord } from '../types.js';
 import { asPlaced } from '../workspace.js';
@@ -23,7 +23,7 @@ export class LoadedSkills {
 
   /** Puts a skill's restrictions in force. */
   hold(skill: LoadedSkill): void {
-    this.#state.restrictions.hold(restrictionOf(skill));
+    for (const each of restrictionsOf(skill)) this.#state.restrictions.hold(each);
     this.#update(skill.name, { released: undefined });
   }
 
@@ -42,7 +42,7 @@ export class LoadedSkills {
   /** A command restricts as a skill does, under the name `/name`. */
   runCommand(command: SlashCommand, given: string): string {
     const name = `/${command.name}`;
-    this.#state.restrictions.hold(restrictionOf({ ...command, name }));
+    for (const each of restrictionsOf({ ...command, name })) this.#state.restrictions.hold(each);
     this.#update(name, { early: true, released: undefined });
     return renderCommand(command, given);
   }
@@ -108,9 +108,10 @@ export class LoadedSkills {
       const source = command ?? this.#options.catalog.find(name);
       if (!source) continue;
       // Anyone can paste such text into a message, so the skill's `allowed-tools` must not allow anything.
-      const rules = { ...restrictionOf({ ...source, name }), trusted: false };
-      if (index < turnStart) restrictions.holdLapsed(rules);
-      else restrictions.hold(rules);
+      for (const rules of restrictionsOf({ ...source, name })) {
+        if (index < turnStart) restrictions.holdLapsed({ ...rules, trusted: false });
+        else restrictions.hold({ ...rules, trusted: false });
+      }
       this.#update(name, command ? {} : { by: 'model' });
     }
     if (history.at(-1)?.role !== 'user') {
@@ -158,11 +159,10 @@ export function renderCommand(command: SlashCommand, given: string): string {
 
 function renderInstructions(skill: LoadedSkill, given = ''): string {
   // Stating the limits saves the model from finding them through denied calls.
-  const limits = [
-    skill.tools?.length &&
-      `With this skill, use only these tools and the skill tools: ${skill.tools.join(', ')}.`,
-    skill.disallowedTools?.length && `With this skill, do not use: ${skill.disallowedTools.join(', ')}.`,
-  ];
+  const limits = [skill, ...(skill.restrict ?? [])].flatMap(({ tools, disallowedTools }) => [
+    tools?.length && `With this skill, use only these tools and the skill tools: ${tools.join(', ')}.`,
+    disallowedTools?.length && `With this skill, do not use: ${disallowedTools.join(', ')}.`,
+  ]);
   return renderSkill({ ...skill, body: [expand(skill, given), ...limits.filter(Boolean)].join('\n\n') });
 }
 

@@ -54,7 +54,8 @@ export function restoreState(
   const rename = (name: string): string => canonicalName(catalog, name);
   const restore = (held: Restriction): Restriction => {
     const { name = held.name, dir } = catalog.find(held.name) ?? {};
-    return { ...held, name, ...(dir !== undefined && { dir }) };
+    const plugin = catalog.find(name.replace(/^\//, ''))?.plugin;
+    return { ...held, name, ...(dir !== undefined && { dir }), ...(plugin && { pluginRoot: plugin.dir }) };
   };
   // A skill that has been withheld since leaves the listing and the loads. Its restrictions stay, as a removed one's do.
   const isWithheld = (name: string): boolean => catalog.withheldBy(name) !== undefined;
@@ -77,7 +78,7 @@ export function toSnapshot(state: ConversationState): SessionSnapshot {
     version: 1,
     prompt: state.prompt,
     loads: [...state.loads],
-    held: state.restrictions.held.map(({ dir: _, ...rules }) => rules),
+    held: state.restrictions.held.map(({ dir: _dir, pluginRoot: _pluginRoot, ...rules }) => rules),
     promoted: [...state.promoted],
     hinted: [...state.hinted],
     requested: [...state.requested],
