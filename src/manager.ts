@@ -9,6 +9,7 @@ export type { ErrorCode } from './core/error-codes.js';
 export { SkillkeepError } from './core/errors.js';
 export type { EnforceOptions, EnforceResult } from './enforce/enforce.js';
 export type { EnforcementStatus } from './enforce/status.js';
+export type { Proposal, SkillUsage } from './enforce/usage/usage.js';
 export type { Skill } from './format/skill.js';
 export * from './library/manager.js';
 export type { ChangeOptions, FileChange, Outcome } from './manager/change.js';

@@ -192,4 +192,10 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: 'Show the verdict for a tool call, and why',
     load: () => import('./commands/explain.js'),
   },
+  {
+    name: 'usage',
+    group: 'Run',
+    summary: 'Show which skills are used, and propose restrictions',
+    load: () => import('./commands/usage.js'),
+  },
 ];

@@ -89,6 +89,7 @@ const ERROR_CODES = [
   'not-trusted',
   'not-user-invocable',
   'nothing-to-undo',
+  'nothing-watched',
   'publisher-exists',
   'rate-limited',
   'removed-upstream',

@@ -242,7 +242,16 @@ export const enforce: typeof unchecked.enforce = checked(
   'enforce',
   unchecked.enforce,
   {},
-  { ...WRITE, global: FLAG, clients: TEXTS, shared: FLAG, strict: FLAG, sandbox: FLAG, off: FLAG },
+  {
+    ...WRITE,
+    global: FLAG,
+    clients: TEXTS,
+    shared: FLAG,
+    strict: FLAG,
+    watch: FLAG,
+    sandbox: FLAG,
+    off: FLAG,
+  },
 );
 
 export const enforcementStatus: typeof unchecked.enforcementStatus = checkedSync(
@@ -250,4 +259,25 @@ export const enforcementStatus: typeof unchecked.enforcementStatus = checkedSync
   unchecked.enforcementStatus,
   {},
   { ...PLACE_OPTIONS, clients: TEXTS },
+);
+
+export const usage: typeof unchecked.usage = checked(
+  'usage',
+  unchecked.usage,
+  {},
+  { ...PLACE_OPTIONS, global: FLAG, name: TEXT },
+);
+
+export const proposeRestriction: typeof unchecked.proposeRestriction = checked(
+  'proposeRestriction',
+  unchecked.proposeRestriction,
+  { name: TEXT },
+  { ...PLACE_OPTIONS, global: FLAG },
+);
+
+export const writeRestriction: typeof unchecked.writeRestriction = checked(
+  'writeRestriction',
+  unchecked.writeRestriction,
+  { name: TEXT },
+  { ...WRITE, global: FLAG },
 );

@@ -6,6 +6,7 @@ export { sign } from '../authoring/sign.js';
 export { validate } from '../authoring/validate/validate.js';
 export { enforce } from '../enforce/enforce.js';
 export { enforcementStatus } from '../enforce/status.js';
+export { proposeRestriction, usage, writeRestriction } from '../enforce/usage/usage.js';
 export { add, listSource } from '../manager/commands/add/add.js';
 export { cacheInfo, pruneCache } from '../manager/commands/cache.js';
 export { check } from '../manager/commands/check.js';
