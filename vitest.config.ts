@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+/** Each tries hundreds of cases against a real program or disk, which takes too long for every run. */
+const EXHAUSTIVE = ['test/manager/{faults,model,power-cut}.test.ts', 'test/**/real-bash.test.ts'];
+
 export default defineConfig({
   test: {
     testTimeout: 120_000,
@@ -15,6 +18,7 @@ export default defineConfig({
           name: 'main',
           include: ['test/**/*.test.ts'],
           exclude: [
+            ...EXHAUSTIVE,
             'test/action/**',
             'test/corpus/**',
             'test/git-hooks/**',
@@ -26,6 +30,7 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: 'action', include: ['test/action/**/*.test.ts'] } },
+      { extends: true, test: { name: 'exhaustive', include: EXHAUSTIVE } },
       { extends: true, test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'] } },
       { extends: true, test: { name: 'clients', include: ['test/real-clients/**/*.test.ts'] } },
       {

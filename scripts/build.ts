@@ -48,13 +48,6 @@ await build({
     format: 'cjs',
     entryFileNames: '[name].cjs',
     chunkFileNames: '[name]-[hash].cjs',
-    // Finding and opening twenty small files takes a twentieth of a hook's time, so what every hook needs is one file.
-    codeSplitting: {
-      groups: [
-        { name: 'start', test: /src[\\/](cli[\\/]compile-cache|clients[\\/]profiles)\.ts$/, priority: 1 },
-        { name: 'hook', test: /src[\\/]cli[\\/]run-hook\.ts$/ },
-      ],
-    },
     dynamicImportInCjs: false,
     comments: false,
     sourcemap: true,

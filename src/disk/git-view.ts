@@ -1,4 +1,4 @@
-import type { SpawnSyncReturns } from 'node:child_process';
+import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { foldersUpward, portableRelative } from './paths.js';
@@ -88,8 +88,6 @@ export class GitView {
     input?: string,
   ): SpawnSyncReturns<Buffer> {
     const flags = ['-C', folder, ...[...SETTINGS, ...settings].flatMap((pair) => ['-c', pair])];
-    // Loading it takes a seventh of a hook's time, and most hooks that could ask git never do.
-    const { spawnSync } = process.getBuiltinModule('node:child_process');
     return spawnSync('git', [...flags, ...args], {
       // Not the project's folder, where Windows would look for the program first.
       cwd: dirname(process.execPath),

@@ -10,7 +10,6 @@ import type { PluginFolder, SearchedFolders } from '../../clients/profile.js';
 import { type HookClient, hookSupport } from '../../clients/profiles.js';
 import { isInside } from '../../core/paths.js';
 import { isRecord } from '../../core/records.js';
-import { GitView } from '../../disk/git-view.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import { KINDS } from '../../items/kinds.js';
 import { type PluginPart, readPluginFolder } from '../../items/plugin.js';
@@ -204,19 +203,21 @@ function findOwnPlugins(client: HookClient, places: Places): PluginFolder[] {
   });
 }
 
-function findInSubfolders(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
+async function findInSubfolders(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
   const { roots, searchesSubfolders } = hookSupport(client).skills;
   const [, subfolder, bareName = name] = /^(.+):([^:]+)$/.exec(name) ?? [];
   const found: string[] = [];
   for (const folder of searchesSubfolders ? projectFoldersIn(roots) : []) {
-    const bases = subfolder ? [subfolder] : findSubfoldersWith(folder, places);
+    const bases = subfolder ? [subfolder] : await findSubfoldersWith(folder, places);
     found.push(...bases.map((base) => join(places.cwd, base, folder)));
   }
   return findInRoots(found, bareName, client, places);
 }
 
 /** Git lists them faster than a walk would, and leaves out ignored folders, as the client does. */
-function findSubfoldersWith(folder: string, { cwd, env }: Places): string[] {
+async function findSubfoldersWith(folder: string, { cwd, env }: Places): Promise<string[]> {
+  // It loads `child_process`, which would cost the load of a plugin's skill 6 ms.
+  const { GitView } = await import('../../disk/git-view.js');
   const listed = new GitView(env).ask(
     cwd,
     'ls-files',

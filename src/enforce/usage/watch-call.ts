@@ -34,8 +34,7 @@ async function findCoveringRules(context: HookContext, skill: Restriction): Prom
     const { verdict, basis } = await policy.decide(toolCallIn(event), [{ name, dir, pluginRoot, tools }]);
     return verdict === 'allow' || basis === 'uncovered';
   };
-  // Only reading the skill's own files passes with no rule.
-  if ((tool.kind !== 'shell' || tool.reads) && (await passes([]))) return [];
+  if (await passes([])) return [];
   const given = tool.cwdField && event.input[tool.cwdField];
   const folder = resolve(policy.cwd, event.cwd ?? '.', typeof given === 'string' ? given : '.');
   const actions =
