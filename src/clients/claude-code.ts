@@ -62,7 +62,7 @@ export const CLAUDE_CODE = {
     notificationPrefix: '<task-notification>',
     canAsk: true,
     formatVerdict: formatAsPermission,
-    toolMap: { PowerShell: { kind: 'shell' }, ListAgents: INERT, LSP: INERT },
+    toolMap: { ListAgents: INERT, LSP: INERT },
     normalizeTool: (name) => name,
     housekeepingTools: ['ToolSearch', 'StructuredOutput', 'ReportFindings', 'ExitPlanMode'],
     exampleCalls: {},

@@ -34,6 +34,16 @@ const PLUGIN_FALLBACK = [
 ];
 const LINE_FALLBACK = /^(.+ 2>\/dev\/null) \|\| \1 \|\| .+ skillkeep hook .+ 2>\/dev\/null(?= \|\| echo )/s;
 
+/**
+ * These join a POSIX line and a PowerShell line into one. To PowerShell the string ends at `\"`, and `<# … #>` is a
+ * comment around the POSIX line. To a POSIX shell `<#` is in the string, and `#>` starts a comment.
+ */
+const POSIX_START = String.raw`echo "\" <#" >/dev/null; `;
+const POWERSHELL_START = ' #> >$null; ';
+
+/** npm also installs a `skillkeep.ps1`, which PowerShell would prefer, and by default refuses to run. */
+const ON_POWERSHELL_PATH = '@(Get-Command skillkeep -CommandType Application -ErrorAction Stop)[0]';
+
 /** Whether the text is our hook's command or plugin, or is a settings file that holds that command. */
 export function holdsOurHook(text: unknown): boolean {
   if (typeof text !== 'string') return false;
@@ -46,22 +56,51 @@ export function holdsOurHook(text: unknown): boolean {
  * those on the PATH are tried next. If nothing can start, it warns, and lets the call pass.
  */
 export function hookCommand(launch: HookLaunch, platform: string = process.platform): string {
-  const { client, program, flags, stateDir } = launch;
-  const args = ['hook', client, ...flags].join(' ');
-  // Every client shows the user a `systemMessage`, and none takes it for a verdict.
-  const warning = quote(JSON.stringify({ systemMessage: absenceWarning(launch) }));
-  if (program && platform === 'win32' && settingsSetup(client)?.windowsShell === 'powershell') {
-    const [node, cli] = program.map((path) => `'${path.replace(/['‘-‛]/g, '$&$&')}'`);
-    return `$env:${MARKER}; if ((Test-Path -LiteralPath ${node}, ${cli}) -notcontains $false) { & ${node} ${cli} ${args} } else { ${warning} }`;
-  }
+  if (launch.program && platform !== 'win32') return posixLine(launch);
+  if (launch.program && settingsSetup(launch.client)?.windowsShell === 'powershell')
+    return powerShellLine(launch);
+  // A shared hook meets every teammate's shell, and Claude Code uses PowerShell where Git Bash is missing.
+  return `${POSIX_START}${posixLine(launch)}${POWERSHELL_START}${powerShellLine(launch)}`;
+}
+
+function posixLine(launch: HookLaunch): string {
+  const { program, stateDir } = launch;
   const variables = [
     ...(program ? CLEARED_VARIABLES.map((name) => `${name}=`) : []),
     ...(stateDir ? [`SKILLKEEP_HOME=${quote(stateDir)}`] : []),
   ];
-  const run = (...words: string[]): string => `${[...variables, ...words].join(' ')} ${args} 2>/dev/null`;
+  const run = (...words: string[]): string =>
+    `${[...variables, ...words, hookArguments(launch)].join(' ')} 2>/dev/null`;
   const first = run(...(program?.map(quote) ?? ['skillkeep']));
   const fallbacks = program ? [run('node', quote(program[1])), run('skillkeep')] : [];
-  return `${MARKER} ${[first, first, ...fallbacks].join(' || ')} || echo ${warning}`;
+  return `${MARKER} ${[first, first, ...fallbacks].join(' || ')} || echo ${quote(warningReply(launch))}`;
+}
+
+/** It keeps to Windows PowerShell 5.1, which has no `||`. */
+function powerShellLine(launch: HookLaunch): string {
+  const { program, stateDir } = launch;
+  const variables = [
+    MARKER,
+    ...(program ? CLEARED_VARIABLES.map((name) => `${name}=''`) : []),
+    ...(stateDir ? [`SKILLKEEP_HOME=${quoteForPowerShell(stateDir)}`] : []),
+  ];
+  const run = (...words: string[]): string =>
+    `try { & ${[...words, hookArguments(launch)].join(' ')}; if ($LASTEXITCODE -eq 0) { exit 0 } } catch {}`;
+  const first = run(...(program?.map(quoteForPowerShell) ?? [ON_POWERSHELL_PATH]));
+  const fallbacks = program ? [run('node', quoteForPowerShell(program[1])), run(ON_POWERSHELL_PATH)] : [];
+  const warning = quoteForPowerShell(warningReply(launch));
+  return [...variables.map((each) => `$env:${each}`), first, first, ...fallbacks, warning, 'exit 0'].join(
+    '; ',
+  );
+}
+
+function hookArguments({ client, flags }: HookLaunch): string {
+  return ['hook', client, ...flags].join(' ');
+}
+
+/** Every client shows the user a `systemMessage`, and none takes it for a verdict. */
+function warningReply(launch: HookLaunch): string {
+  return JSON.stringify({ systemMessage: absenceWarning(launch) });
 }
 
 /**
@@ -106,7 +145,13 @@ export function namedProgram(hook: string): Program | undefined {
 
 /** Whether a command or plugin of ours turns to the PATH once the programs that it names are gone. */
 export function fallsBackOnPath(hook: string): boolean {
-  return withoutFallback(hook) !== hook;
+  return hook.includes(ON_POWERSHELL_PATH) || withoutFallback(hook) !== hook;
+}
+
+function posixPart(hook: string): string {
+  return hook.startsWith(POSIX_START)
+    ? hook.slice(POSIX_START.length, hook.lastIndexOf(POWERSHELL_START))
+    : hook;
 }
 
 function withoutFallback(hook: string): string {
@@ -118,11 +163,11 @@ function withoutFallback(hook: string): string {
 /** Whether two commands or plugins do the same while their programs are there, whatever their texts say. */
 export function actAlike(first: string, second: string): boolean {
   const essence = (hook: string): string =>
-    withoutFallback(hook)
+    withoutFallback(process.platform === 'win32' ? hook : posixPart(hook))
       .replace(/^ *(\/\/|const WARNING = ).*\n/gm, '')
       .replace(`$env:${MARKER}; `, '')
       .replace(`${MARKER} `, '')
-      .replace(/\{"systemMessage":"[^"]*"\}/, '');
+      .replace(/\{"systemMessage":"[^"]*"\}/g, '');
   return essence(first) === essence(second);
 }
 
@@ -135,6 +180,10 @@ function absenceWarning({ program }: HookLaunch): string {
   return program
     ? 'skillkeep has moved or gone, or cannot start, so its rules are not enforced. Run skillkeep enforce again, or remove this hook.'
     : 'skillkeep is not installed, or cannot start, so its rules are not enforced.';
+}
+
+function quoteForPowerShell(text: string): string {
+  return `'${text.replace(/['‘-‛]/g, '$&$&')}'`;
 }
 
 function quote(text: string): string {

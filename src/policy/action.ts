@@ -8,6 +8,8 @@ export interface Word {
   readonly text: string;
   /** Set when the shell expands the word to file names; quoted wildcards are escaped in it. */
   readonly glob?: string;
+  /** As in PowerShell, its wildcards match in any case, and match a leading dot. */
+  readonly isLoose?: boolean;
 }
 
 export function hasGap(text: string): boolean {
@@ -20,8 +22,8 @@ export function isKnown(word: Word): boolean {
 
 /** The name of the program that a command's first word runs. */
 export function programName(text: string): string {
-  const name = text.slice(text.lastIndexOf('/') + 1).toLowerCase();
-  return name.endsWith('.exe') ? name.slice(0, -4) : name;
+  const name = text.slice(Math.max(text.lastIndexOf('/'), text.lastIndexOf('\\')) + 1).toLowerCase();
+  return name.replace(/\.(?:exe|com|cmd|bat|ps1)$/, '');
 }
 
 /** The folders that may be current when something runs; undefined when they cannot be known. */
@@ -79,6 +81,16 @@ export interface Doubt {
   readonly isMild?: boolean;
 }
 
+/** Other ways to write a cmdlet's command. */
+export interface Spellings {
+  /** Under its aliases, and as its bash twin. */
+  readonly same: readonly (readonly Word[])[];
+  /** As bash commands that do much the same. Only a deny or ask rule meets these. */
+  readonly alike: readonly (readonly Word[])[];
+  /** With its parameters spelt out. Only a deny or ask rule for PowerShell meets these. */
+  readonly inFull: readonly (readonly Word[])[];
+}
+
 /** One thing that a call does, judged by itself: a command, a redirection, a file, a URL. */
 export interface Action {
   readonly text: string;
@@ -95,6 +107,11 @@ export interface Action {
   readonly isAnyProgram?: boolean;
   /** The same command without options that stand before its subcommand. */
   readonly plainWords?: readonly Word[];
+  readonly spellings?: Spellings;
+  /** It stands in PowerShell code, whichever tool runs that. */
+  readonly isPowerShell?: boolean;
+  /** The variables that fill its gaps, where its text does not show them as bash spells them. */
+  readonly variables?: readonly string[];
   /** The words of the wrapper that starts the command, when they end in its own: `sudo apt update`. */
   readonly wrappedWords?: readonly Word[];
   /** The script file that a command runs. */

@@ -47,8 +47,74 @@ function spellings(words: readonly Word[], { plainWords, program }: Action, sepa
 /** What stands in `Bash(…)`. A final ` *` or `:*` stands for any further words, or none. `fill` fills in a word's variables. */
 export function commandPattern(
   specifier: string,
-  { root, home }: Anchors,
+  anchors: Anchors,
   fill = (part: string): string => part,
+  isPowerShell = false,
+): CommandPattern {
+  const written = isPowerShell ? specifier.replaceAll('\\', '/') : specifier;
+  const exact = wordsPattern(written, anchors, fill);
+  let lower: CommandPattern | undefined;
+  const inAnyCase = (): CommandPattern => {
+    lower ??= wordsPattern(written, anchors, (part) => fill(part).toLowerCase());
+    return lower;
+  };
+  const pattern = inEverySpelling(exact);
+  return {
+    ...pattern,
+    covers(words, action, locator): boolean {
+      if (pattern.covers(words, action, locator)) return true;
+      // A program's options differ by case, and a cmdlet's do not.
+      const same = action.spellings?.same ?? [];
+      return same.some((each) => inAnyCase().covers(lowered(each), action, locator));
+    },
+    testDenial(words, action, locator): Match {
+      const match = pattern.testDenial(words, action, locator);
+      if (match === 'yes' || !(isPowerShell || action.spellings)) return match;
+      const inFull = isPowerShell ? (action.spellings?.inFull ?? []) : [];
+      const tests = [words, ...otherSpellings(action), ...inFull].map((each) =>
+        inAnyCase().testDenial(lowered(each), speltAs(each, action), locator),
+      );
+      return surest([match, ...tests]);
+    },
+  };
+}
+
+function lowered(words: readonly Word[]): Word[] {
+  return words.map((word) => ({ ...word, text: word.text.toLowerCase() }));
+}
+
+function otherSpellings({ spellings }: Action): (readonly Word[])[] {
+  return spellings ? [...spellings.same, ...spellings.alike] : [];
+}
+
+function speltAs(words: readonly Word[], action: Action): Action {
+  return words === action.words ? action : { ...action, program: programName(words[0]?.text ?? '') };
+}
+
+function surest(matches: readonly Match[]): Match {
+  return matches.includes('yes') ? 'yes' : matches.find(Boolean);
+}
+
+/** The pattern, tried on a cmdlet's aliases and its bash twin too. */
+function inEverySpelling(pattern: CommandPattern): CommandPattern {
+  return {
+    ...pattern,
+    covers: (words, action, locator) =>
+      pattern.covers(words, action, locator) ||
+      !!action.spellings?.same.some((each) => pattern.covers(each, action, locator)),
+    testDenial: (words, action, locator) =>
+      surest(
+        [words, ...otherSpellings(action)].map((each) =>
+          pattern.testDenial(each, speltAs(each, action), locator),
+        ),
+      ),
+  };
+}
+
+function wordsPattern(
+  specifier: string,
+  { root, home }: Anchors,
+  fill: (part: string) => string,
 ): CommandPattern {
   const parts = (specifier.replace(/:\*$/, ' *').match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((part) =>
     fill(part.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')).replace(
@@ -156,7 +222,7 @@ function mayBe(word: Word | undefined, part: string): boolean {
 export function regexPattern(regex: RE2JS): CommandPattern {
   const [, program] =
     /^\^([\w-]+)(?: |\\s|\\b|\$)(?![*?{])(?:[^|()]|\([^()]*\))*$/.exec(regex.pattern()) ?? [];
-  return {
+  return inEverySpelling({
     spans: (line) => regex.matcher(line).find(),
     covers: (words) =>
       !words.some(({ text }) => hasGap(text)) &&
@@ -167,5 +233,5 @@ export function regexPattern(regex: RE2JS): CommandPattern {
       const isAnother = program !== undefined && !action.isAnyProgram && !action.program?.startsWith(program);
       return isAnother || words.every(isKnown) ? undefined : 'maybe';
     },
-  };
+  });
 }

@@ -101,7 +101,7 @@ function compilePattern(
       const fill = (part: string): string => withVariables(text, part, variables, (value) => value);
       return specifier
         .split(/(?<=\*),\s*/)
-        .map((each) => ({ ...head, command: commandPattern(each, context, fill) }));
+        .map((each) => ({ ...head, command: commandPattern(each, context, fill, name === 'PowerShell') }));
     }
     case 'read':
     case 'search':

@@ -2,6 +2,7 @@ import { basename, isAbsolute, resolve, sep } from 'node:path';
 import { type FileUse, hasGap } from './action.js';
 import { compileName, hasWildcard } from './globs.js';
 import type { PathResolver } from './types.js';
+import { plainWindowsPath } from './windows-paths.js';
 
 /** A file by the path that names it, and by where that leads. Both are absolute, with `/`. */
 export interface Location {
@@ -24,7 +25,11 @@ function portable(path: string): string {
 
 /** Keeps `..`, whose meaning depends on links. */
 export function joined(folder: string, path: string): string {
-  return portable(isAbsolute(path) ? path : `${folder}/${path}`);
+  if (sep === '/') return isAbsolute(path) ? path : `${folder}/${path}`;
+  const plain = plainWindowsPath(path);
+  // `C:a` starts from the current folder of that drive.
+  if (/^[a-z]:(?!\/)/i.test(plain)) return plainWindowsPath(resolve(folder, plain));
+  return isAbsolute(plain) ? plain : `${plainWindowsPath(folder)}/${plain}`;
 }
 
 export function tidy(path: string): string {
@@ -91,7 +96,8 @@ export class FileLocator {
     if (!starts || hasGap(word.text) || (!guessed && --this.#entriesLeft < 0)) return undefined;
     const found: Location[] = [];
     for (const start of starts) {
-      const paths = word.glob === undefined ? [joined(start, word.text)] : this.#expand(start, word.glob);
+      const paths =
+        word.glob === undefined ? [joined(start, word.text)] : this.#expand(start, word.glob, word.isLoose);
       // A pattern that matches nothing now may match what the line itself creates. Only `*.log` and the like is judged as it is written.
       if (!paths || (paths.length === 0 && !BY_EXTENSION.test(word.text))) return undefined;
       for (const source of paths.length > 0 ? paths : [joined(start, word.text)]) {
@@ -111,20 +117,22 @@ export class FileLocator {
     return routes.map((route) => ({ path, real: portable(this.#resolver.realPath(route)) }));
   }
 
-  #expand(start: string, glob: string): string[] | undefined {
-    let paths = [glob[0] === '/' ? '' : start];
+  #expand(start: string, glob: string, isLoose = false): string[] | undefined {
+    const drive = sep === '/' ? undefined : /^(?:\/[a-z]|[a-z]:)(?=\/)/i.exec(glob)?.[0];
+    let paths = [drive ? plainWindowsPath(drive).slice(0, 2) : glob[0] === '/' ? '' : start];
+    const fold = (name: string): string => (isLoose ? name.toLowerCase() : name);
 
-    for (const pattern of glob.split('/').filter(Boolean)) {
+    for (const pattern of glob.slice(drive?.length).split('/').filter(Boolean)) {
       // With `globstar`, and in zsh, this spans folders.
       if (pattern === '**') return undefined;
-      const matches = compileName(pattern);
-      const showsHidden = /^\\?\./.test(pattern);
+      const matches = compileName(fold(pattern));
+      const showsHidden = isLoose || /^\\?\./.test(pattern);
       const next: string[] = [];
       for (const folder of paths) {
         const entries = hasWildcard(pattern) ? this.list(`${folder}/`) : [{ name: pattern }];
         if (!entries) return undefined;
         for (const { name } of entries) {
-          if ((showsHidden || name[0] !== '.') && matches(name)) next.push(`${folder}/${name}`);
+          if ((showsHidden || name[0] !== '.') && matches(fold(name))) next.push(`${folder}/${name}`);
         }
       }
       paths = next;

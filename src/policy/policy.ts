@@ -76,7 +76,7 @@ export function buildPolicy(options: Options): Policy {
     const given = tool.cwdField && input[tool.cwdField];
     const folder = given && typeof given === 'string' ? joined(start, given) : start;
     if (shell && tool.kind === 'shell')
-      return shell.analyse(fieldOf(tool, input), folder, context.home.path, view);
+      return shell.analyse(fieldOf(tool, input), folder, context.home.path, view, tool.dialect);
     const actions = toolActions(tool, input, folder, context.home.path);
     const takesExclusions = unseen === 'leave' && tool.kind === 'search' && tool.globField === 'glob';
     return takesExclusions ? actions.map((action) => withGrepExclusions(action, input.glob)) : actions;

@@ -1,11 +1,13 @@
+import { sep } from 'node:path';
 import { type Access, type Action, type FileUse, isUnclear } from './action.js';
 import type { CommandPattern } from './command-pattern.js';
 import { FileLocator } from './file-locator.js';
 import { findReached } from './git-files.js';
 import { compileStars } from './globs.js';
 import { type Anchors, allowedPaths, deniedPaths, type PathPattern } from './path-pattern.js';
-import type { Tool, ToolLookup } from './tools.js';
+import { POWERSHELL, type Tool, type ToolLookup } from './tools.js';
 import type { PathResolver } from './types.js';
+import { plainWindowsPattern } from './windows-paths.js';
 
 /** What rules are compiled against. */
 export interface RuleContext extends Anchors {
@@ -79,8 +81,11 @@ export function ruleHead(text: string, toolName: string): CompiledRule {
 
 export function pathPattern(glob: string, side: Side, context: RuleContext): PathPattern {
   const compile = side === 'allow' ? allowedPaths : deniedPaths;
+  const plain = sep === '/' ? glob : plainWindowsPattern(glob);
+  // Windows has a top for each drive.
+  const onAnyDrive = sep !== '/' && side === 'deny' ? plain.replace(/^\/\/(?=\*\*\/)/, '') : plain;
   return compile(
-    glob.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'),
+    onAnyDrive.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'),
     context,
     new FileLocator(context.resolver),
   );
@@ -112,7 +117,7 @@ export function findMatchingRule(
 /** Whether a deny or ask rule applies: true, false, or why that cannot be known. */
 export function testRule(rule: CompiledRule, subject: JudgedAction): boolean | string {
   const { tool, action } = subject;
-  const isNamed = rule.names(tool);
+  const isNamed = rule.names(tool) || (action.isPowerShell === true && rule.names(POWERSHELL));
   if (rule.parameter) return isNamed && rule.parameter(subject.input);
   const reachesShell = tool.kind === 'shell' && (isNamed || rule.access !== undefined);
   const unclear = reachesShell && isUnclear(action) && (action.doubt?.why ?? false);

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
@@ -53,6 +54,7 @@ const INERT = [
 export const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
   Bash: { kind: 'shell' },
   Monitor: { kind: 'shell' },
+  PowerShell: { kind: 'shell', dialect: 'powershell' },
   Read: { kind: 'read' },
   NotebookRead: { kind: 'read' },
   Grep: { kind: 'search', globField: 'glob' },
@@ -69,6 +71,9 @@ export const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
   ...Object.fromEntries(INERT.map((name) => [name, { kind: 'inert' }])),
 };
 
+/** What PowerShell code is to a rule, whichever tool runs it. */
+export const POWERSHELL: Tool = { name: 'PowerShell', names: ['powershell'] };
+
 export type ToolLookup = (name: string) => Tool;
 
 /** Case is ignored, since skills say `bash` and `Bash` alike. */
@@ -79,8 +84,17 @@ export function toolLookup(own: Readonly<Record<string, ToolMapping>> = {}): Too
       const hint = `Give one of ${Object.keys(KINDS).join(', ')}.`;
       throw new SkillkeepError('invalid-option', `The tool "${name}" has no known kind.`, hint);
     }
+    if (![undefined, 'bash', 'powershell'].includes(mapping.dialect)) {
+      throw new SkillkeepError(
+        'invalid-option',
+        `The tool "${name}" has no known dialect.`,
+        'Give bash or powershell.',
+      );
+    }
     const { as = KINDS[mapping.kind].as ?? [], field = KINDS[mapping.kind].field } = mapping;
-    const names = [name, as].flat().map((each) => each.toLowerCase());
+    const names = [name, as, mapping.dialect === 'powershell' ? 'PowerShell' : []]
+      .flat()
+      .map((each) => each.toLowerCase());
     tools.set(name.toLowerCase(), { ...mapping, field, name, names });
   }
   return (name) => tools.get(name.toLowerCase()) ?? { name, names: [name.toLowerCase()] };
@@ -102,7 +116,7 @@ export function toolActions(tool: Tool, input: Input, folder: string, home: stri
   const values = given.length > 0 ? given : [kind === 'search' || kind === 'list' ? '.' : undefined];
   const glob = tool.globField && input[tool.globField];
   const using = (path: string): FileUse => ({
-    word: { text: path.replace(/^~(?=\/|$)/, () => home) },
+    word: { text: path.replace(sep === '/' ? /^~(?=\/|$)/ : /^~(?=[\\/]|$)/, () => home) },
     access: kind === 'write' ? 'write' : 'read',
     folders: [folder],
     below: kind === 'search' || tool.removes ? 'all' : undefined,

@@ -64,6 +64,9 @@ export interface Restriction extends Omit<SkillRestrictions, 'tools'> {
 /** `search` reads all files below a folder, `list` only their names; `inert` changes nothing. */
 export type ToolKind = 'shell' | 'read' | 'search' | 'list' | 'write' | 'fetch' | 'agent' | 'skill' | 'inert';
 
+/** The language of a shell's lines. */
+export type Dialect = 'bash' | 'powershell';
+
 export interface ToolMapping {
   readonly kind: ToolKind;
   /** The argument with the line, paths, URLs or name, or a function that finds them. */
@@ -74,6 +77,8 @@ export interface ToolMapping {
   readonly cwdField?: string;
   /** For a search: the argument with a glob, such as `*.ts`, that it keeps to. */
   readonly globField?: string;
+  /** For a shell. Default: `bash`. */
+  readonly dialect?: Dialect;
   /** For a shell that is the only way to read: its read-only commands count as `Read`. */
   readonly reads?: boolean;
 }

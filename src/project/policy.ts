@@ -39,6 +39,7 @@ const MAPPING_KEYS: OptionTypes<ToolMapping> = {
   as: ANY,
   cwdField: TEXT,
   globField: TEXT,
+  dialect: ANY,
   reads: FLAG,
 };
 

@@ -1,5 +1,7 @@
 import { checkLimit } from '../../core/limits.js';
 import type { Action } from '../action.js';
+import { readPowerShell } from '../powershell/syntax.js';
+import type { Dialect } from '../types.js';
 import { Line } from './line.js';
 import { readScript } from './syntax.js';
 import { type FileView, Trace } from './trace.js';
@@ -9,21 +11,30 @@ import { TooMuchToFollow } from './unknowns.js';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL = /[\0-\x02\x7f]/;
 
+const READERS = { bash: readScript, powershell: readPowerShell };
+
 /**
  * All that a shell line, or a list of a command's words, can do. Throws `limit-exceeded` past a limit.
  * With `view`, it is traced: the result is what its text and files show, scripts included, and serves only deny and ask rules.
  */
-export function analyse(command: unknown, folder: string, home: string, view?: FileView): Action[] {
+export function analyse(
+  command: unknown,
+  folder: string,
+  home: string,
+  view?: FileView,
+  dialect: Dialect = 'bash',
+): Action[] {
   const isWords = Array.isArray(command) && command.every((word) => typeof word === 'string');
   const source = isWords ? command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ') : command;
   const trace = view && new Trace(folder, home, view);
-  const line = new Line(folder, home, readScript, trace);
+  const line = new Line(folder, home, READERS, trace);
   if (typeof source !== 'string') line.doubt('(no command)', 'the call holds no command line');
   else {
     checkLimit('shellBytes', Buffer.byteLength(source), 'The line');
     if (CONTROL.test(source)) line.doubt(source, 'it holds a control character');
     try {
-      readScript(source, line);
+      // A list of words starts a program without any shell.
+      READERS[isWords ? 'bash' : dialect](source, line);
       if (trace) return trace.finish(line.actions);
     } catch (error) {
       if (error instanceof TooMuchToFollow) {

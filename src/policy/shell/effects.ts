@@ -1,10 +1,11 @@
 import type { Access, Doubt, FileUse, HeldFile, Word } from '../action.js';
 import { compileName } from '../globs.js';
+import type { Dialect } from '../types.js';
 
 export type FileArgument = Omit<FileUse, 'folders'>;
 
 /** `words` is for a language in which a path needs no quotes, such as sed's. */
-export type Language = 'shell' | 'make' | 'words' | 'other';
+export type Language = 'shell' | 'powershell' | 'make' | 'words' | 'other';
 
 /** Code that a command runs: a file, a text, or else its input. Without a language, its first line tells. */
 export interface Code {
@@ -29,6 +30,8 @@ export interface Effects {
   readonly vouches?: boolean;
   /** Shell code that it runs. */
   readonly code?: Word;
+  /** The language of `code`. Default: `bash`. */
+  readonly dialect?: Dialect;
   /** `runs` and `code` run in this very shell, and can change its folder. */
   readonly inShell?: boolean;
   /** The file whose code it runs. */

@@ -12,6 +12,7 @@ import {
   type Word,
 } from '../action.js';
 import { joined, tidy } from '../file-locator.js';
+import type { Dialect } from '../types.js';
 import { ARCHIVE_PROGRAMS } from './archives.js';
 import { BUILTINS } from './builtins.js';
 import { doubting, type Effects, type FileArgument, guessing } from './effects.js';
@@ -33,7 +34,7 @@ const READINGS = new Map([
   ...ARCHIVE_PROGRAMS,
   ['git', git],
 ]);
-const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/A-Z]+$/;
+const SYSTEM_PROGRAM = /^(?:(?:\/usr)?\/bin\/)?[^/\\A-Z]+$/;
 const NO_FILE = /^\/dev\/(?:null|zero|tty|u?random|stdout|stderr|fd\/[1-9]\d*)$/;
 const INPUT = /^(?:-|\/dev\/(?:stdin|fd\/0+))$/;
 const UNREAD = doubting('blind', 'it runs code that cannot be read beforehand');
@@ -41,6 +42,8 @@ const UNKNOWN_PROGRAM = doubting('blind', 'which program it runs is not known be
 const MOST_EXPANSIONS = 1000;
 const MOST_FOLDERS = 8;
 const LONGEST_FOLDER = 4096;
+
+type Readers = Readonly<Record<Dialect, (source: string, line: Line) => void>>;
 
 /** Collects what a shell line does, and follows its working folder. */
 export class Line {
@@ -50,15 +53,17 @@ export class Line {
   readonly functions: string[] = [];
   folders: Folders;
   readonly trace?: Trace;
-  readonly #readScript: (source: string, line: Line) => void;
+  readonly firstFolder: string;
+  readonly #readers: Readers;
   #depth = -1;
   #expansionsLeft = MOST_EXPANSIONS;
 
-  constructor(folder: string, home: string, readScript: (source: string, line: Line) => void, trace?: Trace) {
+  constructor(folder: string, home: string, readers: Readers, trace?: Trace) {
     this.trace = trace;
     this.folders = [folder];
     this.home = home;
-    this.#readScript = readScript;
+    this.firstFolder = folder;
+    this.#readers = readers;
   }
 
   nested(read: () => void): void {
@@ -88,16 +93,23 @@ export class Line {
     const { folders, actions } = this;
     const start = actions.length;
     read();
-    if (this.folders === folders) return;
+    if (this.folders !== folders) this.losesFolder(start);
+  }
+
+  /** Changes the actions that were recorded from `start` on. */
+  amend(start: number, change: (action: Action, at: number) => Action): void {
+    for (const [at, action] of this.actions.splice(start).entries()) this.actions.push(change(action, at));
+  }
+
+  /** The actions from `start` on, and all later ones, may happen in any folder. */
+  losesFolder(start: number): void {
     this.folders = undefined;
     const anywhere = (file: FileUse): FileUse => ({ ...file, folders: undefined });
-    for (const action of actions.splice(start)) {
-      actions.push({
-        ...action,
-        files: action.files.map(anywhere),
-        script: action.script && anywhere(action.script),
-      });
-    }
+    this.amend(start, (action) => ({
+      ...action,
+      files: action.files.map(anywhere),
+      script: action.script && anywhere(action.script),
+    }));
   }
 
   either(first: Folders, second: Folders): Folders {
@@ -136,12 +148,24 @@ export class Line {
   runs(text: string, words: readonly Word[], isVouched = false, wrappedWords?: readonly Word[]): Folders {
     const program = words[0];
     if (!program) return undefined;
+    const effects = effectsOf(program, programName(program.text), words.slice(1), this.trace !== undefined);
+    return this.does(text, words, effects, isVouched, wrappedWords);
+  }
+
+  /** As `runs`, for a command whose effects are known already. */
+  does(
+    text: string,
+    words: readonly Word[],
+    effects: Effects,
+    isVouched = false,
+    wrappedWords?: readonly Word[],
+  ): Folders {
+    const [program = UNKNOWN_WORD] = words;
     const name = programName(program.text);
-    const effects = effectsOf(program, name, words.slice(1), this.trace !== undefined);
     const { readOnly, files, chdir, doubt, assigns, enters, runs } = effects;
     const isSystem = SYSTEM_PROGRAM.test(program.text);
     const folders = chdir ? chdir.reduce(enter, this.folders) : this.folders;
-    const script = isSystem ? effects.script : program.text.includes('/') ? program : undefined;
+    const script = isSystem ? effects.script : /[/\\]/.test(program.text) ? program : undefined;
     const entered = enters && enter(this.folders, enters);
     // Models often start a line by going to the folder that they are in.
     const stays = program.text === 'cd' && this.folders?.length === 1 && entered?.join() === this.folders[0];
@@ -199,20 +223,19 @@ export class Line {
   }
 
   /** Reads a script that a command runs. A script on disk marks its commands as its own. */
-  readsScript(source: string, inShell = false): void {
+  readsScript(source: string, inShell = false, dialect: Dialect = 'bash'): void {
     const start = this.actions.length;
-    const read = (): void => this.#readScript(source, this);
+    const read = (): void => this.#readers[dialect](source, this);
     if (inShell) read();
     else this.apart(read);
     const origin = this.trace?.origin;
-    for (const action of this.actions.splice(start))
-      this.actions.push(action.origin ? action : { ...action, origin });
+    this.amend(start, (action) => (action.origin ? action : { ...action, origin }));
   }
 
   #starts(
     text: string,
     wrapper: readonly Word[],
-    { runs = [], code, vouches, inShell }: Effects,
+    { runs = [], code, vouches, inShell, dialect = 'bash' }: Effects,
     folders: Folders,
   ): void {
     const outer = this.folders;
@@ -221,7 +244,7 @@ export class Line {
       const wrapped = words[0] === wrapper.at(-words.length) ? wrapper : undefined;
       this.nested(() => void this.runs(shown(words), words, vouches, wrapped));
     }
-    if (code && isKnown(code)) this.#readScript(code.text, this);
+    if (code && isKnown(code)) this.#readers[dialect](code.text, this);
     else if (code) this.doubt(text, 'it runs code that is not known beforehand');
     // As in `apart`, a folder that became unknown inside stays so.
     if (!inShell && (this.folders || !folders)) this.folders = outer;

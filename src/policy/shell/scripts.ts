@@ -34,7 +34,7 @@ export class ScriptFinder {
 
   /** Undefined if the code cannot be known. A file that does not exist runs nothing. */
   find(code: Code, { folders, origin }: Action, earlier: readonly Action[]): Script[] | undefined {
-    const { file, text, language } = code;
+    const { file, text, language = languageByName(file) } = code;
     if (text !== undefined) return [{ text, language: language ?? 'shell' }];
     if (!file || !this.#locator.canRead) return undefined;
     this.#unknowns.spend(earlier.length / 10);
@@ -74,17 +74,28 @@ export class ScriptFinder {
     const key = `${real}\0${folders}`;
     if (this.#seen.has(key)) return [];
     const start = this.#locator.bytes(real, 512);
-    if (!start || (language !== 'shell' && start.includes(0))) return [];
+    if (!start || (language !== 'shell' && language !== 'powershell' && start.includes(0))) return [];
     const { language: found } = scriptOf(start.toString(), language);
     // An installed tool is left to the client, as it is when it runs by its name.
     if (found === 'other' && INSTALLED.test(path)) return [];
     const most = limitOf('shellBytes');
     const bytes = this.#locator.bytes(real, most + 1);
-    if (!bytes || (bytes.length > most && found === 'shell') || this.#seen.add(key).size > MOST_SCRIPTS) {
+    if (
+      !bytes ||
+      (bytes.length > most && (found === 'shell' || found === 'powershell')) ||
+      this.#seen.add(key).size > MOST_SCRIPTS
+    ) {
       return undefined;
     }
-    return [{ text: bytes.toString(), language: found, path }];
+    // Windows PowerShell saves scripts as UTF-16.
+    const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+    return [{ text: text.replace(/^\uFEFF/, ''), language: found, path }];
   }
+}
+
+function languageByName(file: Word | undefined): Language | undefined {
+  if (/\.ps1$/i.test(file?.text ?? '')) return 'powershell';
+  return /\.(?:cmd|bat)$/i.test(file?.text ?? '') ? 'words' : undefined;
 }
 
 function scriptOf(text: string, language: Code['language']): Script {

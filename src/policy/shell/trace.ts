@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path';
 import { type Action, ANY_TEXT, hasGap, isKnown, type Word } from '../action.js';
 import type { FileLocator, Location } from '../file-locator.js';
 import { mentioned, mentionsIn, mentionsInCode } from '../mentions.js';
+import type { Dialect } from '../types.js';
 import type { Code } from './effects.js';
 import { makefileReads, type Script, ScriptFinder } from './scripts.js';
 import { Unknowns } from './unknowns.js';
@@ -16,7 +17,7 @@ export interface FileView {
 /** What a trace needs of the line that it follows. */
 interface TracedLine {
   readonly actions: readonly Action[];
-  readsScript(source: string, inShell?: boolean): void;
+  readsScript(source: string, inShell?: boolean, dialect?: Dialect): void;
 }
 
 /** Follows a line into the code that it runs and the values that it makes, for deny and ask rules. */
@@ -76,7 +77,7 @@ export class Trace {
     const subject = { ...action, folders: this.unknowns.foldersFor(action.folders) };
     for (const script of scripts) {
       const { text, language, path } = script;
-      if (language === 'shell' && !hasGap(text)) {
+      if ((language === 'shell' || language === 'powershell') && !hasGap(text)) {
         const args = action.words?.slice(1) ?? [];
         this.unknowns.mayHold([
           ...args,
@@ -89,7 +90,7 @@ export class Trace {
         ]);
         const outer = this.origin;
         this.origin = path ?? outer;
-        line.readsScript(text, given.inShell);
+        line.readsScript(text, given.inShell, language === 'shell' ? 'bash' : language);
         this.origin = outer;
       } else if (language === 'make') this.#followMakefile(line, subject, text);
       else if (language === 'other')

@@ -55,7 +55,8 @@ export class Unknowns {
   }
 
   /** Whether a command may use a value that the line computes. */
-  #usesComputed(command: string): boolean {
+  #usesComputed({ text: command, variables }: Action): boolean {
+    if (variables?.some((name) => this.#variables.get(name) === 'any')) return true;
     const text = command.replace(/\\.|"(?:\\.|[^"\\])*"|'[^']*'/gs, (part) =>
       part[0] === "'" && !part.includes('…') ? '' : part,
     );
@@ -118,11 +119,11 @@ export class Unknowns {
       origin !== undefined
         ? !/dotglob|GLOBIGNORE/.test(action.text)
         : doubt?.level === 'code' ||
-          (doubt?.isMild && !(words && this.#usesComputed(action.text))) ||
+          (doubt?.isMild && !(words && this.#usesComputed(action))) ||
           this.#isOnNumbers(action);
     const hasUnknownWords = words?.some(({ text }) => hasGap(text)) ?? false;
     const isSpeltOut =
-      hasUnknownWords && (origin !== undefined || (action.isAnyProgram && !this.#usesComputed(action.text)));
+      hasUnknownWords && (origin !== undefined || (action.isAnyProgram && !this.#usesComputed(action)));
     const settled: Action = {
       ...action,
       folders,
@@ -140,7 +141,8 @@ export class Unknowns {
       !settled.doubt;
     const values = isUnseen || isSpeltOut ? [...this.#values.keys()] : [];
     this.spend(values.length);
-    const texts = isUnseen ? [action.text, ...action.text.split(/['"]/), ...values] : [];
+    const text = action.isPowerShell ? action.text.replaceAll('\\', '/') : action.text;
+    const texts = isUnseen ? [text, ...text.split(/['"]/), ...values] : [];
     const commands = isSpeltOut && words ? values.map((value) => filledCommand(words, value)) : [];
     return [
       settled,
@@ -152,7 +154,8 @@ export class Unknowns {
     ];
   }
 
-  #settleFile(given: FileUse, { origin, text }: Action): FileUse[] {
+  #settleFile(given: FileUse, action: Action): FileUse[] {
+    const { origin, text } = action;
     const folders = this.foldersFor(given.folders);
     const file = given.folders ? given : { ...given, folders, isMentioned: folders.length > 1 };
     const { access, below, skips, guessed, into } = file;
@@ -161,7 +164,7 @@ export class Unknowns {
     const name = word.text.slice(word.text.lastIndexOf('/') + 1);
     const isAnyName = hasGap(name) && name.replace(GAPS, '') === '';
     const comesFromValue =
-      /[$`…]/.test(text) && !(isAnyName && (this.#usesComputed(text) || name.length > 1));
+      /[$`…]/.test(text) && !(isAnyName && (this.#usesComputed(action) || name.length > 1));
     const isFollowed = hasGap(word.text) ? comesFromValue : !isKnown(word);
     if (!isFollowed && origin === undefined && !guessed) return [file];
     // Most scripts find their own folder with `pwd`. They may search it, but hardly copy or move it.
@@ -176,7 +179,9 @@ export class Unknowns {
           mentioned({ text: each.text }, folders, like),
           ...(each.glob ? [mentioned(each, folders, like)] : []),
         ]),
-      ...(isAnyName ? this.#listedFor(file) : [mentioned({ text: glob, glob }, folders, like)]),
+      ...(isAnyName
+        ? this.#listedFor(file)
+        : [mentioned({ text: glob, glob, isLoose: word.isLoose }, folders, like)]),
     ];
   }
 

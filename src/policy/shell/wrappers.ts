@@ -11,6 +11,7 @@ import {
 } from './effects.js';
 import { find } from './find.js';
 import { type Arguments, argumentReader } from './options.js';
+import { powerShellProgram } from './powershell-program.js';
 import { filledIn, mayBeOption, maySplit, UNKNOWN_WORD, UNKNOWN_WORDS } from './words.js';
 
 /** A program that starts its operands. An option that is not listed might take one of them as its value. */
@@ -112,11 +113,12 @@ export const WRAPPERS: [string, ProgramAnalyser][] = byProgram({
     return { files: guessing(args), runs: [args.slice(start < 0 ? args.length : start)] };
   },
   find,
+  'pwsh powershell': powerShellProgram,
   bash: (args) => shell(args, true),
   'sh dash ash ksh zsh': (args) => shell(args, false),
   'su runuser pkexec sg chroot nsenter unshare bwrap setpriv prlimit setarch fakeroot systemd-run': () =>
     STARTS_OTHERS,
   'watch parallel script strace ltrace gdb at batch tmux screen entr hyperfine caffeinate': () =>
     STARTS_OTHERS,
-  'fish csh tcsh mksh rbash pwsh powershell cmd noglob nocorrect repeat': () => STARTS_OTHERS,
+  'fish csh tcsh mksh rbash cmd wsl noglob nocorrect repeat': () => STARTS_OTHERS,
 });
