@@ -41,6 +41,8 @@ export interface FileUse {
   readonly below?: 'all' | 'visible';
   /** Which of the entries below it a search passes over. */
   readonly skips?: (name: string, isFolder: boolean) => boolean;
+  /** It counts only where this path is no folder. */
+  readonly unlessFolder?: string;
   /** An argument that need not be a file at all. It counts only if it spells a denied path. */
   readonly guessed?: boolean;
   /** A script names it, or a variable may. A rule that it matches might apply, no more. */

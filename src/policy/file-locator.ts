@@ -91,11 +91,12 @@ export class FileLocator {
     return folders.length > 0 && (this.named(use)?.every(isInOne) ?? false);
   }
 
-  #findNamed({ word, folders, guessed, into }: FileUse): Location[] | undefined {
+  #findNamed({ word, folders, guessed, into, unlessFolder }: FileUse): Location[] | undefined {
     const starts = isAbsolute(word.text) && isAbsolute(into ?? '/') ? [''] : folders;
     if (!starts || hasGap(word.text) || (!guessed && --this.#entriesLeft < 0)) return undefined;
     const found: Location[] = [];
     for (const start of starts) {
+      if (unlessFolder && this.list(joined(start, unlessFolder))?.length) continue;
       const paths =
         word.glob === undefined ? [joined(start, word.text)] : this.#expand(start, word.glob, word.isLoose);
       // A pattern that matches nothing now may match what the line itself creates. Only `*.log` and the like is judged as it is written.

@@ -118,7 +118,7 @@ function children(given: Given): Reading {
       skips(name, isFolder) || (!isFolder && !matches(name.toLowerCase()));
     return [
       { word, below: 'all', skips },
-      { word: pathWord(folder || '.', given.home), below: 'all', skips: isElse },
+      { word: pathWord(folder || '.', given.home), below: 'all', skips: isElse, unlessFolder: word.text },
     ];
   });
   const listed = reading(given, bound.has('name') ? SOME_TEXT : { ...UNKNOWN, items }, places);

@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import { ANY_TEXT, ANY_WORDS, type FileUse, hasGap, type Word } from '../action.js';
 
 /** Files that a cmdlet has listed, and that a later one may use. */
-export type Item = Pick<FileUse, 'word' | 'below' | 'skips'>;
+export type Item = Pick<FileUse, 'word' | 'below' | 'skips' | 'unlessFolder'>;
 
 /** What an expression or a command gives, as far as the line shows. */
 export interface Value {

@@ -252,7 +252,7 @@ export class Line {
 
   #placed(files: readonly FileArgument[], folders: Folders): FileUse[] {
     const placed: FileUse[] = [];
-    for (const { word, access, below, guessed, into, skips, git } of files) {
+    for (const { word, access, below, guessed, into, skips, unlessFolder, git } of files) {
       const isInput = INPUT.test(word.text);
       if (word.text === '' || NO_FILE.test(word.text) || (isInput && access === 'read')) continue;
       // Writing to the input by its name writes to whichever file was opened as the input.
@@ -264,6 +264,7 @@ export class Line {
         guessed,
         into,
         skips,
+        unlessFolder,
         git: git && { ...git, home: this.home },
       });
     }
