@@ -3,7 +3,7 @@ import type { ToolCall } from '../policy/types.js';
 import { formatAsPermission, type HookPayload, valueAt } from './hook-protocol.js';
 import { listVersionedPlugins } from './installed-plugins.js';
 import type { ClientPlaces, ClientProfile, HookHandler, InstalledHook, SettingsReader } from './profile.js';
-import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
+import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT, SYSTEM_SHELL } from './tools.js';
 
 const FOLDER = '.codex';
 const SKILLS = '.agents/skills';
@@ -59,7 +59,7 @@ export const CODEX = {
     canAsk: false,
     formatVerdict: formatAsPermission,
     toolMap: {
-      Bash: { kind: 'shell', reads: true },
+      Bash: { ...SYSTEM_SHELL, reads: true },
       apply_patch: APPLY_PATCH,
       view_image: { kind: 'read' },
       spawn_agent: { kind: 'agent', field: 'agent_type' },
@@ -112,7 +112,9 @@ function normalizeInput(input: HookPayload, { projectFolders }: ClientPlaces): H
 
 /** Codex reads files only through its shell. */
 function shellCall(command: string, path: string): ToolCall {
-  return { tool: 'Bash', input: { command: `${command} ${path.replace(/[^\w./~*-]/gu, '\\$&')}` } };
+  const escaped = SYSTEM_SHELL.dialect === 'bash' ? '\\$&' : '`$&';
+  const word = path.replace(/[^\w./~*-]/gu, escaped);
+  return { tool: 'Bash', input: { command: `${command} ${word}` } };
 }
 
 function findObstacles({ path, isShared, handlers }: InstalledHook, settings: SettingsReader): string[] {

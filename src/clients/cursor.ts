@@ -1,7 +1,7 @@
 import { isRecord } from '../core/records.js';
 import { asText, type HookPayload } from './hook-protocol.js';
 import type { ClientProfile } from './profile.js';
-import { EDITING_TOOLS } from './tools.js';
+import { EDITING_TOOLS, SYSTEM_SHELL } from './tools.js';
 
 const FOLDER = '.cursor';
 const SUBAGENTS = `${FOLDER}/agents`;
@@ -39,7 +39,7 @@ export const CURSOR = {
       agent_message: reason,
     }),
     toolMap: {
-      Shell: { kind: 'shell', cwdField: 'working_directory' },
+      Shell: { ...SYSTEM_SHELL, cwdField: 'working_directory' },
       Write: { kind: 'write', as: EDITING_TOOLS },
       Delete: { kind: 'write', as: EDITING_TOOLS },
     },

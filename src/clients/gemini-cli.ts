@@ -10,7 +10,7 @@ import type {
   SubagentFile,
   SubagentProblem,
 } from './profile.js';
-import { DELEGATING_TOOLS, INERT } from './tools.js';
+import { DELEGATING_TOOLS, INERT, SYSTEM_SHELL } from './tools.js';
 
 const FOLDER = '.gemini';
 const SHARED_SKILLS = '.agents/skills';
@@ -90,7 +90,7 @@ export const GEMINI_CLI = {
       grep_search: { kind: 'search', field: 'dir_path' },
       write_file: { kind: 'write' },
       replace: { kind: 'write' },
-      run_shell_command: { kind: 'shell', cwdField: 'dir_path' },
+      run_shell_command: { ...SYSTEM_SHELL, cwdField: 'dir_path' },
       web_fetch: {
         kind: 'fetch',
         field: ({ url, prompt }) => `${url ?? ''} ${prompt}`.match(/[a-z]{1,20}:\/\/\S+/gi),

@@ -3,7 +3,7 @@ import { isInside } from '../core/paths.js';
 import { asText, formatAsPermission, type HookPayload } from './hook-protocol.js';
 import { findPluginsInPlace, listAtDepth } from './installed-plugins.js';
 import type { ClientPlaces, ClientProfile, InstalledHook, PluginFolder, SettingsReader } from './profile.js';
-import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
+import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT, SYSTEM_SHELL } from './tools.js';
 
 const FOLDER = '.copilot';
 const SHARED_SKILLS = ['.agents/skills', '.claude/skills'];
@@ -63,6 +63,7 @@ export const GITHUB_COPILOT = {
     canAsk: true,
     formatVerdict: formatAsPermission,
     toolMap: {
+      Bash: SYSTEM_SHELL,
       apply_patch: { ...APPLY_PATCH, as: EDITING_TOOLS },
       Grep: { kind: 'search', field: ({ paths, path }) => paths ?? path, globField: 'glob' },
       Glob: { kind: 'list', field: ({ paths, path }) => paths ?? path },
@@ -78,7 +79,7 @@ export const GITHUB_COPILOT = {
     // biome-ignore format: a word list reads better packed
     housekeepingTools: [
       'read_bash', 'stop_bash', 'list_bash', 'read_agent', 'list_agents', 'report_intent', 'task_complete',
-      'exit_plan_mode',
+      'exit_plan_mode', 'read_powershell', 'stop_powershell', 'list_powershell',
     ],
     exampleCalls: {
       apply_patch: (path) => ({ tool: 'apply_patch', input: { command: examplePatch(path) } }),

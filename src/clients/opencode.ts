@@ -2,7 +2,7 @@ import { isRecord } from '../core/records.js';
 import { asText, formatAsDecision, type HookPayload } from './hook-protocol.js';
 import { opencodePlugin } from './opencode-plugin.js';
 import type { ClientProfile, SubagentFile, SubagentProblem } from './profile.js';
-import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT } from './tools.js';
+import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT, SYSTEM_SHELL } from './tools.js';
 
 const PROJECT_FOLDER = '.opencode';
 const USER_FOLDER = '.config/opencode';
@@ -64,7 +64,12 @@ export const OPENCODE = {
     toolMap: {
       list: { kind: 'list' },
       apply_patch: APPLY_PATCH,
-      bash: { kind: 'shell', cwdField: 'workdir' },
+      // It runs the shell that `$SHELL` names, as in Git Bash, before it looks for PowerShell.
+      bash: {
+        ...SYSTEM_SHELL,
+        ...(/\b(?:ba|z)?sh(?:\.exe)?$/i.test(process.env.SHELL ?? '') && { dialect: 'bash' }),
+        cwdField: 'workdir',
+      },
       lsp: INERT,
       question: INERT,
     },

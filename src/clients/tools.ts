@@ -9,6 +9,12 @@ export const DELEGATING_TOOLS: readonly string[] = ['Agent', 'Task'];
 
 export const INERT: ToolMapping = { kind: 'inert' };
 
+/** The one shell tool of most clients runs PowerShell on Windows, whatever it is called. */
+export const SYSTEM_SHELL: ToolMapping = {
+  kind: 'shell',
+  dialect: process.platform === 'win32' ? 'powershell' : 'bash',
+};
+
 const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):([^\n]*)/gm;
 
 /** The patch tool of OpenAI's models, which several clients offer. */

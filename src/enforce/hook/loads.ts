@@ -13,7 +13,7 @@ import { clientTool, findTouchedFiles, type HookContext } from './context.js';
 import { handover, type LogEvent } from './logged-session.js';
 import type { ClientSkill } from './read-skill.js';
 
-const SHOWS_NO_TEXT = /^(ls|wc|stat|test|file|du) [^;&|$`<\n]*$/;
+const SHOWS_NO_TEXT = /^(ls|wc|stat|test|file|du|dir|gci|Get-(Child)?Item) [^;&|$`<(\n]*$/i;
 const SKILL_PATH = /skills[\\/]([\w.-]+)[\\/]SKILL\.md/gi;
 
 /** The user has sent a message: the skills' restrictions end, and the skills that the message calls are loaded. */
