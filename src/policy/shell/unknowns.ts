@@ -166,7 +166,8 @@ export class Unknowns {
     const comesFromValue =
       /[$`…]/.test(text) && !(isAnyName && (this.#usesComputed(action) || name.length > 1));
     const isFollowed = hasGap(word.text) ? comesFromValue : !isKnown(word);
-    if (!isFollowed && origin === undefined && !guessed) return [file];
+    // A name that cannot be known stays a doubt, whichever folder it is in.
+    if (!isFollowed && origin === undefined && !guessed) return [hasGap(word.text) ? given : file];
     // Most scripts find their own folder with `pwd`. They may search it, but hardly copy or move it.
     const isLikely = (each: Word): boolean =>
       origin === undefined || skips !== undefined || !/^[./]+$/.test(each.text);
