@@ -29,6 +29,9 @@ const FIND_LAUNCHER =
   "const f=process.argv[1],p=require('path'),has=(d,n)=>require('fs').existsSync(p.join(d,n));let d=process.cwd();" +
   "while((has(d,f)||has(d,'.git')||d==p.dirname(d))==false)d=p.dirname(d);import(require('url').pathToFileURL(p.join(d,f)))";
 
+/** Bash and PowerShell escape an apostrophe differently, but read such a word alike in double quotes. */
+const NEEDS_DOUBLE_QUOTES = /^(?=.*')[^"“-„$`\\]*$/s;
+
 const SHELL_PART =
   /"(?:[^"\\]|\\.)*"|\\.|'[^']*'|\$\{(?:CLAUDE_)?(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}/gs;
 const OWN_VARIABLE = /\$\{(?:CLAUDE_)?(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}/g;
@@ -143,7 +146,7 @@ export class Launcher {
   /** One entry for an event runs all of the plugin's hooks for it. `toTimeout` gives seconds in the client's unit. */
   hookEntries(path: string, events: Events, toTimeout: (seconds: number) => number): EntryOutput[] {
     const start = this.#start
-      .map((word) => (word === FIND_LAUNCHER ? `"${word}"` : shellWord(word)))
+      .map((word) => (NEEDS_DOUBLE_QUOTES.test(word) ? `"${word}"` : shellWord(word)))
       .join(' ');
     const { hooks } = this.#programs;
     return [...new Set(hooks.map(({ event }) => event))].map((event) => {

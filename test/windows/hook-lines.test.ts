@@ -70,21 +70,24 @@ test.each([[[]], [['--global']]])("a plugin's hook line runs its hook, with %j",
     '.claude-plugin/plugin.json': JSON.stringify({ name: 'kit' }),
     'skills/a/SKILL.md': skillText('a'),
     'hooks/hooks.json': JSON.stringify({
-      hooks: { UserPromptSubmit: hook('cat'), PreToolUse: hook('echo no >&2; exit 2') },
+      hooks: { PreToolUse: hook('cat >&2; exit 2') },
     }),
   });
   const home = join(tempDir(), "Zoë's home");
   fs.mkdirSync(home);
   const own = makeProject({ 'sub/a': '' }, { home });
-  await own.ok('add', source, '--plugin', 'kit', '-a', 'codex', '-y', ...flags);
+  await own.ok('add', source, '--plugin', 'kit', '--accept', 'plugin:kit', '-a', 'codex', '-y', ...flags);
   const { hooks } = JSON.parse(
     fs.readFileSync(join(flags.length > 0 ? own.home : own.dir, '.codex/hooks.json'), 'utf8'),
   );
-  const run = (hook_event_name) =>
-    runPowerShell(['-Command', hooks[hook_event_name][0].hooks[0].command], {
-      cwd: own.path('sub'),
-      input: JSON.stringify({ hook_event_name, tool_name: 'Bash', prompt: 'some words' }),
-      env: { HOME: own.home, PATH: `${join(tools, 'node')}:/usr/bin:/bin` },
-    });
-  console.log(hooks.PreToolUse[0].hooks[0].command, await run('UserPromptSubmit'), await run('PreToolUse'));
+  const { stdout } = await runPowerShell(['-Command', hooks.PreToolUse[0].hooks[0].command], {
+    cwd: own.path('sub'),
+    input: JSON.stringify({
+      hook_event_name: 'PreToolUse',
+      tool_name: 'Bash',
+      tool_input: { command: 'some words' },
+    }),
+    env: { HOME: own.home, PATH: `${join(tools, 'node')}:/usr/bin:/bin` },
+  });
+  expect(JSON.parse(stdout)).toEqual({ decision: 'block', reason: expect.stringContaining('some words') });
 });
