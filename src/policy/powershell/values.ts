@@ -13,6 +13,8 @@ export interface Value {
   /** Its elements are surely strings or numbers, and no files. */
   readonly isText?: boolean;
   readonly isBlock?: boolean;
+  /** It is a variable that the line has not set, so a program may get no argument for it. */
+  readonly mayBeUnset?: boolean;
   /** It is written without quotes, so its wildcards may be expanded for a program. */
   readonly isBare?: boolean;
   /** The variables that fill its gaps. `COMPUTED` stands for anything else that does. */

@@ -24,6 +24,8 @@ export class Variables {
   /** The variables of the loops that are being read. */
   readonly #looping = new Map<string | undefined, Value | undefined>();
 
+  readonly #assigned = new Set<string>();
+
   constructor(line: Line) {
     this.#line = line;
     line.trace?.unknowns.binds(COMPUTED, 'any');
@@ -41,7 +43,8 @@ export class Variables {
     if (key === '$psscriptroot' && trace?.origin) return literal(trace.origin.replace(/\/[^/]*$/, ''));
     const { items, isText = key[0] !== '$' } = this.#looping.get(key) ?? {};
     const variables = SET_BY_THE_SHELL.test(key) ? [COMPUTED] : [key, written.replace(/^.*:|\}$/g, '')];
-    return { texts: [key[0] === '$' ? ANY_WORDS : ANY_TEXT], items, isText, variables };
+    const mayBeUnset = !this.#assigned.has(key) && !this.#looping.get(key);
+    return { texts: [key[0] === '$' ? ANY_WORDS : ANY_TEXT], items, isText, variables, mayBeUnset };
   }
 
   /** Reads the body of a loop, in which the variable holds each element of `value`. */
@@ -62,6 +65,7 @@ export class Variables {
     else if (key[0] !== '$')
       line.assigns(`${key}=${value.texts.join(' ').replace(/\p{Cc}/gu, '…')}`, key, true);
     if (key === undefined) return;
+    this.#assigned.add(key);
     if (this.#looping.get(key)) this.#looping.set(key, UNKNOWN);
     const unknowns = line.trace?.unknowns;
     if (!unknowns) return;
