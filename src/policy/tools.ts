@@ -92,10 +92,11 @@ export function toolLookup(own: Readonly<Record<string, ToolMapping>> = {}): Too
       );
     }
     const { as = KINDS[mapping.kind].as ?? [], field = KINDS[mapping.kind].field } = mapping;
-    const names = [name, as, mapping.dialect === 'powershell' ? 'PowerShell' : []]
+    const { dialect = /^(?:powershell|pwsh)$/i.test(name) ? 'powershell' : undefined } = mapping;
+    const names = [name, as, dialect === 'powershell' ? 'PowerShell' : []]
       .flat()
       .map((each) => each.toLowerCase());
-    tools.set(name.toLowerCase(), { ...mapping, field, name, names });
+    tools.set(name.toLowerCase(), { ...mapping, dialect, field, name, names });
   }
   return (name) => tools.get(name.toLowerCase()) ?? { name, names: [name.toLowerCase()] };
 }

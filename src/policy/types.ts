@@ -77,7 +77,7 @@ export interface ToolMapping {
   readonly cwdField?: string;
   /** For a search: the argument with a glob, such as `*.ts`, that it keeps to. */
   readonly globField?: string;
-  /** For a shell. Default: `bash`. */
+  /** For a shell. Default: `bash`, unless the tool is called `PowerShell` or `pwsh`. */
   readonly dialect?: Dialect;
   /** For a shell that is the only way to read: its read-only commands count as `Read`. */
   readonly reads?: boolean;

@@ -21,7 +21,7 @@ const GRAMMAR = {
     Get-Content ®  gc ®  cat ®  type ®  GET-CONTENT -pa ®  gc -LiteralPath ®  gc -lp:®  gc –Path ®  gc -Raw ®  gc -Tot 1 ®  gc -Force -- ®  content ®
     Microsoft.PowerShell.Management\Get-Content ®  gc * -Force -Include ®  sls . ®  Select-String -Path ® -Patt .  sls -InputObject ® .  sls -Path ® .
     gci ® | gc  gci -Force | sls .  gci -r | sls .  gci ® -Recurse -Force | sls .  gci -r -fo -Filter *.md | sls .  gci -fo -Exclude .env | gc  gi -Force ® | gc
-    gci -fo -r ® | % { gc ¢_ }  gci ® -fo | ? Length | select -First 9 | gc  gci ® | % { gc ¢_.FullName }  gci -fo | % OpenText | % ReadToEnd
+    gci -Filter ® -fo | gc  gci docs -Filter ../* -fo | gc  gci -fo -r ® | % { gc ¢_ }  gci ® -fo | ? Length | select -First 9 | gc  gci ® | % { gc ¢_.FullName }  gci -fo | % OpenText | % ReadToEnd
     echo ® | % { gc ¢_ }  echo 1 | select @{n='Path';e={'.env'}} | gc  Import-Csv ® -Header h  echo ® -ov f  gc ® | sls .  head ®  grep -r . ®
     Set-Content © x  ac -Value x ©  Set-Content -Pa © -Va x  echo x | Out-File ©  echo x | Tee-Object -f ©  echo x > ©  clc ©  ri ©  rm ©  del -fo ©
     echo © | ri  gci *.txt | ri  gci *.txt | % Delete  gci *.txt | Set-Content -Value x  cpi a.txt ©  Copy-Item -Dest © a.txt  mi © moved  ren © moved

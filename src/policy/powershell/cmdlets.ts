@@ -100,7 +100,7 @@ function writing(given: Given, items = pathsOf(given), isDeep = false): Reading 
 function children(given: Given): Reading {
   const { bound } = given;
   const places = pathsOf(given, HERE);
-  const isDeep = bound.has('recurse') || bound.has('depth');
+  const isDeep = bound.has('recurse') || bound.has('depth') || !!bound.get('filter')?.texts.some(hasGap);
   const filters =
     (bound.get('filter') ?? (isDeep && !bound.has('literalpath') ? bound.get('include') : undefined))
       ?.texts ?? [];

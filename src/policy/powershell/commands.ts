@@ -101,7 +101,10 @@ function speltOut(bound: Bound | undefined, home: string): Word[][] {
 }
 
 function runCmdlet(call: Call, cmdlet: Cmdlet, bound: Bound | undefined, line: Line): Result {
-  const reading: Reading = bound ? cmdlet.read({ bound, input: call.input, home: line.home }) : UNBOUND;
+  // A filter with a folder in it leads away from the path.
+  const isPlain = !bound?.get('filter')?.texts.some((text) => /[\\/]/.test(text));
+  const reading: Reading =
+    bound && isPlain ? cmdlet.read({ bound, input: call.input, home: line.home }) : UNBOUND;
   const args = call.args.flatMap(({ parameter, value }): Word[] => [
     ...(parameter ? [{ text: parameter.replace(/:$/, '') }] : []),
     ...(value?.texts.map((text) => ({ text: portablePath(text, line.home) })) ?? []),
@@ -163,7 +166,7 @@ function runProgram(call: Call, line: Line, mayBeCmdlet: boolean, alias?: Cmdlet
     return { output: UNKNOWN };
   }
   const isOnPath = !path.includes('/') && !hasGap(path);
-  const program = { text: isOnPath && ON_WINDOWS ? programName(path) : path };
+  const program = { text: isOnPath && ON_WINDOWS ? path.toLowerCase() : path };
   const args = programArguments(call, line.home);
   const variables = [...variablesOf(call), ...(name.variables ?? [])];
   const spellings = alias && { same: [], alike: spellingsOf(alias.names, args), inFull: [] };
