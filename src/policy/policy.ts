@@ -37,6 +37,13 @@ type Options = PolicyOptions &
 /** The bash parser takes longer to load than all else that a hook does. */
 let shell: typeof import('./shell/analyse.js') | undefined;
 
+/** Runs `work`, which analyses a call of the tool, with the parsers that it needs. */
+async function withParsers<Result>({ kind }: Tool, work: () => Result): Promise<Result> {
+  if (kind !== 'shell') return work();
+  shell ??= await import('./shell/analyse.js');
+  return shell.withReaders(work);
+}
+
 /** A policy that sees files only through `resolver`. It throws on a rule that cannot be read. */
 export function buildPolicy(options: Options): Policy {
   const { cwd, resolver, uncovered = 'ask', unseen = 'ask' } = options;
@@ -141,9 +148,8 @@ export function buildPolicy(options: Options): Policy {
       const hasNothingToCheck =
         !hasRules && !guard && !active.some(({ narrows, declared }) => narrows || declared.length > 0);
       if (hasNothingToCheck) return judge(inForce, lineOf(tool, call));
-      shell ??= await import('./shell/analyse.js');
     }
-    let decision = judgeCall(inForce, tool, call);
+    let decision = await withParsers(tool, () => judgeCall(inForce, tool, call));
     for (const restriction of tool.kind ? [] : active) {
       const alone: RulesInForce = {
         ...inForce,
@@ -155,8 +161,8 @@ export function buildPolicy(options: Options): Policy {
         dirs: [],
       };
       for (const kind of kindsPresumedBy(restriction, tool)) {
-        if (kind === 'shell') shell ??= await import('./shell/analyse.js');
-        decision = stricter(decision, judgeCall(alone, presumed(tool, kind), call));
+        const asKind = presumed(tool, kind);
+        decision = stricter(decision, await withParsers(asKind, () => judgeCall(alone, asKind, call)));
       }
     }
     return decision;
@@ -195,10 +201,10 @@ export function buildPolicy(options: Options): Policy {
   async function filesOf(call: ToolCall): Promise<string[]> {
     const tool = toolNamed(call.tool);
     if (tool.kind === 'search' || tool.kind === 'list') return [];
-    if (tool.kind === 'shell') shell ??= await import('./shell/analyse.js');
     const locator = new FileLocator(resolver);
     try {
-      const files = actionsOf(tool, call).flatMap((action) => action.files.filter(({ guessed }) => !guessed));
+      const actions = await withParsers(tool, () => actionsOf(tool, call));
+      const files = actions.flatMap((action) => action.files.filter(({ guessed }) => !guessed));
       return [...new Set(files.flatMap((file) => locator.named(file) ?? []).map(({ path }) => path))];
     } catch (error) {
       if (hasCode(error, 'limit-exceeded')) return [];
@@ -209,11 +215,9 @@ export function buildPolicy(options: Options): Policy {
   async function changes(call: ToolCall, paths: readonly string[]): Promise<boolean> {
     const tool = toolNamed(call.tool);
     if (paths.length === 0) return false;
-    if (tool.kind === 'shell') shell ??= await import('./shell/analyse.js');
     try {
-      const writes = actionsOf(tool, call).flatMap(({ files }) =>
-        files.filter(({ access }) => access === 'write'),
-      );
+      const actions = await withParsers(tool, () => actionsOf(tool, call));
+      const writes = actions.flatMap(({ files }) => files.filter(({ access }) => access === 'write'));
       return (
         writes.length > 0 && reaches(writes, insideAny(paths.map(place)), new FileLocator(resolver)) === true
       );

@@ -64,7 +64,7 @@ export function portablePath(text: string, home: string): string {
 }
 
 /** A word whose wildcards are PowerShell's. Its `[…]` and escapes differ from bash's, so they leave it unknown. */
-export function wildcardWord(text: string): Word {
+function wildcardWord(text: string): Word {
   if (/[[`]/.test(text)) return { text: ANY_TEXT };
   return { text, glob: /[*?]/.test(text) ? text : undefined, isLoose: true };
 }

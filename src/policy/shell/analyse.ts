@@ -1,6 +1,5 @@
 import { checkLimit } from '../../core/limits.js';
 import type { Action } from '../action.js';
-import { readPowerShell } from '../powershell/syntax.js';
 import type { Dialect } from '../types.js';
 import { Line } from './line.js';
 import { readScript } from './syntax.js';
@@ -11,7 +10,28 @@ import { TooMuchToFollow } from './unknowns.js';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL = /[\0-\x02\x7f]/;
 
-const READERS = { bash: readScript, powershell: readPowerShell };
+class ReaderNotLoaded extends Error {}
+
+const READERS: Record<Dialect, typeof readScript> = {
+  bash: readScript,
+  powershell(): void {
+    throw new ReaderNotLoaded();
+  },
+};
+
+/**
+ * Every use of `analyse` goes through here. Loading PowerShell's reader would add a twentieth to a hook's time for
+ * bash, and only the analysis shows whether a line or its scripts hold any, so `work` is then run again.
+ */
+export async function withReaders<Result>(work: () => Result): Promise<Result> {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof ReaderNotLoaded)) throw error;
+    READERS.powershell = (await import('../powershell/syntax.js')).readPowerShell;
+    return work();
+  }
+}
 
 /**
  * All that a shell line, or a list of a command's words, can do. Throws `limit-exceeded` past a limit.
