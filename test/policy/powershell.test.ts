@@ -70,6 +70,7 @@ test.each(lines`
   .\tools\fine.ps1 -Name y
   pwsh -NoProfile -ExecutionPolicy Bypass -File tools\fine.ps1
   npm install @types/node
+  & $magick identify a.jpg
   Invoke-WebRequest https://example.com/a.zip -OutFile a.zip; Expand-Archive a.zip out
 `)('a standing policy leaves %s', async (command) => {
   expect(await standing.decide(powerShell(command))).toSatisfy(isLeft);

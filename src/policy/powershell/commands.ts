@@ -159,8 +159,8 @@ function asOldWindowsPasses(args: readonly Word[]): Word[] {
 function runProgram(call: Call, line: Line, mayBeCmdlet: boolean, alias?: Cmdlet): Result {
   const { text, name, input } = call;
   const path = portablePath(name.texts.join(' '), line.home);
-  const isOwn = name.variables?.some((each) => each === COMPUTED || each[0] === '$');
-  // A variable may hold a cmdlet's name or a script block, and `&` expands wildcards in a name.
+  const isOwn = name.variables?.some((each) => each === COMPUTED || (each[0] === '$' && !name.mayBeUnset));
+  // A variable of the line's own may hold a cmdlet's name or a script block, and `&` expands wildcards in a name.
   if ((hasGap(programName(path)) && isOwn) || /[*?[]/.test(path) || path === '') {
     line.doubt(text, 'which program it runs is not known beforehand');
     return { output: UNKNOWN };
