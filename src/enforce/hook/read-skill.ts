@@ -15,7 +15,11 @@ export interface ClientSkill {
   /** With `context: fork`, the type of subagent that runs it. */
   readonly fork?: string;
   /** Its text, if that holds commands that run as it loads. */
-  readonly template?: { readonly body: string; readonly arguments: readonly string[] };
+  readonly template?: {
+    readonly body: string;
+    readonly arguments: readonly string[];
+    readonly isPowerShell: boolean;
+  };
   /** What its folder is called, after its plugin's name if it has one. */
   readonly installedName?: string;
   /** What the setting `restrict` adds. */
@@ -53,7 +57,9 @@ export function readSkillFile(path: string): ClientSkill {
   const fork = fields?.text('context') === 'fork' ? (fields.text('agent') ?? 'general-purpose') : undefined;
   const body = document?.body ?? text;
   const names = fields?.text('arguments')?.match(/\w[\w-]*/g) ?? [];
-  const template = findLoadCommands(body).length > 0 ? { body, arguments: [...names] } : undefined;
+  const isPowerShell = fields?.text('shell')?.trim().toLowerCase() === 'powershell';
+  const template =
+    findLoadCommands(body).length > 0 ? { body, arguments: [...names], isPowerShell } : undefined;
   return {
     path,
     restriction: restrictionOf({ name, dir, ...restrictions }),

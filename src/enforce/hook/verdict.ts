@@ -82,7 +82,8 @@ export async function judgeLoadCommands(
     // Few skills have such commands, and what fills them in is slow to load.
     const { fillLoadCommands } = await import('./load-commands.js');
     for (const command of fillLoadCommands(skill, context)) {
-      const asCall = { ...context, event: { ...event, tool: 'Bash', input: { command } } };
+      const tool = skill.template?.isPowerShell ? 'PowerShell' : 'Bash';
+      const asCall = { ...context, event: { ...event, tool, input: { command } } };
       if (mode === 'watch') {
         const counted = session.counted();
         await watchCall(asCall, [...active.filter(({ name }) => counted.has(name)), skill.restriction]);

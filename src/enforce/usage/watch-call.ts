@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { GitView } from '../../disk/git-view.js';
-import { analyse } from '../../policy/shell/analyse.js';
+import { analyse, withReaders } from '../../policy/shell/analyse.js';
 import { fieldOf, toolActions } from '../../policy/tools.js';
 import type { Restriction } from '../../policy/types.js';
 import { clientTool, createHookPolicy, type HookContext, toolCallIn, toolMappings } from '../hook/context.js';
@@ -39,7 +39,9 @@ async function findCoveringRules(context: HookContext, skill: Restriction): Prom
   const folder = resolve(policy.cwd, event.cwd ?? '.', typeof given === 'string' ? given : '.');
   const actions =
     tool.kind === 'shell'
-      ? analyse(fieldOf(tool, event.input), folder, places.home)
+      ? await withReaders(() =>
+          analyse(fieldOf(tool, event.input), folder, places.home, undefined, tool.dialect),
+        )
       : toolActions(tool, event.input, folder, places.home);
   const writer = new RuleWriter(policy.cwd, skill, new GitView(places.env));
   for (const rules of writer.candidates(tool, toolName, actions)) {
