@@ -1,7 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
-/** Each tries hundreds of cases against a real program or disk, which takes too long for every run. */
-const EXHAUSTIVE = ['test/manager/{faults,model,power-cut}.test.ts', 'test/**/real-bash.test.ts'];
+/** Each tries many cases against real programs or a real disk, which takes too long for every run. */
+const EXHAUSTIVE = [
+  'test/manager/{faults,model,no-links,power-cut}.test.ts',
+  'test/policy/real-bash.test.ts',
+  'test/sources/partial-fetch.test.ts',
+];
 
 export default defineConfig({
   test: {

@@ -51,7 +51,7 @@ function folded(text: string): string {
   return (/^[ -~]*$/.test(text) ? text : text.normalize()).toLowerCase();
 }
 
-/** In a deny list, `secrets/**` is a folder of that name at any depth. */
+/** In a deny list, `secrets/**` is a folder of that name at any depth in the project. */
 export function deniedNames(glob: string): string[] {
   return namesOfGlob(glob.replace(/^(?!\.\.?\/)([^/]+)\/\*\*$/, '$1'));
 }
@@ -72,10 +72,13 @@ export function deniedPaths(pattern: string, { root, home }: Anchors, locator: F
     if (!floats) return anchored;
     const matches = compileNames(names.map(folded));
     const fixedName = folded(names.find((name) => !hasWildcard(name)) ?? '');
-    // The folders above the project are left out, or `build` would deny all of /build/project.
-    const anywhere: PathTest = (path) =>
-      path.includes(fixedName) &&
-      matches((pathBelow(roots[0] ?? '', path) ?? pathBelow(roots[1] ?? '', path) ?? path).split('/'));
+    const reachesOutside = namesOfGlob(glob)[0] === '**';
+    const anywhere: PathTest = (path) => {
+      if (!path.includes(fixedName)) return false;
+      // The folders above the project are left out, or `build` would deny all of /build/project.
+      const below = pathBelow(roots[0] ?? '', path) ?? pathBelow(roots[1] ?? '', path);
+      return (below !== undefined || reachesOutside) && matches((below ?? path).split('/'));
+    };
     return [anywhere, ...anchored];
   });
   const test: PathTest = (path) => {

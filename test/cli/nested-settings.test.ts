@@ -22,7 +22,7 @@ describe.each(Object.keys(DIALECTS))('%s', (client) => {
 
   test("a package's settings add to the root's policy, whose paths start from the root", async () => {
     const { root, web } = monorepo(
-      { policy: { deny: ['Read(.env)', 'Bash(git push:*)', 'Write(docs/**)'] } },
+      { policy: { deny: ['Read(.env)', 'Bash(git push:*)', 'Write(/docs/**)'] } },
       { policy: { allow: ['Read'], deny: ['Write(dist/**)'] } },
     );
     const { verdicts } = converse(web, client);

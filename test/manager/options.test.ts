@@ -4,7 +4,7 @@ import * as manager from '../../src/manager.js';
 /** What each function takes before its options. */
 const LEADING = {
   ...Object.fromEntries(
-    'add listSource patch show removeRegistry scaffold validate pack sign approveSkill removeTrust'
+    'add listSource patch show removeRegistry scaffold validate pack sign approveSkill removeTrust proposeRestriction writeRestriction'
       .split(' ')
       .map((name) => [name, ['x']]),
   ),
