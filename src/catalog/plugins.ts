@@ -13,11 +13,11 @@ import {
   readPluginFolder,
   withRootExpanded,
 } from '../items/plugin.js';
+import { readSettingsFile } from '../project/inherited-settings.js';
 import type { Section } from '../project/lockfile.js';
 import { readLockfileOf } from '../project/parse-lockfile.js';
 import type { Places } from '../project/places.js';
 import { type Scope, scopesInReach } from '../project/scope.js';
-import { readSettings } from '../project/settings.js';
 import { sharedFileTest } from './resources.js';
 import type { PluginPlace } from './types.js';
 
@@ -35,7 +35,7 @@ export function findPlugins(places: Places, diagnostics: Diagnostic[]): FoundPlu
   for (const scope of scopesInReach(places).filter((each) => existsSync(pluginsFolder(each)))) {
     let disabled: readonly string[] = [];
     reporting(scope.settingsPath, [], () => {
-      disabled = readSettings(scope).disabled ?? [];
+      disabled = readSettingsFile(scope, () => undefined).settings.disabled ?? [];
     });
     for (const plugin of readPluginsIn(scope, pluginsFolder(scope), diagnostics)) {
       const { name, dir } = plugin;

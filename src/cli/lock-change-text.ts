@@ -1,5 +1,6 @@
-import type { BaseDiffResult, LockChange } from '../manager/commands/diff/diff-base.js';
-import type { LockEntry } from '../project/lock-entry.js';
+import type { BaseDiffResult } from '../manager/commands/diff/diff-base.js';
+import type { LockChange } from '../manager/commands/diff/lock-change.js';
+import type { Origin } from '../project/lock-entry.js';
 import type { Footprint } from '../review/footprint.js';
 import { diffLines, statText } from './diff-text.js';
 import { footprintLines, widenedLines } from './footprint-text.js';
@@ -40,11 +41,12 @@ export function overviewLines(results: readonly LockChange[]): string[] {
 /** Where an item comes from, and its change of footprint. */
 export function detailLines(row: LockChange): string[] {
   const { oldLock, newLock, oldFootprint, newFootprint, compareUrl, reasons, widened, error } = row;
-  const place = (lock: LockEntry): string => `${originLabel(lock)}${lock.path ? ` at ${lock.path}` : ''}`;
+  const place = (lock: Origin): string => `${originLabel(lock)}${lock.path ? ` at ${lock.path}` : ''}`;
   const patch = oldLock?.patch_digest !== newLock?.patch_digest && describePatch(row);
+  const [from, to] = [oldLock ?? row.oldPin, newLock ?? row.newPin];
   const facts = {
-    from: oldLock && place(oldLock),
-    to: newLock && place(newLock),
+    from: from && place(from),
+    to: to && place(to),
     patch,
     entry: row.stat?.files === 0 && describeFields(row),
     compare: compareUrl,

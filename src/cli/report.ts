@@ -1,9 +1,8 @@
 import { sep } from 'node:path';
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
-import type { Item } from '../items/kinds.js';
 import { DEFAULT_KIND } from '../items/kinds.js';
+import type { RowSubject } from '../manager/bases/base-row.js';
 import type { FileChange, Outcome } from '../manager/change.js';
-import type { Available } from '../manager/commands/add/choose.js';
 import type { Failure } from '../manager/errors.js';
 import type { InProject } from '../manager/recursive.js';
 import type { Origin } from '../project/lock-entry.js';
@@ -16,7 +15,7 @@ import { paint, printable, type Style } from './terminal.js';
 const STATUS_STYLES: readonly [Style, RegExp][] = [
   ['dim', /^(unchanged|missing-lock|skipped-no-lockfile|disabled|unlocked)$/],
   ['red', /error|conflict|orphaned|missing/],
-  ['yellow', /modified|out.of.date|review|unpinned/],
+  ['yellow', /modified|out.of.date|review|held|unpinned/],
 ];
 
 const VERBS: Readonly<Record<string, string>> = {
@@ -44,12 +43,12 @@ export function statusCell(status: string): Cell {
   return { text: status, style: STATUS_STYLES.find(([, pattern]) => pattern.test(status))?.[0] ?? 'green' };
 }
 
-export function itemLabel({ kind, name }: Pick<Available, 'kind' | 'name'>): string {
+export function itemLabel({ kind, name }: RowSubject): string {
   return kind === DEFAULT_KIND ? name : `${name} (${kind})`;
 }
 
 /** Such as `3 skills` or, for several kinds, `3 items`. */
-export function countOfItems(items: readonly Item[]): string {
+export function countOfItems(items: readonly RowSubject[]): string {
   const [kind, ...others] = new Set(items.map((item) => item.kind));
   return countOf(items.length, kind && others.length === 0 ? kind : 'item');
 }
@@ -62,7 +61,7 @@ export function originLabel({ source_type, source, ref, ref_type, commit, versio
   return `${place}${ref && ref_type !== 'commit' ? `#${ref}` : ''}${pin ? ` (${pin})` : ''}`;
 }
 
-type StatusRow = Item & { readonly status: string };
+type StatusRow = RowSubject & { readonly status: string };
 
 /** A table of status, name and remark, with any further lines under each row. */
 export function printRows<Row extends StatusRow>(

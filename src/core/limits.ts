@@ -12,6 +12,7 @@ const LIMITS = {
   downloadBytes: { most: 512 * MIB, words: '512 MiB for one download' },
   shellBytes: { most: MIB, words: '1 MiB for a shell line' },
   shellDepth: { most: 100, words: '100 levels of nesting in a shell line' },
+  bases: { most: 100, words: '100 bases, counting each way to one' },
   catalogSkills: { most: 100_000, words: '100,000 skills in a catalog' },
 } as const;
 

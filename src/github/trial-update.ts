@@ -5,7 +5,6 @@ import { SkillkeepError } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
 import { findRepository } from '../disk/git-view.js';
 import { sha256 } from '../disk/tree.js';
-import { qualifiedName } from '../items/names.js';
 import { type BaseDiffResult, diffBase } from '../manager/commands/diff/diff-base.js';
 import { install } from '../manager/commands/install.js';
 import { type Updated, type UpdateOptions, update } from '../manager/commands/update/update.js';
@@ -89,7 +88,7 @@ function readHead({ git, scope }: Layout): { repository: string; baseBranch: str
 function withNeeds(review: BaseDiffResult, updates: readonly Updated[]): BaseDiffResult {
   const results = review.results
     .map((row) => {
-      const { widened = [] } = updates.find((each) => qualifiedName(each) === qualifiedName(row)) ?? {};
+      const { widened = [] } = updates.find((each) => each.kind === row.kind && each.name === row.name) ?? {};
       const needs = widened.filter(({ kind }) => kind === 'needs');
       return {
         ...row,

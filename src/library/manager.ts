@@ -51,7 +51,7 @@ export const install: typeof unchecked.install = checked(
   'install',
   unchecked.install,
   {},
-  { ...CHANGE, clients: TEXTS, merge: FLAG, force: FLAG, recursive: FLAG, gitHooks: FLAG },
+  { ...CHANGE, ...CONSENT, clients: TEXTS, merge: FLAG, force: FLAG, recursive: FLAG, gitHooks: FLAG },
 );
 
 export const update: typeof unchecked.update = checked(

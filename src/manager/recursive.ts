@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { diagnosticFromError } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { findNestedProjects } from '../project/nested-projects.js';
+import { findBasesNamed } from './bases/accepted.js';
 import type { Outcome } from './change.js';
 import { findBySource } from './installed/by-source.js';
 import { InstalledScope } from './installed/installed-scope.js';
@@ -93,9 +94,11 @@ function withFullPaths({ names, source, accept }: Words, cwd: string): Words {
 function findShare({ names, source, accept }: Words, where: ScopeOptions): Words {
   if (!names?.length && !accept?.length && source === undefined) return {};
   const installed = new InstalledScope(Layout.of(where));
-  const isSource = (typed: string): boolean => findBySource(installed, typed).length > 0;
+  const isBase = (typed: string): boolean =>
+    findBasesNamed(typed, installed.settings.extends ?? [], installed.layout).length > 0;
+  const isSource = (typed: string): boolean => isBase(typed) || findBySource(installed, typed).length > 0;
   return {
-    names: names?.filter((typed) => installed.find(typed)),
+    names: names?.filter((typed) => installed.find(typed) || isBase(typed)),
     source: source !== undefined && isSource(source) ? source : undefined,
     accept: accept?.filter((typed) => installed.find(typed) || isSource(typed)),
   };

@@ -4,20 +4,19 @@ import { foldersUpward } from '../disk/paths.js';
 import { findInMainCheckout } from '../disk/worktrees.js';
 import type { SkillLimits } from '../format/skill.js';
 import type { PolicyOptions } from '../policy/types.js';
+import type { SettingsFile } from './inherited-settings.js';
+import { readSettingsFile, withBases } from './inherited-settings.js';
+import type { LockedBases } from './locked-bases.js';
 import type { Places } from './places.js';
-import { projectScopeAt, type Scope, scopesInReach, userScope } from './scope.js';
+import { projectScope, projectScopeAt, type Scope, scopesInReach, userScope } from './scope.js';
 import { parseLimits, readSettings, type Settings } from './settings.js';
-
-/** One skillkeep.json, and the scope that it belongs to. */
-export interface SettingsFile {
-  readonly scope: Scope;
-  readonly settings: Settings;
-}
 
 export interface RestrictEntry {
   readonly name: string;
   readonly limits: SkillLimits;
   readonly scope: Scope;
+  /** The base that has it, if the scope's own file does not. */
+  readonly base?: string;
 }
 
 /** What all the settings files in reach say together. Restrictions add up, and only the user's own file grants. */
@@ -38,6 +37,8 @@ export interface EffectiveSettings {
 interface ReadOptions {
   /** The settings of the user's scope, which no project's reach. */
   readonly global?: boolean;
+  /** In place of the bases that the nearest project's lockfile has. */
+  readonly bases?: LockedBases;
   /** Given a file that cannot be read, which then counts as empty. Without it, such a file is an error. */
   readonly onError?: (error: unknown, path: string) => void;
 }
@@ -47,16 +48,18 @@ const STICKY = 0o1000;
 /** The settings that hold in the working folder. */
 export function readEffectiveSettings(
   places: Places,
-  { global, onError }: ReadOptions = {},
+  { global, bases, onError }: ReadOptions = {},
 ): EffectiveSettings {
   const scopes = global ? [userScope(places)] : scopesInReach(places);
   const readFile = (scope: Scope): SettingsFile => {
     try {
-      return { scope, settings: readSettings(scope) };
+      if (bases && scope.lockfilePath === projectScope(places)?.lockfilePath)
+        return withBases(scope, readSettings(scope), bases);
+      return readSettingsFile(scope, onError && ((error) => onError(error, scope.settingsPath)));
     } catch (error) {
       if (!onError) throw error;
       onError(error, scope.settingsPath);
-      return { scope, settings: {} };
+      return withBases(scope, {});
     }
   };
   const files = scopes.map(readFile);
@@ -84,23 +87,33 @@ export function readEffectiveSettings(
     cwd: scope.root,
     ...rulesOf(settings),
   }));
+  // A base's rules hold from the root of the project that extends it, out of reach of that project's `!` exceptions.
+  const extending = [...projects, ...outerFiles].filter((file) => file.bases.length > 0);
+  const ofBases = extending.flatMap((file) =>
+    file.bases.map(({ rules }) => ({ cwd: file.scope.root, ...rulesOf(rules) })),
+  );
+  inherited.push(...new Map(ofBases.map((each) => [JSON.stringify(each), each])).values());
   // The user's rules hold from each project's root, so that a nested project cannot move them. They are lists of
   // their own, so that no project's `!` exception reaches them.
   const roots = user.policy ? new Set([cwd, ...inherited.map((each) => each.cwd)]) : [];
   for (const root of roots) inherited.push({ cwd: root, ...rulesOf(user) });
   const distinct = new Map([...files, ...outerFiles].map((file) => [file.scope.settingsPath, file]));
-  const restrict = [...distinct.values()].flatMap(({ scope, settings }) =>
-    Object.entries(settings.restrict ?? {}).map(([name, written]) => ({
-      name,
-      limits: parseLimits(written),
-      scope,
-    })),
+  const restrict = [...distinct.values()].flatMap(({ scope, settings, bases }) =>
+    [{ rules: settings, name: undefined }, ...bases].flatMap(({ rules, name: base }) =>
+      Object.entries(rules.restrict ?? {}).map(([name, written]) => ({
+        name,
+        limits: parseLimits(written),
+        scope,
+        base,
+      })),
+    ),
   );
   const hasRestrictingRules =
     restrict.length > 0 || [own, ...inherited].some(({ ask, deny }) => ask.length + deny.length > 0);
   const guard = hasRestrictingRules
     ? [
         ...[...scopes, ...outerScopes].map(({ settingsPath }) => settingsPath),
+        ...extending.map(({ scope }) => scope.lockfilePath),
         places.stateDir,
         ...hookFiles(places),
       ]

@@ -8,6 +8,8 @@ import type { KnownFiles } from '../items/item-folder.js';
 import type { Item } from '../items/kinds.js';
 import { DEFAULT_KIND, ITEM_KINDS, isFolderKind, KINDS } from '../items/kinds.js';
 import { parseTypedName, qualifiedName } from '../items/names.js';
+import type { LockedBases } from './locked-bases.js';
+import { BasesSchema } from './locked-bases.js';
 import { HOST_RECORDS_NAME } from './places.js';
 
 /** Beside the skills, so on their file system, but where no client looks. */
@@ -36,6 +38,7 @@ const StateSchema = v.object({
   version: v.literal(1),
   clients: v.array(v.string()),
   items: v.record(v.string(), RecordSchema),
+  bases: v.optional(BasesSchema),
 });
 
 /** One item as this checkout last installed it. */
@@ -47,6 +50,7 @@ export interface InstallState {
   readonly clients: readonly string[];
   /** By qualified name. */
   readonly items: Readonly<Record<string, InstallRecord>>;
+  readonly bases?: LockedBases;
 }
 
 /** Without a state, every copy that differs from the lockfile counts as edited, so losing it loses nothing. */
@@ -58,11 +62,11 @@ export function readInstallState(path: string): InstallState {
   }
 }
 
-export function formatInstallState({ clients, items }: InstallState): string {
+export function formatInstallState({ clients, items, bases }: InstallState): string {
   const sorted = Object.keys(items).sort();
   // Parsing puts the keys in the schema's order, so that equal states have equal text.
   const records = Object.fromEntries(sorted.map((name) => [name, v.parse(RecordSchema, items[name])]));
-  return JSON.stringify({ version: 1, clients, items: records });
+  return JSON.stringify({ version: 1, clients, items: records, bases });
 }
 
 export function recordedItems({ items }: InstallState): Item[] {

@@ -54,10 +54,7 @@ const paths = v.optional(v.array(v.string()));
 const flag = v.optional(v.boolean());
 const digest = v.pipe(v.string(), v.regex(/^sha256:[0-9a-f]{64}$/, 'It is not "sha256:" and 64 hex digits'));
 
-/** In the order that the lockfile has them. */
-const FIELDS = {
-  name: v.string(),
-  renamed_from: text,
+export const ORIGIN_FIELDS = {
   source_type: v.string(),
   source: v.string(),
   ref: text,
@@ -69,6 +66,13 @@ const FIELDS = {
   url: text,
   digest: v.optional(digest),
   path: text,
+} satisfies Record<keyof Origin, v.GenericSchema>;
+
+/** In the order that the lockfile has them. */
+const FIELDS = {
+  name: v.string(),
+  renamed_from: text,
+  ...ORIGIN_FIELDS,
   hash: digest,
   executables: paths,
   includes: paths,

@@ -2,12 +2,15 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { compareText } from '../core/order.js';
 import { ITEM_KINDS, type Item, type ItemKind, KINDS } from '../items/kinds.js';
 import { formatEntry, type LockEntry } from './lock-entry.js';
+import type { LockedBases } from './locked-bases.js';
+import { BASES_VERSION } from './locked-bases.js';
 import type { WholeSource } from './whole-source.js';
 import { formatWholeSources, SOURCES_VERSION } from './whole-source.js';
 
 /** The highest version that this skillkeep can write. */
 export const LOCKFILE_VERSION: number = Math.max(
   SOURCES_VERSION,
+  BASES_VERSION,
   ...ITEM_KINDS.map((kind) => KINDS[kind].lockfileVersion),
 );
 
@@ -20,6 +23,7 @@ export interface Lockfile extends Sections {
   readonly version: number;
   /** The sources that were added whole. */
   readonly sources?: readonly WholeSource[];
+  readonly bases?: LockedBases;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -48,17 +52,20 @@ export function lockedItems(lockfile: Sections): Item[] {
 }
 
 /** The same entries always give the same text, in the lowest version that has their sections. */
-export function formatLockfile(sections: Sections & Pick<Lockfile, 'sources'>): string {
+export function formatLockfile(sections: Sections & Pick<Lockfile, 'sources' | 'bases'>): string {
+  const hasBases = Object.keys(sections.bases ?? {}).length > 0;
   const { sources = [] } = sections;
   const used = ITEM_KINDS.map((kind) => KINDS[kind]).filter(
     ({ section }) => section === REQUIRED_SECTION || Object.keys(sections[section]).length > 0,
   );
   const version = Math.max(
     sources.length > 0 ? SOURCES_VERSION : 1,
+    hasBases ? BASES_VERSION : 1,
     ...used.map(({ lockfileVersion }) => lockfileVersion),
   );
   const parts = [
     `  "version": ${version}`,
+    ...(hasBases ? [`  "bases": ${JSON.stringify(sections.bases, null, 2).replaceAll('\n', '\n  ')}`] : []),
     ...used.map(({ section }) => formatSection(section, sections[section])),
     ...(sources.length > 0 ? [`  "sources": ${formatWholeSources(sources).replaceAll('\n', '\n  ')}`] : []),
   ];

@@ -67,6 +67,17 @@ export function mergeLockfiles(sides: ConflictSides, scope: Scope): MergedLockfi
     else clashes.push(item.name);
     return kept;
   };
+  // Bases are pinned together with their items, so the sides cannot be mixed.
+  const [ourBases, theirBases, oldBases] = [ours, theirs, base].map((side) => canonicalJson(side?.bases));
+  const bases = ourBases === oldBases ? theirs.bases : ours.bases;
+  if (new Set([ourBases, theirBases, oldBases]).size === 3) {
+    const message = `The two sides of the merge pin different bases. ${path} was left untouched.`;
+    throw new SkillkeepError(
+      'lockfile-conflict',
+      message,
+      `Keep one side, and run ${commandIn(scope, 'update')}.`,
+    );
+  }
   const sections = makeSections((section, kind) => {
     const names = [...new Set([...Object.keys(ours[section]), ...Object.keys(theirs[section])])];
     const entries = names.flatMap((name) => mergeEntry({ kind, name }) ?? []);
@@ -85,7 +96,7 @@ export function mergeLockfiles(sides: ConflictSides, scope: Scope): MergedLockfi
     hint: 'Stage it with "git add".',
   };
   const sources = mergeWholeSources(ours.sources ?? [], theirs.sources ?? []);
-  return { lockfile: { version, ...sections, sources, diagnostics: [note] }, disputes };
+  return { lockfile: { version, ...sections, sources, bases, diagnostics: [note] }, disputes };
 }
 
 function isSameVersion(a: LockEntry | undefined, b: LockEntry | undefined): boolean {

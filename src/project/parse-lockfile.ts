@@ -9,6 +9,7 @@ import { checkShape } from '../format/shape.js';
 import { ITEM_KINDS, KINDS } from '../items/kinds.js';
 import type { LockEntry } from './lock-entry.js';
 import { EntrySchema } from './lock-entry.js';
+import { BasesSectionSchema } from './locked-bases.js';
 import type { Section } from './lockfile.js';
 import {
   EMPTY_LOCKFILE,
@@ -70,7 +71,16 @@ export function parseLockfile(content: string, scope: Scope): Lockfile {
   const sources = isNewer
     ? v.parse(v.fallback(SourcesSchema, {}), json)
     : checkShape(SourcesSchema, json, place);
-  return { version, ...makeSections((name) => read(sections[name] ?? {})), ...sources, diagnostics };
+  const bases = isNewer
+    ? v.parse(v.fallback(BasesSectionSchema, {}), json)
+    : checkShape(BasesSectionSchema, json, place);
+  return {
+    version,
+    ...makeSections((name) => read(sections[name] ?? {})),
+    ...sources,
+    ...bases,
+    diagnostics,
+  };
 }
 
 /** Reads a scope's lockfile. A missing one is empty. */

@@ -15,7 +15,7 @@ export interface Restrict {
 
 const NO_TOOLS: SkillLimits = { disallowedTools: ['*'] };
 
-/** A file with `restrict` that cannot be read may name any skill, so until it is mended every skill gets no tools. */
+/** A file with `restrict` or a base that cannot be read may name any skill, so until it is mended every skill gets no tools. */
 export function readRestrict(places: Places): Restrict {
   const unreadable: string[] = [];
   const { restrict: entries } = readEffectiveSettings(places, {
@@ -34,7 +34,7 @@ export function readRestrict(places: Places): Restrict {
 
 function mayHoldRestrict(path: string): boolean {
   try {
-    return /\brestrict\b/.test(readTextIfExists(path) ?? '');
+    return /\b(?:restrict|extends)\b/.test(readTextIfExists(path) ?? '');
   } catch {
     return true;
   }
@@ -44,14 +44,14 @@ export function isFor({ name }: RestrictEntry, names: Names): boolean {
   return isNamedInSettings(name, 'skill', names);
 }
 
-/** A misspelt entry restricts nothing. One in the user's own file may be meant for another project's skill. */
-export function unmatchedEntry({ name, scope }: RestrictEntry, known: readonly string[]): Diagnostic {
+/** A misspelt entry restricts nothing. One in the user's own file or a base may be meant for another project's skill. */
+export function unmatchedEntry({ name, scope, base }: RestrictEntry, known: readonly string[]): Diagnostic {
   const prefixed = known.find((each) => each.endsWith(`:${name}`));
   const guess = prefixed ? `Did you mean "${prefixed}"? ` : didYouMean(name, known);
   return {
     code: 'unknown-restrict',
-    severity: scope.name === 'user' && !guess ? 'info' : 'warning',
-    message: `"restrict" lists "${name}", which is the name of no skill here, so it restricts nothing.`,
+    severity: (scope.name === 'user' || base) && !guess ? 'info' : 'warning',
+    message: `"restrict"${base ? ` of the base ${base}` : ''} lists "${name}", which is the name of no skill here, so it restricts nothing.`,
     path: scope.settingsPath,
     hint: `${guess}Correct it, or remove it.`,
   };

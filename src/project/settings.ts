@@ -10,6 +10,7 @@ import type { Scope } from './scope.js';
 
 /** The content of skillkeep.json. The schema below says what each key means. */
 export interface Settings {
+  readonly extends?: readonly string[];
   readonly clients?: readonly string[];
   readonly disabled?: readonly string[];
   readonly registries?: Readonly<Record<string, string>>;
@@ -52,11 +53,26 @@ const LIMITS = v.strictObject({
   ),
 });
 
+/** Messages and the lockfile repeat a base's text, so it must hold no password. */
+const BASE_PATTERN = /^(?![\w+]+:\/\/[^/@]*:[^/]*@|(?:git\+)?https?:\/\/[^/]*@)\S/;
 const HOST_PATTERN = /^(?:\*\.)?[^\s*/:@.][^\s*/:@]*$/;
 
 /** Unknown keys are errors, since a misspelt `deny` would deny nothing. */
 export const SettingsSchema = v.strictObject({
   $schema: v.optional(v.string()),
+  extends: v.optional(
+    v.pipe(
+      v.array(
+        v.pipe(
+          v.string(),
+          v.regex(BASE_PATTERN, 'Write a repository, such as acme/base, without credentials'),
+        ),
+      ),
+      v.description(
+        'Repositories of skillkeep projects, whose locked items and rules this project inherits.',
+      ),
+    ),
+  ),
   clients: words('The clients to install for, such as "claude-code". Without it, they are detected.'),
   disabled: words('Skills that no client or session is shown.'),
   registries: wordMap('Names for sources that can be browsed offline. "official" cannot be redefined.'),

@@ -39,16 +39,19 @@ function covers(pattern: string, address: string): boolean {
     .every((part, at) => at < segments.length && compileStars(part)(segments[at] ?? ''));
 }
 
-/** Every settings file with a list must allow the source. `root` is what a relative source starts from. */
+/** Every settings file and base with a list must allow the source. `root` is what a relative source starts from. */
 export function checkAllowed(origin: Origin, root: string, { files }: EffectiveSettings): void {
   if (origin.source_type === 'bundled') return;
-  for (const { scope, settings } of files) {
+  for (const { scope, settings, bases } of files) {
     const address = sourceAddress(scope.name === 'project' ? seenFrom(scope.root, origin, root) : origin);
     const shorthand = address.replace(/^github\.com\//, '');
     const isCovered = (pattern: string): boolean =>
       covers(pattern, address) || (/^[\w-]+\/./.test(pattern) && covers(pattern.toLowerCase(), shorthand));
-    if (settings.allowedSources?.some(isCovered) ?? true) continue;
-    const message = `The source ${address} is not allowed by ${scope.settingsPath}.`;
+    // What a base locks from its own folders comes from its repository, which its list need not name.
+    const isOwn = (base: Origin): boolean => !!origin.commit && sourceAddress(base) === sourceAddress(origin);
+    const base = bases.find((each) => !(each.rules.allowedSources?.some(isCovered) ?? true) && !isOwn(each));
+    if (!base && (settings.allowedSources?.some(isCovered) ?? true)) continue;
+    const message = `The source ${address} is not allowed by ${base ? `the base ${base.name}` : scope.settingsPath}.`;
     const hint = `To use it, add "${address}" to "allowedSources" there.`;
     throw new SkillkeepError('source-not-allowed', message, hint);
   }

@@ -37,7 +37,7 @@ export class Fetcher implements SourceContext {
   readonly onProgress?: (activity: string) => void;
   readonly inTurn: SourceContext['inTurn'] = pLimit(MOST_TRANSFERS_AT_ONCE);
   readonly #done = new Map<string, Promise<unknown>>();
-  #settings: EffectiveSettings;
+  #settings: EffectiveSettings | undefined;
 
   constructor(places: Places, scope: Scope, { fetch, signal, onProgress }: NetworkOptions) {
     this.places = places;
@@ -46,13 +46,17 @@ export class Fetcher implements SourceContext {
     this.fetch = fetch;
     this.signal = signal;
     this.onProgress = onProgress;
-    this.#settings = this.#readSettings();
   }
 
   /** Forgets what sources and settings have said, since another process may have acted on newer answers. */
   startOver(): void {
     this.#done.clear();
-    this.#settings = this.#readSettings();
+    this.#settings = undefined;
+  }
+
+  /** For a change that alters which settings hold. */
+  judgeBy(settings: EffectiveSettings): void {
+    this.#settings = settings;
   }
 
   once<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
@@ -67,6 +71,7 @@ export class Fetcher implements SourceContext {
   }
 
   checkAllowed(origin: Origin): void {
+    this.#settings ??= readEffectiveSettings(this.places, { global: this.scope.name === 'user' });
     checkAllowed(origin, this.scope.root, this.#settings);
   }
 
@@ -78,10 +83,6 @@ export class Fetcher implements SourceContext {
   /** The locator for the newest version: pinned, if the source can tell without a download. */
   async newest({ commit, digest, version, url, ...unpinned }: Locator): Promise<Locator> {
     return (await this.#sourceOf(unpinned)).peek?.(unpinned, this) ?? unpinned;
-  }
-
-  #readSettings(): EffectiveSettings {
-    return readEffectiveSettings(this.places, { global: this.scope.name === 'user' });
   }
 
   /** Tries each kind that the URL could be. If none fits, the likeliest kind's failure is the one to report. */

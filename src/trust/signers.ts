@@ -3,8 +3,11 @@ import { hashTree, type Tree } from '../disk/tree.js';
 import type { Item } from '../items/kinds.js';
 import { isFolderKind } from '../items/kinds.js';
 import { typedName } from '../items/names.js';
-import type { EffectiveSettings, SettingsFile } from '../project/effective-settings.js';
+import type { EffectiveSettings } from '../project/effective-settings.js';
+import type { SettingsFile } from '../project/inherited-settings.js';
 import type { LockEntry } from '../project/lock-entry.js';
+import type { BaseRules } from '../project/locked-bases.js';
+import { allBases } from '../project/locked-bases.js';
 import type { Scope } from '../project/scope.js';
 import { commandIn } from '../project/scope.js';
 import { publisherWith } from './publishers.js';
@@ -25,13 +28,22 @@ export function checkSignature(
   const key = verifySignature(upstreamName, upstream);
   if (previous?.signer && previous.signer !== key?.fingerprint)
     throw changed(item, previous.signer, key, files[0]?.scope ?? { name: 'user' });
-  const listsKey = ({ settings }: SettingsFile): boolean =>
-    !!key && publisherWith(key, settings) !== undefined;
+  const isIn = (rules: BaseRules): boolean => !!key && publisherWith(key, rules) !== undefined;
+  const listsKey = ({ settings, bases }: SettingsFile): boolean =>
+    isIn(settings) || bases.some(({ rules }) => isIn(rules));
   // A project's publishers meet neither the user's requirement nor that of a project around it.
   const unmet = files.findLast(
     ({ settings }, at) => settings.requireSignatures && !files.slice(at).some(listsKey),
   );
   if (unmet) throw required(item, key, unmet.scope.name === 'user');
+  // Nor do they meet a base's. Only its own publishers do, those of its bases, and the user's.
+  const base = files
+    .flatMap(({ bases }) => bases)
+    .find(
+      (each) =>
+        each.rules.requireSignatures && ![each, ...allBases(each.bases)].some(({ rules }) => isIn(rules)),
+    );
+  if (base && !files.slice(-1).some(listsKey)) throw required(item, key, false, base.name);
   const isListed = files.some(listsKey);
   if (!key) return { trust: 'unverified' };
   // Whoever lacks the publisher's key leaves a teammate's record of the same files as it is.
@@ -52,13 +64,26 @@ function changed(
   );
 }
 
-function required({ kind, name }: Item, key: PublicKey | undefined, byUser: boolean): SkillkeepError {
+function required(
+  { kind, name }: Item,
+  key: PublicKey | undefined,
+  byUser: boolean,
+  base?: string,
+): SkillkeepError {
   const unsigned = isFolderKind(kind) ? 'is not signed' : `is a ${kind}, which cannot be signed`;
   const fault = key ? `is signed by ${key.fingerprint}, which they do not list` : unsigned;
   const hint = key
     ? `Get the key from its publisher, and run "skillkeep trust add <publisher> <key>${byUser ? '' : ' --project'}".`
     : 'Use a signed copy, or turn off "requireSignatures".';
   const owner = byUser ? 'Your' : "The project's";
+  if (base !== undefined) {
+    const message = `The settings of the base ${base} require signatures, and "${name}" ${fault}.`;
+    return new SkillkeepError(
+      'signature-required',
+      message,
+      'Use a copy that a publisher of the base has signed.',
+    );
+  }
   return new SkillkeepError(
     'signature-required',
     `${owner} settings require signatures, and "${name}" ${fault}.`,

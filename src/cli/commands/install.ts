@@ -1,14 +1,21 @@
+import type { Item } from '../../items/kinds.js';
 import { ITEM_KINDS } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
+import type { BaseRow, WaitingBaseRow } from '../../manager/bases/base-row.js';
 import { install, type Restored } from '../../manager/commands/install.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
+import { diffLines } from '../diff-text.js';
 import type { RecursiveFlags } from '../flags.js';
 import { withRecursiveFlag } from '../flags.js';
 import { widenedLines } from '../footprint-text.js';
-import { andMore, isVerbose, print, shortPath } from '../output.js';
-import { withProgress } from '../progress.js';
-import { countOfItems, printByProject, printChanges, reportChange } from '../report.js';
+import { andMore, isVerbose, print, shortPath, tell } from '../output.js';
+import { askToAccept } from '../picker.js';
+import { clearProgress, withProgress } from '../progress.js';
+import { countOfItems, itemLabel, printByProject, printChanges, reportChange } from '../report.js';
 import { type AddFlags, runAdd, withAddFlags } from '../run-add.js';
+import { canPrompt, paint, printable } from '../terminal.js';
+
+type Row = (Omit<Restored, 'status'> | Omit<BaseRow, 'status'>) & { readonly status: string };
 
 interface InstallFlags extends AddFlags, RecursiveFlags {
   readonly gitHooks?: boolean;
@@ -17,16 +24,7 @@ interface InstallFlags extends AddFlags, RecursiveFlags {
 
 const MOST_SHOWN_OF_NEW = 8;
 const ONLY_WITHOUT_SOURCE = ['recursive', 'gitHooks', 'quiet'] as const;
-const ONLY_WITH_SOURCE = [
-  ...ITEM_KINDS,
-  'all',
-  'list',
-  'as',
-  'copy',
-  'link',
-  'acceptLoss',
-  'accept',
-] as const;
+const ONLY_WITH_SOURCE = [...ITEM_KINDS, 'all', 'list', 'as', 'copy', 'link', 'acceptLoss'] as const;
 
 export const define: DefineCommand = (command) => {
   withExamples(
@@ -49,20 +47,29 @@ export const define: DefineCommand = (command) => {
     });
 };
 
-function remarkOn({ message, error, widened, isNew }: Omit<Restored, 'status'>): string {
+function remarkOn({ message, error, widened, isNew }: Row): string {
   const asks = widened && (isNew ? 'It is new here, and asks for:' : 'It newly asks for:');
   return [message ?? error?.message, asks].filter(Boolean).join(' ');
 }
 
-/** In a fresh clone every item is new, so those lists are cut. What a pull has widened never is. */
-function newlyAskedLines(row: Omit<Restored, 'status'>): string[] {
+/** In a fresh clone every item is new, so those lists are cut. What a pull has widened never is, nor what waits for consent. */
+function newlyAskedLines(row: Row): string[] {
   const { widened = [], isNew } = row;
-  const shown = isNew && !isVerbose() ? widened.slice(0, MOST_SHOWN_OF_NEW) : widened;
+  const isCut = isNew && !isVerbose() && row.status !== 'needs-review';
+  const shown = widened.filter(({ kind }, at) => !isCut || at < MOST_SHOWN_OF_NEW || kind === 'hooks');
   const rest = widened.length - shown.length;
   return [
     ...widenedLines(shown),
-    ...(rest > 0 ? [`  ${andMore(rest, 'fact', `show ${typedName(row)}`)}`] : []),
+    ...(rest > 0 ? [`  ${andMore(rest, 'fact', `show ${typedName(row as Item)}`)}`] : []),
   ];
+}
+
+function ask(row: WaitingBaseRow): Promise<boolean> {
+  clearProgress();
+  tell([paint('bold', printable(itemLabel(row)), 'stderr'), ...widenedLines(row.widened)]);
+  return askToAccept('A base brings this, and it needs your consent.', 'the diff', () =>
+    tell(diffLines(row.diff)),
+  );
 }
 
 async function restore(flags: InstallFlags): Promise<void> {
@@ -73,9 +80,16 @@ async function restore(flags: InstallFlags): Promise<void> {
       'Run "skillkeep add <source>" with it.',
     );
   }
-  const outcome = await withProgress((onProgress) => install({ ...flags, clients: flags.agent, onProgress }));
+  const review = canPrompt() && !flags.json && !flags.dryRun && !flags.yes ? ask : undefined;
+  const outcome = await withProgress((onProgress) =>
+    install({ ...flags, clients: flags.agent, review, onProgress }),
+  );
   const { results } = outcome;
-  failIf(results.some(({ status }) => ['error', 'conflict', 'skipped-user-modified'].includes(status)));
+  failIf(
+    results.some(({ status }) =>
+      ['error', 'conflict', 'needs-review', 'skipped-user-modified'].includes(status),
+    ),
+  );
   const diagnostics = outcome.diagnostics.filter(({ code }) => !flags.quiet || code !== 'no-lockfile');
   reportChange({ ...outcome, diagnostics }, flags, () => {
     const eventful = results.filter(({ status, widened }) => status !== 'unchanged' || widened);

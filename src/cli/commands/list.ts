@@ -16,7 +16,11 @@ export const define: DefineCommand = (command) => {
     const result = await list({ global: flags.global });
     const { totalTokens, bundledTokens, diagnostics } = result;
     // A skill that does not load is reported, but a list without its lockfile is wrong.
-    failIf(diagnostics.some(({ code }) => code === 'invalid-lockfile' || code === 'lockfile-conflict'));
+    failIf(
+      diagnostics.some(({ code }) =>
+        ['invalid-lockfile', 'lockfile-conflict', 'base-not-pinned', 'base-drift'].includes(code),
+      ),
+    );
     if (flags.json) return printJson(result);
     const isBundled = ({ scope }: Listed): boolean => scope === 'bundled';
     const [skills, bundled] = [
@@ -56,12 +60,18 @@ function listing(title: string, rows: readonly (Listed | ListedSkill)[]): string
   if (rows.length === 0) return [];
   const longestName = rows.reduce((most, { name }) => Math.max(most, name.length), 0);
   const sourceColumns = Math.max(12, Math.min(widthOf('stdout') / 4, widthOf('stdout') - longestName - 30));
+  const hasBases = rows.some(({ base }) => base);
+  const place = (text = '-'): Cell => ({
+    text: cutTo(sourceColumns, text.replace(/^[a-z]+:\/\/(?=\w)/, '')),
+    style: 'dim',
+  });
   const cells = rows.map((row): Cell[] => [
     row.name,
     row.scope,
     statusCell(row.state),
     ...('tokens' in row ? [{ text: String(row.tokens), right: true }] : []),
-    { text: cutTo(sourceColumns, row.source?.replace(/^[a-z]+:\/\/(?=\w)/, '') ?? '-'), style: 'dim' },
+    place(row.source),
+    ...(hasBases ? [place(row.base)] : []),
     row.contents ? `${row.contents.join(', ')}. ${row.description}` : row.description,
   ]);
   return table([
@@ -71,6 +81,7 @@ function listing(title: string, rows: readonly (Listed | ListedSkill)[]): string
       'STATE',
       ...(rows.some((row) => 'tokens' in row) ? ['TOKENS'] : []),
       'SOURCE',
+      ...(hasBases ? ['BASE'] : []),
       'ABOUT',
     ),
     ...cells,

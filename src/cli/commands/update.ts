@@ -20,7 +20,7 @@ interface UpdateFlags extends ChangeFlags, RecursiveFlags {
 }
 
 const MOST_COMMITS_SHOWN = 5;
-const DONE: readonly Updated['status'][] = ['updated', 'merged', 'kept', 'unchanged'];
+const DONE: readonly Updated['status'][] = ['installed', 'removed', 'updated', 'merged', 'kept', 'unchanged'];
 
 export const define: DefineCommand = (command) => {
   withExamples(

@@ -29,7 +29,7 @@ export async function guardUncommitted(
   const risks = DISCARDING.filter(([, pattern]) => commands.some(({ command }) => pattern.test(command)));
   if (risks.length === 0 || verdict === 'deny' || !root) return decision;
   const paths = guarded.filter(
-    (path) => /\.(json|toml|js)$/.test(path) && isInside(root, path) && existsSync(path),
+    (path) => /\.(json|toml|js|lock)$/.test(path) && isInside(root, path) && existsSync(path),
   );
   if (paths.length === 0) return decision;
   // It loads `child_process`, which few lines need.

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { withTypedErrors } from '../../core/errors.js';
 import { entryAt, folderEntries, ifExists, removePath, renamePath, uniqueName } from '../../disk/files.js';
 import { withMutex } from '../../disk/mutex.js';
+import { allBases } from '../../project/locked-bases.js';
 import { entryIn, lockedItems } from '../../project/lockfile.js';
 import { readLockfileOf } from '../../project/parse-lockfile.js';
 import { findPlaces, type PlaceOptions, type Places } from '../../project/places.js';
@@ -80,11 +81,14 @@ function neededPaths(places: Places): Set<string> {
   const paths = scopesInReach(places).flatMap((scope) => {
     const lockfile = readLockfileOf(scope);
     const entries = lockedItems(lockfile).flatMap((item) => entryIn(lockfile, item) ?? []);
-    return entries.flatMap((entry) => [
-      treeCachePath(places.cacheDir, entry.hash),
-      treeCachePath(places.cacheDir, entry.result_hash ?? entry.hash),
-      ...(isGitOrigin(entry) ? Object.values(cachePaths(places.cacheDir, remoteUrl(entry, scope.root))) : []),
-    ]);
+    return [
+      ...entries
+        .flatMap(({ hash, result_hash = hash }) => [hash, result_hash])
+        .map((hash) => treeCachePath(places.cacheDir, hash)),
+      ...[...entries, ...allBases(lockfile.bases)]
+        .filter(isGitOrigin)
+        .flatMap((origin) => Object.values(cachePaths(places.cacheDir, remoteUrl(origin, scope.root)))),
+    ];
   });
   return new Set(paths);
 }

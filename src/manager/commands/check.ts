@@ -7,6 +7,8 @@ import { slugOf } from '../../format/names.js';
 import { isSkillFileName } from '../../format/skill.js';
 import type { Item } from '../../items/kinds.js';
 import type { LockEntry } from '../../project/lock-entry.js';
+import { baseOf } from '../../project/locked-bases.js';
+import { findBaseDrift } from '../bases/drift.js';
 import type { Copy } from '../installed/copy.js';
 import { readCopy } from '../installed/copy.js';
 import type { InstalledItem } from '../installed/installed-scope.js';
@@ -70,6 +72,7 @@ function checkScope(options: CheckOptions): Promise<CheckResult> {
       results,
       diagnostics: [
         ...installed.lockfile.diagnostics,
+        ...findBaseDrift(installed),
         ...unusedPatches(installed),
         ...findUnmatchedDisabled(installed),
         ...findUnmetNeeds(installed, items),
@@ -109,7 +112,7 @@ function checkItem(
     if (!lock) return row('missing-lock', { diskHash, message: advice });
     if (advice) return row('modified', { diskHash, state: STATES[shown], message: advice });
     const drift =
-      patchFault(installed.layout, item, lock) ??
+      patchFault(installed, item, lock) ??
       (installed.isDisabled(item)
         ? undefined
         : (clientFault(installed.layout, placements, item, lock, copy) ??
@@ -200,9 +203,10 @@ function rivalFault(
   );
 }
 
-function patchFault(layout: Layout, item: Item, lock: LockEntry): string | undefined {
+function patchFault({ layout, lockfile }: InstalledScope, item: Item, lock: LockEntry): string | undefined {
   if (isPatchInPlace(layout, item, lock)) return undefined;
-  return `${patchNotInPlace(layout, item).message} Run ${layout.command('install --merge')}.`;
+  const step = baseOf(lockfile.bases, item) ? 'install --force' : 'install --merge';
+  return `${patchNotInPlace(layout, item).message} Run ${layout.command(step)}.`;
 }
 
 /** What a client reads in place of the locked files is drift too. */

@@ -4,15 +4,21 @@ import type { Tree } from '../../disk/tree.js';
 import { hashTree } from '../../disk/tree.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item } from '../../items/kinds.js';
-import { typedName } from '../../items/names.js';
+import { qualifiedName, typedName } from '../../items/names.js';
 import { recordedItems } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import { EMPTY_LOCKFILE, LOCKFILE_VERSION, lockedItems } from '../../project/lockfile.js';
 import type { Dispute } from '../../project/merge-lockfile.js';
 import { LOCKFILE_NAME } from '../../project/places.js';
 import type { Fetcher } from '../../sources/fetcher.js';
+import { findItemsNamed } from '../bases/accepted.js';
+import type { BaseRow, WaitingBaseRow } from '../bases/base-row.js';
+import { findIgnoredDisabling } from '../bases/drift.js';
+import { planBases } from '../bases/plan-bases.js';
 import type { ChangeOptions, Outcome, Planned } from '../change.js';
 import { change } from '../change.js';
+import type { ConsentOptions } from '../consent/accept.js';
+import { askingOnce, findAccepted } from '../consent/accept.js';
 import { type PulledChange, reviewPulled } from '../consent/pulled.js';
 import type { Failure } from '../errors.js';
 import { failureOf } from '../errors.js';
@@ -38,7 +44,7 @@ import { mergeEdits, restorePatchFile } from '../plan/merge-edits.js';
 import type { InProject, RecursiveOptions } from '../recursive.js';
 import { inProjects } from '../recursive.js';
 
-export interface InstallOptions extends ChangeOptions, RecursiveOptions {
+export interface InstallOptions extends ChangeOptions, RecursiveOptions, ConsentOptions<WaitingBaseRow> {
   /** Clients to install for, from now on. */
   readonly clients?: readonly string[];
   /** Replace edited copies too. `undo` brings them back. */
@@ -65,7 +71,7 @@ export interface Restored extends Item, PulledChange, InProject {
 }
 
 export interface InstallResult extends Outcome {
-  readonly results: readonly Restored[];
+  readonly results: readonly (Restored | BaseRow)[];
 }
 
 /** What is to become of one item. One that is left as it is and has nothing to report has no row. */
@@ -77,6 +83,10 @@ interface Run {
   readonly fetcher: Fetcher;
   readonly options: InstallOptions;
   readonly disputes: readonly Dispute[];
+  /** The qualified names of the items that a change of bases has planned for. */
+  readonly settled: ReadonlySet<string>;
+  /** There was none, although this branch should have one. Its absence then unlocks nothing. */
+  readonly lacksLockfile: boolean;
 }
 
 /** Makes the scope hold exactly what is locked, except where the user has edited it. */
@@ -95,6 +105,10 @@ export function install(options: InstallOptions = {}): Promise<InstallResult> {
 
 function installScope(options: InstallOptions): Promise<InstallResult> {
   let disputes: readonly Dispute[] = [];
+  const ask = askingOnce<WaitingBaseRow>(
+    (row) => row,
+    async (row) => (await options.review?.(row)) ?? false,
+  );
   return fetching(options, (fetcher) =>
     change(options, {
       label: 'install',
@@ -104,14 +118,36 @@ function installScope(options: InstallOptions): Promise<InstallResult> {
         disputes = merged.disputes;
         return merged.lockfile;
       },
-      plan: (context) =>
-        planInstall({
-          installed: context.installed,
-          installer: new Installer(context, options.clients),
+      async plan(context): Promise<Planned<Pick<InstallResult, 'results'>>> {
+        const { rows, actions, rest, settled, accept } = await planBases(
+          context,
+          { ...options, ask },
+          fetcher,
+        );
+        const results = rows.map(({ row: { diff, ...row } }) =>
+          row.status === 'needs-review' ? { ...row, diff } : row,
+        );
+        if (!rest) return { result: { results }, actions: [...actions, ...notify(...fetcher.diagnostics)] };
+        const { installed } = rest;
+        // Only bases need consent here, but a word that means nothing is still an error.
+        const unknown = accept.filter((typed) => findItemsNamed(typed, installed).length === 0);
+        findAccepted(unknown, [], installed.layout, () => undefined);
+        const lacksLockfile = context.installed.lockfile === EMPTY_LOCKFILE && !isOnOtherBranches(installed);
+        const installer = new Installer(rest, options.clients);
+        const own = await planInstall({
+          installed,
+          installer,
           fetcher,
           options,
           disputes,
-        }),
+          settled,
+          lacksLockfile,
+        });
+        return {
+          result: { results: [...results, ...own.result.results] },
+          actions: [...actions, ...own.actions],
+        };
+      },
     }),
   );
 }
@@ -119,7 +155,7 @@ function installScope(options: InstallOptions): Promise<InstallResult> {
 async function planInstall(run: Run): Promise<Planned<{ results: Restored[] }>> {
   const { installed, fetcher, options } = run;
   const { lockfile, layout } = installed;
-  if (lockfile === EMPTY_LOCKFILE && !isOnOtherBranches(installed)) {
+  if (run.lacksLockfile && !lockfile.bases) {
     const message = 'There is no lockfile, so there is nothing to install.';
     const hint = `Start with ${layout.command('add <source>')}.`;
     const actions = notify({
@@ -133,13 +169,16 @@ async function planInstall(run: Run): Promise<Planned<{ results: Restored[] }>> 
   }
   // A newer lockfile may have entries that this skillkeep could not read, and those are not unlocked.
   const unlocked =
-    lockfile.version > LOCKFILE_VERSION
+    lockfile.version > LOCKFILE_VERSION || run.lacksLockfile
       ? []
       : recordedItems(installed.state).filter(
           (item) => !installed.entry(item) && !installed.isOtherScopes(item),
         );
+  const items = [...lockedItems(lockfile), ...unlocked].filter(
+    (item) => !run.settled.has(qualifiedName(item)),
+  );
   const rows = await Promise.all(
-    [...lockedItems(lockfile), ...unlocked].map(async (item): Promise<PlannedRow & { item: Item }> => {
+    items.map(async (item): Promise<PlannedRow & { item: Item }> => {
       try {
         const entry = installed.entry(item);
         return { item, ...(entry ? await restore(run, item, entry) : removeUnlocked(run, item)) };
@@ -165,6 +204,7 @@ async function planInstall(run: Run): Promise<Planned<{ results: Restored[] }>> 
         ...fetcher.diagnostics,
         ...(run.disputes.length > 0 ? [] : unusedPatches(installed)),
         ...findUnmatchedDisabled(installed),
+        ...findIgnoredDisabling(installed),
       ),
     ],
   };
@@ -224,7 +264,11 @@ async function restore(run: Run, item: Item, entry: LockEntry): Promise<PlannedR
   );
   if (status.state === 'locked') {
     // Where signatures are required, even a copy that is in place has its source's checked.
-    if (layout.settings.files.some(({ settings }) => settings.requireSignatures)) await fetchLocked();
+    const rules = layout.settings.files.flatMap(({ settings, bases }) => [
+      settings,
+      ...bases.map((base) => base.rules),
+    ]);
+    if (rules.some(({ requireSignatures }) => requireSignatures)) await fetchLocked();
     return {
       result: { status: 'unchanged', ...review(status.copy.tree) },
       actions: [...put(undefined), ...patch],

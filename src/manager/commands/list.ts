@@ -15,6 +15,7 @@ import type { Names } from '../../items/names.js';
 import { allNames } from '../../items/names.js';
 import { describeContents } from '../../items/plugin.js';
 import type { LockEntry } from '../../project/lock-entry.js';
+import { baseOf } from '../../project/locked-bases.js';
 import { lockedItems } from '../../project/lockfile.js';
 import { findBundledSkillsDir } from '../../project/package-files.js';
 import type { Places } from '../../project/places.js';
@@ -50,6 +51,8 @@ export interface Listed {
     | 'disabled'
     | 'error';
   readonly source?: string;
+  /** The base that brings it, as `extends` names that. */
+  readonly base?: string;
   readonly lock?: LockEntry;
 }
 
@@ -191,9 +194,7 @@ export async function listItems(
     rows[kind] = live.items
       .map((loaded) => withOwner(kind, loaded, scopes))
       .map((loaded) => rowOf(kind, loaded, (item) => stateOf(loaded, item)));
-    for (const installed of scopes.filter(
-      (each) => each.settings.disabled?.length || each.locallyDisabled.length,
-    )) {
+    for (const installed of scopes.filter((each) => each.disabled.length || each.locallyDisabled.length)) {
       const disabled = await listDisabled(installed, kind, where);
       // A catalog of given roots reads no settings, so it also has what is disabled and not moved yet.
       if (host)
@@ -214,7 +215,7 @@ export async function listItems(
   };
 }
 
-type State = Pick<Listed, 'state' | 'source' | 'lock'>;
+type State = Pick<Listed, 'state' | 'source' | 'base' | 'lock'>;
 
 function rowOf(kind: ItemKind, loaded: Loaded, stateOf: (item: Item) => State): Row {
   const item = { kind, name: basename(loaded.dir ?? loaded.path, KINDS[kind].extension) };
@@ -262,13 +263,17 @@ function readState(scope: SkillScope, place: string, item: Item, scopes: readonl
     const { state } = readStatus(installed, item);
     return {
       state: state === 'locked' ? whenLocked : state === 'stale' ? 'out-of-date' : 'modified',
-      source: lock.source,
-      lock,
+      ...provenanceOf(installed, item),
     };
   } catch {
     // `check` gives the reason.
-    return { state: 'error', source: lock.source, lock };
+    return { state: 'error', ...provenanceOf(installed, item) };
   }
+}
+
+function provenanceOf(installed: InstalledScope, item: Item): Omit<State, 'state'> {
+  const [lock, base] = [installed.entry(item), baseOf(installed.lockfile.bases, item)];
+  return { source: lock?.source, ...(base && { base: base.name }), lock };
 }
 
 async function listDisabled(installed: InstalledScope, kind: ItemKind, where: ScopeOptions): Promise<Row[]> {
@@ -278,8 +283,7 @@ async function listDisabled(installed: InstalledScope, kind: ItemKind, where: Sc
   // Until `install` has moved it, clients still load what a pulled setting disables.
   const stateOf = (item: Item): State => ({
     state: entryAt(layout.itemPath(item, false)) ? 'out-of-date' : 'disabled',
-    source: installed.entry(item)?.source,
-    lock: installed.entry(item),
+    ...provenanceOf(installed, item),
   });
   return items.flatMap((loaded) => {
     const row = rowOf(kind, loaded.tokens ? { ...loaded, tokens: 0 } : loaded, stateOf);

@@ -2,6 +2,7 @@ import { SkillkeepError } from '../../core/errors.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item } from '../../items/kinds.js';
 import { qualifiedName } from '../../items/names.js';
+import { refuseInherited } from '../bases/drift.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
 import { selectBySource } from '../installed/by-source.js';
 import type { InstalledItem, InstalledScope } from '../installed/installed-scope.js';
@@ -37,6 +38,7 @@ export function remove(names: readonly string[], options: RemoveOptions = {}): P
         ...(source === undefined ? [] : selectBySource(installed, source).map(qualifiedName)),
       ];
       const items = typed.length > 0 ? installed.select(typed) : [];
+      for (const item of items) refuseInherited(installed, item);
       const actions = items.flatMap((item) => [
         ...installer.uninstall(item, readRemovable(installed, item, force), force),
         ...dropKeptCopy(installed, item),

@@ -4,6 +4,7 @@ import type { Item } from '../../items/kinds.js';
 import { DEFAULT_KIND } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
 import { bundledSkillNames } from '../../project/package-files.js';
+import { refuseToggle } from '../bases/drift.js';
 import type { Planned } from '../change.js';
 import { type ChangeOptions, change, type Outcome } from '../change.js';
 import type { InstalledItem, InstalledScope } from '../installed/installed-scope.js';
@@ -59,6 +60,7 @@ function planToggle(
       names.map((name) => itemNamed(installed, name)).map((item) => [typedName(item), item]),
     ).values(),
   ];
+  for (const item of items) refuseToggle(installed, item, isDisabled);
   const actions = items.flatMap((item) => {
     const status = readStatus(installed, item);
     const own = status.copy

@@ -33,11 +33,13 @@ export function listTrust(options: PlaceOptions = {}): Promise<TrustList> {
     const { skills } = await loadCatalog(pickOptions(CATALOG_OPTIONS, options));
     return {
       publishers: settings.files.toReversed().flatMap((file) =>
-        publishersIn(file.settings).map(({ name, key }) => ({
-          name,
-          scope: file.scope.name,
-          fingerprint: key.fingerprint,
-        })),
+        [file.settings, ...file.bases.map(({ rules }) => rules)]
+          .flatMap((each) => publishersIn(each))
+          .map(({ name, key }) => ({
+            name,
+            scope: file.scope.name,
+            fingerprint: key.fingerprint,
+          })),
       ),
       approved: Object.entries(settings.user.approved ?? {}).map(([name, hash]) => ({ name, hash })),
       skills: skills.map((skill) => {

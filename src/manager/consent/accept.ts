@@ -106,7 +106,7 @@ function isAtPath({ ref, path = '' }: Origin, { path: wanted, refAndPath }: Loca
 }
 
 /** One spelling for a source, whether it is given as a folder, a URL or a short form. */
-function resolveAddress(origin: Origin, { scope }: Layout): string {
+export function resolveAddress(origin: Origin, { scope }: Layout): string {
   if (origin.source_type === 'local' || origin.source_type === 'link') {
     return resolveRealPath(resolve(scope.root, origin.source));
   }

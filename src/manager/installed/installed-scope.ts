@@ -21,10 +21,12 @@ import { findPluginFolders } from '../../items/plugin.js';
 import { roleByName } from '../../items/roles.js';
 import { isMeantAsItem } from '../../items/subagent-files.js';
 import { isOwnName } from '../../plugins/delivery.js';
+import { withBases } from '../../project/inherited-settings.js';
 import type { InstallRecord, InstallState } from '../../project/install-state.js';
 import { readInstallState, recordedItems } from '../../project/install-state.js';
 import { LOCAL_SETTINGS_NAME, readLocallyDisabled } from '../../project/local-settings.js';
 import type { LockEntry } from '../../project/lock-entry.js';
+import { baseOf } from '../../project/locked-bases.js';
 import type { Lockfile } from '../../project/lockfile.js';
 import { entryIn, lockedItems } from '../../project/lockfile.js';
 import { readLockfileOf } from '../../project/parse-lockfile.js';
@@ -46,6 +48,8 @@ export class InstalledScope {
   readonly lockfile: Lockfile;
   /** The scope's own file. `layout.settings` has all that hold here. */
   readonly settings: Settings;
+  /** The setting `disabled` as it holds: with the bases' entries, and without any for an item of theirs. */
+  readonly disabled: readonly string[];
   #state: InstallState | undefined;
   #otherLockfile: Lockfile | undefined;
   #locallyDisabled: readonly string[] | undefined;
@@ -54,6 +58,7 @@ export class InstalledScope {
     this.layout = layout;
     this.lockfile = lockfile;
     this.settings = readSettings(layout.scope);
+    this.disabled = withBases(layout.scope, this.settings, lockfile.bases).settings.disabled ?? [];
   }
 
   get state(): InstallState {
@@ -63,11 +68,9 @@ export class InstalledScope {
 
   /** Those that the settings of this project, or of one around it, name. Undefined if none says. */
   get chosenClients(): ClientId[] | undefined {
-    const { settings, scope } = this.layout;
+    const { scope } = this.layout;
     if (scope.isHostFolder) return [];
-    const lists = settings.files.flatMap((file) =>
-      file.scope.name === scope.name && file.settings.clients ? [file.settings.clients] : [],
-    );
+    const lists = this.layout.ownSettings.flatMap(({ clients }) => (clients ? [clients] : []));
     return lists.length > 0 ? clientsNamed(lists.flat()) : undefined;
   }
 
@@ -120,16 +123,18 @@ export class InstalledScope {
     return this.isDisabledForAll(item) || this.isDisabledLocally(item);
   }
 
-  /** A copy that git has come to track stays where it is, since git would see it move. */
+  /** A copy that git has come to track stays where it is, since git would see it move. So does a base's item. */
   isDisabledLocally(item: Item): boolean {
     const { layout } = this;
     return (
-      this.locallyDisabled.includes(typedName(item)) && !layout.git.isTracked(layout.itemPath(item, false))
+      this.locallyDisabled.includes(typedName(item)) &&
+      !baseOf(this.lockfile.bases, item) &&
+      !layout.git.isTracked(layout.itemPath(item, false))
     );
   }
 
   isDisabledForAll(item: Item): boolean {
-    return this.settings.disabled?.some((entry) => this.#means(entry, item)) ?? false;
+    return this.disabled.some((entry) => this.#means(entry, item));
   }
 
   /** The setting `disabled`, less the entries that mean these items. */

@@ -12,12 +12,15 @@ import { typedName } from '../../items/names.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
 import { readEffectiveSettings } from '../../project/effective-settings.js';
 import { INSTALL_STATE_NAME, WORK_FOLDER } from '../../project/install-state.js';
+import type { LockedBases } from '../../project/locked-bases.js';
 import type { Lockfile } from '../../project/lockfile.js';
 import { readLockfileOf } from '../../project/parse-lockfile.js';
 import type { PlaceOptions, Places } from '../../project/places.js';
 import { findPlaces } from '../../project/places.js';
 import type { Scope } from '../../project/scope.js';
-import { chooseScope, commandIn, withHostDir } from '../../project/scope.js';
+import { chooseScope, commandIn, scopesInReach, withHostDir } from '../../project/scope.js';
+import type { Settings } from '../../project/settings.js';
+import { readSettings } from '../../project/settings.js';
 
 export interface ScopeOptions extends PlaceOptions {
   /** Work on the user's skills instead of the project's. */
@@ -35,15 +38,24 @@ export interface ScopePaths {
   readonly settingsPath: string;
 }
 
+/** What a command is about to write of a project's bases. It counts in place of what is on disk. */
+interface PlannedBases {
+  readonly bases: LockedBases;
+  findPatch?(item: Item): string | undefined;
+}
+
 /** Where one scope keeps things. In a project, every path that it gives out is checked to stay inside. */
 export class Layout {
   readonly places: Places;
   readonly scope: Scope;
   readonly git: GitView;
+  readonly planned: PlannedBases | undefined;
   readonly #realPaths = new Map<string, string>();
   #settings: EffectiveSettings | undefined;
+  #ownSettings: readonly Settings[] | undefined;
 
-  constructor(places: Places, scope: Scope) {
+  constructor(places: Places, scope: Scope, planned?: PlannedBases) {
+    this.planned = planned;
     this.places = places;
     this.scope = scope;
     this.git = new GitView(places.env);
@@ -57,8 +69,19 @@ export class Layout {
 
   /** What all the settings in reach of this scope say together. */
   get settings(): EffectiveSettings {
-    this.#settings ??= readEffectiveSettings(this.places, { global: this.scope.name === 'user' });
+    this.#settings ??= readEffectiveSettings(this.places, {
+      global: this.scope.name === 'user',
+      bases: this.planned?.bases,
+    });
     return this.#settings;
+  }
+
+  /** The files of this scope and of the projects around it. Unlike `settings`, they can be read before a base is pinned. */
+  get ownSettings(): readonly Settings[] {
+    this.#ownSettings ??= scopesInReach(this.places)
+      .filter(({ name }) => name === this.scope.name)
+      .map(readSettings);
+    return this.#ownSettings;
   }
 
   get workDir(): string {

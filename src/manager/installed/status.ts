@@ -5,6 +5,7 @@ import type { Tree } from '../../disk/tree.js';
 import { executablesOf, hashTree } from '../../disk/tree.js';
 import { privatePaths } from '../../items/item-folder.js';
 import type { Item } from '../../items/kinds.js';
+import { baseOf } from '../../project/locked-bases.js';
 import type { Copy } from './copy.js';
 import { expectedOf, isAsExpected, readCopy } from './copy.js';
 import type { InstalledItem, InstalledScope } from './installed-scope.js';
@@ -150,6 +151,13 @@ export function adviceOn(
   const { layout } = installed;
   const install = layout.command('install');
   const drop = `or drop them with ${layout.command('install', undefined, '--force')}.`;
+  const base = baseOf(installed.lockfile.bases, item);
+  if (base && (state === 'edited' || state === 'diverged')) {
+    return {
+      problem: `Edited, but it comes from the base ${base.name}.`,
+      nextStep: `Make your edits there, ${drop}`,
+    };
+  }
   switch (state) {
     case 'absent':
       return { problem: 'Not installed.', nextStep: `Run ${install}.` };

@@ -21,11 +21,11 @@ export function patchDigest(patch: string): string {
 const MOST_COMMITS_SEARCHED = 30;
 
 export function readPatchFile(layout: Layout, item: Item): string | undefined {
-  return readTextIfExists(layout.resolve(layout.patchPath(item)));
+  return layout.planned?.findPatch?.(item) ?? readTextIfExists(layout.resolve(layout.patchPath(item)));
 }
 
 /** The text, if it is the patch that the entry locks, even if a checkout has given it other line ends. */
-function asLockedPatch(text: string | undefined, { patch_digest }: LockEntry): string | undefined {
+export function asLockedPatch(text: string | undefined, { patch_digest }: LockEntry): string | undefined {
   return [text, text?.replaceAll('\r\n', '\n')].find((form) => form && patchDigest(form) === patch_digest);
 }
 

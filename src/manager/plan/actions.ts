@@ -5,6 +5,7 @@ import type { Item } from '../../items/kinds.js';
 import type { EntryEdit } from '../../plugins/settings-file.js';
 import type { InstallRecord } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
+import type { LockedBases } from '../../project/locked-bases.js';
 import type { Settings } from '../../project/settings.js';
 import type { WholeSource } from '../../project/whole-source.js';
 import type { Content, Counted, Leftovers } from '../apply/steps.js';
@@ -48,6 +49,7 @@ export type PlanAction =
   /** A plugin's entry in a client's settings. */
   | { readonly type: 'set-entry'; readonly edit: EntryEdit }
   | { readonly type: 'lock'; readonly item: Item; readonly entry: LockEntry | undefined }
+  | { readonly type: 'lock-bases'; readonly bases: LockedBases }
   | { readonly type: 'lock-source'; readonly whole: WholeSource }
   /** A source has renamed the item that it called so, which is therefore not left out. */
   | { readonly type: 'forget-name'; readonly item: Item }

@@ -3,6 +3,7 @@ import { clientsNamed } from '../../clients/detect.js';
 import type { ClientId } from '../../clients/names.js';
 import { privatePaths, withFolders } from '../../items/item-folder.js';
 import type { InstallRecord } from '../../project/install-state.js';
+import { refuseInherited } from '../bases/drift.js';
 import { otherScopes } from '../errors.js';
 import { expectedOf } from '../installed/copy.js';
 import type { InstalledItem, InstalledScope } from '../installed/installed-scope.js';
@@ -45,6 +46,7 @@ export class Installer {
   install(installation: Installation, unrecorded: readonly string[] = []): PlanAction[] {
     const { item, entry, status, tree, isDisabled = this.#installed.isDisabled(item) } = installation;
     this.#layout.requireKind(item);
+    if (entry !== this.#installed.entry(item)) refuseInherited(this.#installed, item);
     const path = this.#layout.itemPath(item, isDisabled);
     const isPut = tree !== undefined || (status.copy !== undefined && status.copy.path !== path);
     const mayExposeFiles = !isDisabled && (isPut || installation.isPatched);
@@ -69,6 +71,7 @@ export class Installer {
   /** `status` is absent for an item that cannot be read, which only `force` removes. */
   uninstall(item: InstalledItem, status: InstallStatus | undefined, force: boolean): PlanAction[] {
     this.#layout.requireKind(item);
+    if (!item.strayPath) refuseInherited(this.#installed, item);
     if (this.#installed.isOtherScopes(item)) {
       if (!this.#installed.entry(item)) throw otherScopes(this.#layout, item);
       return [{ type: 'lock', item, entry: undefined }];

@@ -33,6 +33,7 @@ export function makePlan(installed: InstalledScope, actions: readonly PlanAction
   const all = <Type extends PlanAction['type']>(type: Type): ActionOf<Type>[] =>
     actions.filter((action): action is ActionOf<Type> => action.type === type);
   const { layout } = installed;
+  const pinning = all('lock-bases').at(-1);
   const writes = [
     ...all('write'),
     ...entryWrites(all('set-entry')),
@@ -41,6 +42,7 @@ export function makePlan(installed: InstalledScope, actions: readonly PlanAction
       installed,
       all('lock'),
       [...all('lock-source'), ...all('forget-name')],
+      pinning,
       all('rewrite-lockfile').length > 0,
     ),
   ];
@@ -53,7 +55,7 @@ export function makePlan(installed: InstalledScope, actions: readonly PlanAction
   const byPath = new Map(steps.map((step) => [step.path, step]));
   return {
     steps: [
-      ...stateStep(installed, all('record')),
+      ...stateStep(installed, all('record'), pinning),
       ...[...byPath.values()].filter(({ path, content }) => content || entryAt(path)),
     ],
     premises: all('rely').map(({ premise }) => premise),
@@ -134,6 +136,7 @@ function lockfileWrite(
   { layout, lockfile }: InstalledScope,
   actions: readonly ActionOf<'lock'>[],
   forSources: readonly PlanAction[],
+  pinning: ActionOf<'lock-bases'> | undefined,
   isForced: boolean,
 ): ActionOf<'write'>[] {
   const sections = makeSections((section, kind) => {
@@ -143,26 +146,33 @@ function lockfileWrite(
       changes.map(({ item, entry }) => [item.name, entry]),
     );
   });
+  const { bases } = pinning ?? lockfile;
   const before = formatLockfile(lockfile);
-  if (!isForced && forSources.length === 0 && formatLockfile({ ...lockfile, ...sections }) === before)
+  if (!isForced && forSources.length === 0 && formatLockfile({ ...lockfile, ...sections, bases }) === before)
     return [];
   const sources = nextWholeSources(lockfile, sections, forSources);
-  const text = formatLockfile({ ...sections, sources });
+  const text = formatLockfile({ ...sections, sources, bases });
   if (!isForced && text === before) return [];
   if (lockfile.version > LOCKFILE_VERSION) throw newerLockfile(lockfile.version);
   return [{ type: 'write', path: layout.scope.lockfilePath, text }];
 }
 
-function stateStep(installed: InstalledScope, actions: readonly ActionOf<'record'>[]): Step[] {
+function stateStep(
+  installed: InstalledScope,
+  actions: readonly ActionOf<'record'>[],
+  pinning: ActionOf<'lock-bases'> | undefined,
+): Step[] {
   const { state, layout } = installed;
   const items = withChanges(
     state.items,
     actions.map(({ item, record }) => [qualifiedName(item), record]),
   );
-  if (actions.length === 0 || Object.keys({ ...items, ...state.items }).length === 0) return [];
+  if (!pinning && (actions.length === 0 || Object.keys({ ...items, ...state.items }).length === 0)) return [];
+  const { bases = {} } = pinning ?? state;
   const bytes = formatInstallState({
     clients: installed.chosenClients ? state.clients : installed.clients,
     items,
+    bases: Object.keys(bases).length > 0 ? bases : undefined,
   });
   return bytes === formatInstallState(state)
     ? []

@@ -12,6 +12,7 @@ import type { LockEntry, Origin } from '../../../project/lock-entry.js';
 import type { Footprint } from '../../../review/footprint.js';
 import { treeFootprint } from '../../../review/tree-footprint.js';
 import { checkAllowed, sourceAddress } from '../../../sources/allowed.js';
+import { refuseInherited } from '../../bases/drift.js';
 import type { Planned } from '../../change.js';
 import { AlreadyInstalledError, forceHint } from '../../errors.js';
 import type { InstalledScope } from '../../installed/installed-scope.js';
@@ -184,6 +185,7 @@ function refuseToReplace(
   if (isVacant && (!previous || (isSame && !previous.patch_digest && shipsSameFiles(previous, fresh)))) {
     return;
   }
+  refuseInherited(installed, item);
   const edits = hasEdits(status) || previous?.patch_digest ? ', with your edits' : '';
   const how = previous
     ? `from ${previous.source}${previous.path ? ` at ${previous.path}` : ''}${edits}`

@@ -17,41 +17,23 @@ import { newerLockfile, readLockfileOf } from '../../../project/parse-lockfile.j
 import type { Footprint } from '../../../review/footprint.js';
 import { reviewChange } from '../../../review/review-change.js';
 import { treeFootprint } from '../../../review/tree-footprint.js';
-import type { Widening } from '../../../review/widening.js';
 import { checkAllowed, sourceAddress } from '../../../sources/allowed.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { compareUrl } from '../../../sources/git/compare-url.js';
 import type { NetworkOptions } from '../../../sources/source.js';
-import { type DiffStat, diffStat } from '../../consent/diff-stat.js';
+import { diffStat } from '../../consent/diff-stat.js';
+import { entryReasons } from '../../consent/entry-reasons.js';
 import { diffForReview } from '../../consent/review-diff.js';
-import { type Failure, failureOf } from '../../errors.js';
+import { failureOf } from '../../errors.js';
 import { fetching } from '../../fetching.js';
 import type { Layout } from '../../installed/layout.js';
 import { isPatchInPlace, patchNotInPlace } from '../../patches/patch-file.js';
 import { fetchLockedFiles, fetchToRestore } from '../../plan/locked-files.js';
 import { shipsSameFiles } from '../../plan/prepare.js';
 import type { CheckOptions } from '../check.js';
-import { Base } from './base.js';
-
-/** What became of one item of the lockfile. */
-export interface LockChange extends Item {
-  /** `repointed`: it has another source. `patched`: only its patch differs. */
-  readonly status: 'added' | 'removed' | 'repointed' | 'updated' | 'patched' | 'error';
-  /** Also true for an item that could not be reviewed. */
-  readonly needsConsent: boolean;
-  /** What its files newly ask for. */
-  readonly widened: readonly Widening[];
-  /** What else needs consent, from its entry. */
-  readonly reasons: readonly string[];
-  readonly oldLock?: LockEntry;
-  readonly newLock?: LockEntry;
-  readonly oldFootprint?: Footprint;
-  readonly newFootprint?: Footprint;
-  readonly stat?: DiffStat;
-  readonly compareUrl?: string;
-  readonly diff: string;
-  readonly error?: Failure;
-}
+import { diffBases } from './base-rows.js';
+import type { LockChange } from './lock-change.js';
+import { PastProject } from './past-project.js';
 
 export interface BaseDiffResult {
   /** The commit that `base` named. */
@@ -63,7 +45,7 @@ export interface BaseDiffResult {
 }
 
 interface Run {
-  readonly base: Base;
+  readonly base: PastProject;
   /** The change under review may have loosened the settings too, so it is judged by the old ones. */
   readonly oldSettings: Pick<EffectiveSettings, 'files'>;
   readonly layout: Layout;
@@ -78,11 +60,12 @@ export function diffBase(ref: string, options: CheckOptions & NetworkOptions): P
     if (options.global) {
       throw new SkillkeepError('usage', "--base compares a project's commits.", 'Leave out -g.');
     }
-    const base = new Base(layout, ref);
+    const base = new PastProject(layout, ref);
     // An error quotes the file that it is about, and the result may be published, so no link may lead out.
     layout.resolve(layout.scope.lockfilePath);
     const [before, after] = [base.readLockfile(), readLockfileOf(layout.scope)];
     const run = { base, oldSettings: base.readSettings(), layout, fetcher };
+    const bases = options.names?.length ? [] : await diffBases(before, after, layout, fetcher);
     const rows = await Promise.all(
       selectItems(before, after, options.names).map((item) => {
         const entries = { oldLock: entryIn(before, item), newLock: entryIn(after, item) };
@@ -93,7 +76,7 @@ export function diffBase(ref: string, options: CheckOptions & NetworkOptions): P
         });
       }),
     );
-    const results = rows
+    const results = [...bases, ...rows]
       .filter((row) => row !== undefined)
       .sort((a, b) => Number(b.needsConsent) - Number(a.needsConsent));
     // A newer lockfile may have sections that this skillkeep cannot review.
@@ -230,18 +213,16 @@ function isRepointed(from: LockEntry, to: LockEntry): boolean {
   return sourceAddress(from) !== sourceAddress(to) || isLink(from) !== isLink(to);
 }
 
-/** These count even if the files are the same, since they decide what later updates and clients may do. */
 function reasonsToAsk(from: LockEntry, to: LockEntry): string[] {
   return [
     ...(isRepointed(from, to) ? ['Its updates come from another source.'] : []),
-    ...(from.signer && from.signer !== to.signer ? [`${from.signer} no longer signs it.`] : []),
-    ...(to.accept_loss && !from.accept_loss ? ['Clients that cannot keep its restrictions get it.'] : []),
+    ...entryReasons(from, to),
   ];
 }
 
 function changedSettings({ layout, oldSettings }: Run): Diagnostic[] {
-  return layout.settings.files.flatMap(({ scope, settings }, at): Diagnostic[] => {
-    const [old, now]: Record<string, unknown>[] = [{ ...oldSettings.files[at]?.settings }, { ...settings }];
+  return layout.settings.files.flatMap(({ scope, written }, at): Diagnostic[] => {
+    const [old, now]: Record<string, unknown>[] = [{ ...oldSettings.files[at]?.written }, { ...written }];
     const keys = Object.keys({ ...old, ...now }).filter((key) => !isDeepStrictEqual(old?.[key], now?.[key]));
     if (keys.length === 0) return [];
     const message = `It changes too (${keys.join(', ')}). This review goes by the old settings.`;

@@ -4,6 +4,8 @@ import { qualifiedName, typedName } from '../../../items/names.js';
 import { originOf } from '../../../project/lock-entry.js';
 import type { Widening } from '../../../review/widening.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
+import type { BaseRow, RowSubject } from '../../bases/base-row.js';
+import { refuseInherited } from '../../bases/drift.js';
 import type { ChangeOptions, Outcome, Planned } from '../../change.js';
 import { change } from '../../change.js';
 import { askingOnce, type ConsentOptions, findAccepted } from '../../consent/accept.js';
@@ -29,6 +31,7 @@ import type { Proposal, UpdateChoices } from './propose.js';
 import { propose } from './propose.js';
 import { RenamedUpstream } from './successor.js';
 import { fetchSummary, type Pins, type UpdateSummary } from './summary.js';
+import { describeBasePin, updateBases } from './update-bases.js';
 
 export interface UpdateOptions
   extends ChangeOptions,
@@ -44,17 +47,14 @@ export interface UpdateOptions
 }
 
 /** It has a summary in a dry run, and when `review` is asked about it. */
-export interface Updated extends Item, UpdateSummary, InProject {
+export interface Updated extends RowSubject, Pick<BaseRow, 'base' | 'isNew'>, UpdateSummary, InProject {
   readonly status:
-    | 'updated'
+    | BaseRow['status']
     | 'merged'
-    | 'unchanged'
     | 'kept'
     | 'conflict'
-    | 'needs-review'
     | 'skipped-user-modified'
-    | 'skipped-no-lockfile'
-    | 'error';
+    | 'skipped-no-lockfile';
   /** The source's hash as it was locked, and as it is now if that was found out. */
   readonly oldHash?: string;
   readonly newHash?: string;
@@ -68,6 +68,8 @@ export interface Updated extends Item, UpdateSummary, InProject {
   readonly error?: Failure;
 }
 
+export type UpdatedItem = Updated & Item;
+
 /** An update that needs consent. */
 export type Waiting = Updated & Required<Pick<Updated, 'widened' | 'diff'>>;
 
@@ -79,7 +81,7 @@ export interface UpdateResult extends Outcome {
 
 /** What one item's source has: the row to report, and what to install if that row goes ahead. */
 interface Prospect {
-  readonly row: Updated;
+  readonly row: UpdatedItem;
   readonly pins?: Pins;
   readonly proposal?: Proposal;
   /** For a change that installs nothing. */
@@ -123,7 +125,21 @@ function updateScope(options: UpdateOptions): Promise<UpdateResult> {
     return change(options, {
       label,
       onRetry: () => fetcher.startOver(),
-      plan: (context) => planUpdate(context, options, fetcher, ask),
+      async plan(context): Promise<Planned<Omit<UpdateResult, keyof Outcome>>> {
+        const { rows, actions, rest, settled, choices } = await updateBases(
+          context,
+          options,
+          (row, pins) => ask({ row, pins }),
+          fetcher,
+        );
+        const own = rest
+          ? await planUpdate(rest, { ...options, ...choices }, settled, fetcher, ask)
+          : { result: { results: [], newItems: [] }, actions: notify(...fetcher.diagnostics) };
+        return {
+          result: { ...own.result, results: [...rows, ...own.result.results] },
+          actions: [...actions, ...own.actions],
+        };
+      },
     });
   });
 }
@@ -131,6 +147,7 @@ function updateScope(options: UpdateOptions): Promise<UpdateResult> {
 async function planUpdate(
   context: PlanContext,
   options: UpdateOptions,
+  settled: ReadonlySet<string>,
   fetcher: Fetcher,
   ask: (question: Question) => Promise<boolean>,
 ): Promise<Planned<Omit<UpdateResult, keyof Outcome>>> {
@@ -141,7 +158,7 @@ async function planUpdate(
   const accepted = findAccepted(accept, lockedAcceptables(installed), installed.layout, (typed) =>
     installed.find(typed),
   );
-  const failed = ({ kind, name }: Item, thrown: unknown): Updated => {
+  const failed = ({ kind, name }: Item, thrown: unknown): UpdatedItem => {
     const failure = failureOf(thrown, options.signal);
     const keep = `If it is gone for good, ${installed.layout.command('update', { kind, name }, '--keep')} keeps your copy.`;
     const isGone = hasCode(thrown, 'source-not-found') && !options.keep;
@@ -150,7 +167,10 @@ async function planUpdate(
     const renamedTo = thrown instanceof RenamedUpstream ? thrown.renamedTo : undefined;
     return { kind, name, status: 'error', oldHash, message: error.message, renamedTo, error };
   };
-  const items = installed.select(names).filter(({ strayPath }) => names.length > 0 || !strayPath);
+  const items = installed
+    .select(names)
+    .filter(({ strayPath }) => names.length > 0 || !strayPath)
+    .filter((item) => !settled.has(qualifiedName(item)));
   const choices = { ...options, names: names.length > 0 ? items.map(({ name }) => name) : [] };
   const prospects = await Promise.all(
     items.map((item) =>
@@ -162,7 +182,7 @@ async function planUpdate(
   const agreed: Prospect[] = [];
   for (const prospect of prospects) {
     const mayWiden = async (row: Waiting): Promise<boolean> =>
-      accepted.has(qualifiedName(row)) || ask({ row, pins: prospect.pins });
+      accepted.has(qualifiedName(prospect.row)) || ask({ row, pins: prospect.pins });
     agreed.push(
       await seekConsent(prospect, options, mayWiden).catch((error: unknown) => {
         // The user has left the prompt, which ends the whole run.
@@ -174,7 +194,7 @@ async function planUpdate(
 
   const installer = new Installer(context);
   const actions = agreed.map((prospect) => prospect.actions ?? []);
-  const rows = agreed.map(({ row, proposal }): Updated => {
+  const rows = agreed.map(({ row, proposal }): UpdatedItem => {
     if (!proposal) return row;
     const { entry, replaces: status, tree } = proposal;
     const [item, whenTaken] = [{ kind: row.kind, name: row.name }, force ? 'replace' : 'refuse'] as const;
@@ -220,6 +240,7 @@ async function findProspect(
         message: adviceOn(installed, item, 'unlocked').problem,
       },
     };
+  if (options.keep || options.ref || options.follow !== undefined) refuseInherited(installed, item);
   if (options.keep) {
     const { result, actions } = await planKeep(installed, item, entry, fetcher);
     const message = result ?? describePin(entry);
@@ -244,7 +265,8 @@ async function findProspect(
       },
     };
   }
-  const pin = ref ? undefined : describePin(entry);
+  const basePin = describeBasePin(installed, item);
+  const pin = basePin ?? (ref ? undefined : describePin(entry));
   if (pin && follow !== undefined)
     throw new SkillkeepError(
       'usage',
@@ -260,7 +282,14 @@ async function findProspect(
     ? await propose({ installed, item, entry, status, newest }, options, fetcher)
     : undefined;
   if (!proposal && status.state === 'locked')
-    return { row: { ...known, newHash: entry.hash, status: 'unchanged', message: pin } };
+    return {
+      row: {
+        ...known,
+        newHash: entry.hash,
+        status: 'unchanged',
+        message: basePin && !options.names?.length ? undefined : pin,
+      },
+    };
   proposal ??= {
     status: 'updated',
     message: options.dryRun ? 'It would be restored as locked.' : 'Restored as locked.',
@@ -290,7 +319,7 @@ async function seekConsent(
   if (!row.widened?.length) return prospect;
   const advice = `It asks for more. Add --dry-run to see its diff, or --accept ${typedName(row)} to agree.`;
   const message = dryRun ? row.message : advice;
-  const waiting: Waiting = {
+  const waiting: Waiting & Item = {
     ...row,
     widened: row.widened,
     diff: diffOf(proposal) ?? '',

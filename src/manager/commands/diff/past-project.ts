@@ -5,9 +5,11 @@ import { readCommittedFiles } from '../../../disk/committed-files.js';
 import { bytesOf, type Tree, withExecutables } from '../../../disk/tree.js';
 import { type Item, KINDS, SINGLE_FILE } from '../../../items/kinds.js';
 import type { EffectiveSettings } from '../../../project/effective-settings.js';
+import { withBases } from '../../../project/inherited-settings.js';
 import type { LockEntry } from '../../../project/lock-entry.js';
 import { EMPTY_LOCKFILE, type Lockfile } from '../../../project/lockfile.js';
 import { parseLockfile } from '../../../project/parse-lockfile.js';
+import type { Scope } from '../../../project/scope.js';
 import { parseSettings } from '../../../project/settings.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import type { Layout } from '../../installed/layout.js';
@@ -16,7 +18,7 @@ import { patchDigest } from '../../patches/patch-file.js';
 import { asLocked, baseFiles, fetchUpstream } from '../../plan/locked-files.js';
 
 /** A project as it was at one of its own commits. */
-export class Base {
+export class PastProject {
   readonly commit: string;
   readonly #layout: Layout;
 
@@ -33,9 +35,8 @@ export class Base {
     this.#layout = layout;
   }
 
-  readLockfile(): Lockfile {
-    const { scope } = this.#layout;
-    const text = this.#readText(scope.lockfilePath);
+  readLockfile(scope: Scope = this.#layout.scope): Lockfile {
+    const text = this.#readText(scope.lockfilePath, scope.root);
     const lockfilePath = this.#label(scope.lockfilePath);
     return text === undefined ? EMPTY_LOCKFILE : parseLockfile(text, { ...scope, lockfilePath });
   }
@@ -46,7 +47,9 @@ export class Base {
       if (file.scope.name === 'user') return file;
       const settingsPath = this.#label(file.scope.settingsPath);
       const text = this.#readText(file.scope.settingsPath, file.scope.root);
-      return { scope: { ...file.scope, settingsPath }, settings: parseSettings(text, settingsPath) };
+      const settings = parseSettings(text, settingsPath);
+      const bases = settings.extends?.length ? this.readLockfile(file.scope).bases : undefined;
+      return withBases({ ...file.scope, settingsPath }, settings, bases);
     });
     return { files };
   }
