@@ -13,6 +13,7 @@ import { type Installation, notify, type PlanAction } from '../../plan/actions.j
 import { renameDisabled } from '../../plan/disabled.js';
 import type { Installer } from '../../plan/installer.js';
 import { withName } from '../../plan/rename.js';
+import { carryRules } from './follow-rules.js';
 
 export function refuseTakenName(installed: InstalledScope, item: Item, successor: Item): void {
   const path = installed.pathOf(successor);
@@ -62,6 +63,7 @@ export function planMove(
     ...removal,
     ...installer.install({ ...installation, isDisabled: installed.isDisabled(item) }),
     ...renameDisabled(installed, item, successor),
+    ...carryRules(installed, item, successor),
     ...notify(...findStillNeeded(installed, [item])),
   ];
 }
