@@ -47,3 +47,15 @@ test("a rename waits for a rule that is not the project's to rewrite", async () 
   writeOwn({ a: READ_ONLY, z: READ_ONLY });
   expect(await follow('a', 'z')).toMatchObject({ status: 'updated' });
 });
+
+test('whoever turned a skill off is told when a pull brings its successor', async () => {
+  const { project, source, options } = await setUp();
+  await disable(['a'], { ...options, local: true });
+  const teammate = makeProject();
+  await add(source, inProject(teammate, { skills: ['z'] }));
+  project.write({ 'skillkeep.lock': teammate.read('skillkeep.lock') });
+  expect((await install(options)).diagnostics).toMatchObject([
+    { hint: expect.stringContaining('disable z --local') },
+  ]);
+  expect((await install(options)).diagnostics).toEqual([]);
+});
