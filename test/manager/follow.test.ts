@@ -59,3 +59,17 @@ test('whoever turned a skill off is told when a pull brings its successor', asyn
   ]);
   expect((await install(options)).diagnostics).toEqual([]);
 });
+
+test("a source's template is no sign of a rename", async () => {
+  const templated = (name, topic = name) =>
+    skill(name, `${bodyOn('intro')}\n${bodyOn(topic)}\n${bodyOn('outro')}`);
+  const source = writeFiles(tempDir(), { ...templated('a'), ...templated('b'), ...templated('c') });
+  const options = inProject(makeProject());
+  await add(source, { ...options, all: true });
+  writeFiles(source, { 'skills/a': null, ...templated('other') });
+  const removed = await update(options);
+  expect(removed.results[0].error.code).toBe('removed-upstream');
+  expect(removed.newItems).toMatchObject([{ name: 'other' }]);
+  writeFiles(source, templated('z', 'a'));
+  expect((await update(options)).results[0].renamedTo).toBe('z');
+});

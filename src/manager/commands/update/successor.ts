@@ -28,6 +28,9 @@ import type { Outdated } from './outdated.js';
 /** The share of its text, or of a plugin's files, that an item must have in common with its successor. */
 const LEAST_LIKENESS = 0.4;
 
+/** The same share once the source's template is set aside: what the items that stay have too. */
+const LEAST_OWN_LIKENESS = 0.2;
+
 /** A likeness within this share of another is as good. */
 const NEAR = 0.95;
 
@@ -38,7 +41,7 @@ export class RenamedUpstream extends SkillkeepError {
     super(
       'renamed-upstream',
       `${source} has renamed ${from} to ${to}.`,
-      `Follow it with ${layout.command('update', item, '--follow', shellWord(to))}, which keeps your patch and files.`,
+      `Follow it with ${layout.command('update', item, '--follow', shellWord(to))}, which keeps your patch and files. If that is not what it has become, ${layout.command('update', item, '--keep')} keeps your copy.`,
     );
     this.renamedTo = to;
   }
@@ -134,8 +137,14 @@ async function findSuccessors(outdated: Outdated, fetcher: Fetcher): Promise<str
     fetchLocked(entry),
     Promise.all((gained.length > 0 ? gone : []).map(fetchLocked)),
   ]);
+  const template = new Set(
+    offered.filter(({ name }) => old.has(name)).flatMap((each) => [...traitsOf(each)]),
+  );
+  const ownPart = (traits: Set<string>): Set<string> =>
+    new Set([...traits].filter((each) => !template.has(each)));
   const scoreOf = (traits: Set<string>): number => {
     const score = likeness(own.traits, traits);
+    if (score < NEAR && likeness(ownPart(own.traits), ownPart(traits)) < LEAST_OWN_LIKENESS) return 0;
     return rivals.some((rival) => likeness(rival.traits, traits) > score) ? 0 : score;
   };
   // A site's index has only descriptions.
