@@ -64,7 +64,8 @@ export function resolveRef(locator: Locator, refs: RemoteRefs, remote: string): 
   if (tag) return { ...plain, ref, ref_type: 'tag', commit: tag };
   const branch = ref_type === 'tag' ? undefined : refs.branches.get(ref);
   if (branch) return { ...plain, ref, ref_type: 'branch', commit: branch };
-  if (ref_type === undefined && COMMIT_ID.test(ref)) {
+  // An update resolves a locator twice: to see whether it has moved, and to open it.
+  if ((ref_type ?? 'commit') === 'commit' && COMMIT_ID.test(ref)) {
     return { ...plain, ref: ref.toLowerCase(), ref_type: 'commit' };
   }
   const ranged = resolveRange({ ...plain, ref }, refs, remote);

@@ -42,7 +42,9 @@ export async function planKeep(
 async function isInHistory(entry: LockEntry, fetcher: Fetcher): Promise<boolean> {
   if (!entry.commit) return false;
   try {
-    const newest = await fetcher.newest(originOf(entry));
+    // A commit names no branch, so it is looked for on the default one.
+    const onDefault = entry.ref_type === 'commit' && { ref: undefined, ref_type: undefined };
+    const newest = await fetcher.newest({ ...originOf(entry), ...onDefault });
     if ((newest.commit ?? entry.commit) === entry.commit) return true;
     return (await fetchCommitLog(entry, newest, fetcher)) !== undefined;
   } catch {
