@@ -22,16 +22,19 @@ const SOURCE_FAULTS: readonly (ErrorCode | undefined)[] = [
   'unauthorized',
 ];
 
-const TAKEN_FLAGS = ['pullRequest', 'yes', 'verbose'];
+const TAKEN_FLAGS = ['pullRequest', 'source', 'yes', 'verbose'];
 
 /** `update --pull-request`. */
-export function runPullRequest(names: readonly string[], flags: object): Promise<void> {
+export function runPullRequest(names: readonly string[], flags: { readonly source?: string }): Promise<void> {
   const stray = Object.keys(flags).find((flag) => !TAKEN_FLAGS.includes(flag));
   if (stray) {
     const typed = stray.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    throw usageError(`--pull-request does not take --${typed}.`, 'Leave it out. Names choose the items.');
+    throw usageError(
+      `--pull-request does not take --${typed}.`,
+      'Leave it out. Names and --source choose the items.',
+    );
   }
-  const selection = { names };
+  const selection = { names, source: flags.source };
   return withGitHub(async (api, layout, scratch) => {
     const trial = await tryUpdate(layout, scratch, selection);
     const { results, needsConsent } = trial.review;

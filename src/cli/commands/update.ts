@@ -13,6 +13,7 @@ import { runPullRequest } from '../run-pull-request.js';
 import { canPrompt, oneLine, paint } from '../terminal.js';
 
 interface UpdateFlags extends ChangeFlags, RecursiveFlags {
+  readonly source?: string;
   readonly accept?: string[];
   readonly force?: boolean;
   readonly stat?: boolean;
