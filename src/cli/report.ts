@@ -98,18 +98,20 @@ export function printByProject<Row extends InProject>(
   }
 }
 
-interface Failable {
+interface Failable extends InProject {
   readonly status: string;
   readonly name?: string;
   readonly error?: Failure;
 }
 
-/** Rows that failed for one reason, such as an unreachable source, share one error. */
+/** Rows that failed for one reason, such as an unreachable source, share one error in each project. */
 export function failureDiagnostics(rows: readonly Failable[]): Diagnostic[] {
-  const failures = new Map(rows.flatMap(({ error }) => (error ? [[error.message, error] as const] : [])));
-  return [...failures.values()].map((failure) => {
-    const names = rows.filter(({ error }) => error?.message === failure.message).map(({ name }) => name);
-    return { ...failure, severity: 'error', message: `${names.join(', ')}: ${failure.message}`, path: '' };
+  const reasonOf = ({ project, error }: Failable): string => JSON.stringify([project, error?.message]);
+  const failed = new Map(rows.map((row) => [reasonOf(row), row]));
+  return [...failed].flatMap(([reason, { error, project = '' }]) => {
+    if (!error) return [];
+    const names = rows.filter((row) => reasonOf(row) === reason).map(({ name }) => name);
+    return { ...error, severity: 'error', message: `${names.join(', ')}: ${error.message}`, path: project };
   });
 }
 

@@ -1,10 +1,13 @@
 // Runs a command in each project of a monorepo, and joins the results.
 
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { diagnosticFromError } from '../core/diagnostic.js';
+import { join, resolve } from 'node:path';
+import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
+import { findRepository } from '../disk/git-view.js';
+import { portableRelative } from '../disk/paths.js';
 import { findNestedProjects } from '../project/nested-projects.js';
+import { LOCKFILE_NAME } from '../project/places.js';
 import type { Outcome } from './change.js';
 import { findBySource } from './installed/by-source.js';
 import { InstalledScope } from './installed/installed-scope.js';
@@ -40,7 +43,7 @@ export function inProjects<Options extends Request, Result extends Lists<Result>
   empty: NoInfer<Result>,
   run: (options: Options) => Promise<Result>,
 ): Promise<Result> {
-  if (!options.recursive) return run(options);
+  if (!options.recursive) return run(options).then((result) => withProjectsBelow(options, result));
   return withTypedErrors(async () => {
     const { scope, places, git } = Layout.of(options);
     if (scope.name !== 'project' || scope.isHostFolder) {
@@ -79,6 +82,31 @@ export function inProjects<Options extends Request, Result extends Lists<Result>
       parts.push([project, { ...empty, diagnostics: [diagnosticFromError(error, project)] }]);
     return joinResults(empty, parts);
   }, options.signal);
+}
+
+/** At a monorepo's root that locks nothing itself, an empty result would look like success. */
+function withProjectsBelow<Result extends Pick<Outcome, 'diagnostics'>>(
+  options: ScopeOptions,
+  result: Result,
+): Result {
+  const { scope, git } = Layout.of(options);
+  const isBareRoot =
+    scope.name === 'project' &&
+    !scope.isHostFolder &&
+    !existsSync(scope.lockfilePath) &&
+    findRepository(scope.root);
+  const locked = isBareRoot
+    ? findNestedProjects(scope.root, git).filter((root) => existsSync(join(root, LOCKFILE_NAME)))
+    : [];
+  if (locked.length === 0) return result;
+  const note: Diagnostic = {
+    code: 'no-lockfile',
+    severity: 'warning',
+    message: `There is no lockfile here, and the projects below, such as ${portableRelative(scope.root, locked[0] ?? '')}, were left out.`,
+    path: '',
+    hint: 'Add --recursive to include them.',
+  };
+  return { ...result, diagnostics: [...result.diagnostics.filter(({ code }) => code !== note.code), note] };
 }
 
 /** A folder is typed from the working folder, and must mean the same in every project. */
