@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
-import { entryAt } from '../disk/files.js';
+import { entryAt, removeIfEmpty } from '../disk/files.js';
 import { writeDurably } from '../disk/sync.js';
 import type { Lockfile } from '../project/lockfile.js';
 import { Scratch } from '../sources/scratch.js';
@@ -176,7 +176,11 @@ function storeTrees({ places }: Layout, { cached }: Plan): void {
   }
 }
 
-function applyPlan(workspace: Workspace, { steps, premises, holdsUserWork }: Plan, label: string): void {
+function applyPlan(
+  workspace: Workspace,
+  { steps, pruned, premises, holdsUserWork }: Plan,
+  label: string,
+): void {
   const [first] = steps;
   if (steps.every(({ isBookkeeping }) => isBookkeeping)) {
     if (first?.content && 'bytes' in first.content) writeDurably(first.path, first.content.bytes);
@@ -188,6 +192,7 @@ function applyPlan(workspace: Workspace, { steps, premises, holdsUserWork }: Pla
     throw new SkillkeepError('edited-since', message, 'Run the command again.');
   }
   applySteps(workspace, steps, { label, holdsUserWork });
+  for (const folder of pruned) removeIfEmpty(folder);
 }
 
 /** `isReported` leaves out a folder that is moved in from the history. */

@@ -58,6 +58,8 @@ export interface Claims {
   /** In these, the names that `isOwnName` accepts. */
   readonly folders?: readonly ScopePaths[];
   readonly paths?: readonly ScopePaths[];
+  /** Folders that are made only to hold some of `paths`, and go once they are empty. */
+  readonly holders?: readonly ScopePaths[];
   /** Folders that the user may have by the same name. Each is ours only with our marker in it. */
   readonly markedFolders?: readonly ScopePaths[];
   /** In these settings files, the keys below `key` that `isOwnName` accepts, or else the hooks that name such a file. */

@@ -96,6 +96,13 @@ export class PluginOutputs {
     });
   }
 
+  /** The folders that exist only to hold its files. */
+  findHolders(name: string): string[] {
+    return PLUGIN_CLIENTS.flatMap((client) => PLUGIN_WRITERS[client].claims(name).holders ?? [])
+      .map((folder) => outputPath({ locate: (parent) => this.#locate(parent) }, folder))
+      .filter((path) => entryAt(path)?.isDirectory() && this.#layout.contains(path));
+  }
+
   findEntries(name: string): ForClient<EntryOutput>[] {
     return PLUGIN_CLIENTS.flatMap((client) =>
       (PLUGIN_WRITERS[client].claims(name).settings ?? [])

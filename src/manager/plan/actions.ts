@@ -28,6 +28,8 @@ export type PlanAction =
       readonly content?: Content;
       readonly leftovers?: Leftovers;
     }
+  /** A folder to delete if the change leaves it empty. `undo` makes it again for what it brings back. */
+  | { readonly type: 'prune'; readonly path: string }
   /** A text file, or its removal. A link to it is followed, and its permissions are kept. */
   | {
       readonly type: 'write';

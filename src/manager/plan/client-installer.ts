@@ -74,7 +74,9 @@ export class ClientInstaller {
   withdraw(item: Item, status: InstallStatus | undefined, force: boolean): PlanAction[] {
     const entries =
       item.kind === 'plugin' ? this.#planEntries(item, status, [], force ? 'replace' : 'leave').actions : [];
+    const holders = item.kind === 'plugin' ? this.placements.plugins.findHolders(item.name) : [];
     return [
+      ...holders.map((path): PlanAction => ({ type: 'prune', path })),
       ...this.placements.present(item).flatMap((place) => this.#takeAway(item, place, status, force)),
       ...entries,
     ];

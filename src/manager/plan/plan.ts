@@ -20,6 +20,8 @@ import { nextWholeSources } from './whole-sources.js';
 export interface Plan {
   /** The lockfile comes last, so that its rename is what commits the change. */
   readonly steps: readonly Step[];
+  /** Folders to delete after the steps, if they are empty. */
+  readonly pruned: readonly string[];
   readonly premises: readonly Premise[];
   /** Trees for the cache, by hash. */
   readonly cached: readonly { readonly hash: string; readonly tree: Tree }[];
@@ -56,6 +58,7 @@ export function makePlan(installed: InstalledScope, actions: readonly PlanAction
       ...stateStep(installed, all('record')),
       ...[...byPath.values()].filter(({ path, content }) => content || entryAt(path)),
     ],
+    pruned: all('prune').map(({ path }) => path),
     premises: all('rely').map(({ premise }) => premise),
     cached: all('cache'),
     holdsUserWork: all('displace-user-work').length > 0,

@@ -18,6 +18,7 @@ function pathsOf(name: string): [list: ScopePaths, folder: ScopePaths] {
 export const COPILOT_WRITER: PluginWriter = {
   claims: (name) => ({
     paths: pathsOf(name),
+    holders: [below(MARKETPLACES, name)],
     settings: ['extraKnownMarketplaces', 'enabledPlugins'].map((key) => ({ file: SETTINGS, key })),
   }),
   write(request): Delivery {
