@@ -28,6 +28,8 @@ export interface IndexOptions {
   readonly readClients?: () => readonly ClientId[];
   /** The names of the subagents that are asked for too, which are then not reported as left out. */
   readonly subagents?: readonly string[];
+  /** Likewise, the plugins that are asked for whole. */
+  readonly plugins?: readonly string[];
   /** The source that the user named, for a command in a hint. Default: this one. */
   readonly asked?: Origin;
   /** The entry of another source that led here. */
@@ -272,11 +274,12 @@ export class SourceIndex {
   /** What these plugins hold that taking their skills leaves behind. */
   #leftOut(plugins: readonly SourcePlugin[], severity: Diagnostic['severity']): Diagnostic[] {
     if (this.#kind !== 'skill' || plugins.length === 0) return [];
-    const { subagents: asked = [] } = this.#options;
+    const { subagents: asked = [], plugins: whole = [] } = this.#options;
     const subagents = findCandidates(this.#snapshot, 'subagent').filter(
       ({ label, path }) => !asked.includes(label) && !asked.includes(path),
     );
     return plugins.flatMap((plugin) => {
+      if (whole.includes('*') || whole.includes(plugin.name)) return [];
       const told = describeLeftOut(
         plugin,
         asked.includes('*') || asked.includes(plugin.name) ? [] : subagents,

@@ -123,6 +123,7 @@ export async function chooseItems(
   const options = {
     readClients: (): ClientId[] => readClients(selection, fetcher),
     subagents: selection.subagents,
+    plugins: selection.plugins,
   };
   const names = byKind((kind) => namesOf(selection, kind));
   const items: SourceItem[] = [];
