@@ -185,7 +185,7 @@ function noteOn({ root }: Clone, shared: readonly string[]): Diagnostic {
     code: 'git-hooks-on',
     severity: 'info',
     message:
-      'With these hooks, git runs "skillkeep install" in this clone after a pull, a switch of branches and in a new worktree.',
+      'With these hooks, git runs "skillkeep install" in this clone after a pull, a switch of branches and in a new worktree. Only --no-git-hooks ends that; "undo" does not.',
     path: '',
     hint: files
       ? `Commit ${files}, so that every branch and worktree has the call. It does nothing for a teammate who has not opted in.`
