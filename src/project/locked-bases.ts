@@ -8,9 +8,6 @@ import { qualifiedName } from '../items/names.js';
 import { type LockEntry, ORIGIN_FIELDS, type Origin, originOf } from './lock-entry.js';
 import { type Settings, SettingsSchema } from './settings.js';
 
-/** The first version of the lockfile with this section. */
-export const BASES_VERSION = 4;
-
 const RULE_KEYS = [
   'disabled',
   'allowedSources',

@@ -3,14 +3,15 @@ import { compareText } from '../core/order.js';
 import { ITEM_KINDS, type Item, type ItemKind, KINDS } from '../items/kinds.js';
 import { formatEntry, type LockEntry } from './lock-entry.js';
 import type { LockedBases } from './locked-bases.js';
-import { BASES_VERSION } from './locked-bases.js';
 import type { WholeSource } from './whole-source.js';
-import { formatWholeSources, SOURCES_VERSION } from './whole-source.js';
+import { formatWholeSources } from './whole-source.js';
+
+/** The first version with `sources` and `bases`. An older skillkeep then refuses to write, and drops nothing. */
+const SOURCES_AND_BASES_VERSION = 2;
 
 /** The highest version that this skillkeep can write. */
 export const LOCKFILE_VERSION: number = Math.max(
-  SOURCES_VERSION,
-  BASES_VERSION,
+  SOURCES_AND_BASES_VERSION,
   ...ITEM_KINDS.map((kind) => KINDS[kind].lockfileVersion),
 );
 
@@ -59,8 +60,7 @@ export function formatLockfile(sections: Sections & Pick<Lockfile, 'sources' | '
     ({ section }) => section === REQUIRED_SECTION || Object.keys(sections[section]).length > 0,
   );
   const version = Math.max(
-    sources.length > 0 ? SOURCES_VERSION : 1,
-    hasBases ? BASES_VERSION : 1,
+    sources.length > 0 || hasBases ? SOURCES_AND_BASES_VERSION : 1,
     ...used.map(({ lockfileVersion }) => lockfileVersion),
   );
   const parts = [

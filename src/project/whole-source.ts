@@ -12,9 +12,6 @@ export interface WholeSource extends Pick<Origin, 'source_type' | 'source' | 'pa
   readonly left_out?: readonly string[];
 }
 
-/** The first version of the lockfile with `sources`. An older skillkeep then refuses to write, and drops nothing. */
-export const SOURCES_VERSION = 3;
-
 export const WholeSourceSchema: v.GenericSchema<unknown, WholeSource> = v.object({
   kind: v.picklist(ITEM_KINDS),
   source_type: v.string(),

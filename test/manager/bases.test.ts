@@ -83,7 +83,7 @@ test('a project gets the items, patches and disabled list of its base, after con
   expect(project.read('.agents/skills/pdf/SKILL.md')).toContain('TWO');
   expect(['.agents/disabled/lint', '.agents/agents/scout.md'].map(project.exists)).toEqual([true, true]);
   expect(project.lock()).toMatchObject({
-    version: 4,
+    version: 2,
     entries: { house: { source: base.url, path: 'own/house' } },
   });
   const checked = await check(project.options);

@@ -79,7 +79,7 @@ test('nothing is new in a source whose skills were named', async () => {
 test('a merge keeps what either side left out', () => {
   const side = (name) =>
     json({
-      version: 3,
+      version: 2,
       entries: {},
       sources: [{ kind: 'skill', source_type: 'git', source: 'x', left_out: [name] }],
     });
