@@ -75,6 +75,10 @@ describe.each([
       sed -n 1p "$LOG" | sort "$OTHER" -
       grep -rn KEY --include=a.js
       $TOOL status
+      grep -r KEY src $MORE "$DIR"
+      d=src; grep -r KEY $d
+      rg KEY $DIR; grep KEY $NAME-roadmap.txt
+      cp -r $FROM/ out
       eval "$(pyenv init -)"
       git add -A && git commit -m fix && git diff && git stash -u`,
   ],
@@ -120,6 +124,13 @@ describe.each([
       c='git push'; $c
       c='cat .env'; $c
       $GIT push
+      $SUDO git push
+      grep -r KEY $DIR
+      grep -r $OPTIONS KEY
+      rg -uu KEY §{DIR:-}
+      tar cf - "./$DIR"
+      cat $STAGE.env
+      grep -r KEY $(find src -name '*.py')
       f() { git "$@"; }; f push
       n=$(cat list.txt); echo $((n))`,
   ],

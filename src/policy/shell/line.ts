@@ -152,6 +152,21 @@ export class Line {
     return this.does(text, words, effects, isVouched, wrappedWords);
   }
 
+  /** For a trace: another form that a command may take. A rule that this meets might apply, no more. */
+  mayRun(text: string, words: readonly Word[], folders: Folders): void {
+    const { actions, folders: after } = this;
+    const start = actions.length;
+    this.folders = folders;
+    this.runs(text, words);
+    this.folders = after;
+    this.amend(start, (action) => ({
+      ...action,
+      doubt: undefined,
+      isMention: true,
+      files: action.files.map((file) => ({ ...file, isMentioned: true })),
+    }));
+  }
+
   /** As `runs`, for a command whose effects are known already. */
   does(
     text: string,

@@ -5,6 +5,7 @@ import type { Trace } from './trace.js';
 import { joinPieces, type Piece } from './words.js';
 
 const HERE = /^\$\{?(?:PWD|CLAUDE_PROJECT_DIR)\b/;
+const ALWAYS_SET = /^(?:PWD|HOME|USER|SHELL|PATH|RANDOM|CLAUDE_\w+|_)$/;
 const NUMBER =
   /^"?(?:\d+|\$\?|\{\d+\.\.\d+\}|\$\(\([^()]*\)\)|\$\((?:date \+%s|seq [\d ]+|[^;&()]*\| *wc -[lc])\))"?$/;
 
@@ -60,6 +61,12 @@ export function noteValues(node: Bash.SyntaxNode, line: Line, trace: Trace): voi
       break;
     default:
   }
+}
+
+/** Whether an expansion is of a variable that the line has not set. A client starts most lines in a new shell. */
+export function mayBeUnset({ text }: Bash.WordPart, { unknowns }: Trace): boolean {
+  const [, bare, name = bare] = /^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?-)?\})$/.exec(text) ?? [];
+  return name !== undefined && !ALWAYS_SET.test(name) && !unknowns.isBound(name);
 }
 
 /** A word's text, with a gap for each expansion. Unlike the walker, it reports no commands. */

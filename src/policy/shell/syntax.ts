@@ -5,9 +5,9 @@ import { checkLimit } from '../../core/limits.js';
 import { type Action, ANY_TEXT, ANY_WORDS, type Folders, type Word } from '../action.js';
 import { hazardOf, PLAIN, UNPARSED } from './hazards.js';
 import { isUnlisted, type Line } from './line.js';
-import { inputOf, noteValues } from './syntax-values.js';
+import { inputOf, mayBeUnset, noteValues } from './syntax-values.js';
 import { outputOf, type Trace } from './trace.js';
-import { joinPieces, type Piece } from './words.js';
+import { emptiedPieces, joinPieces, type Piece } from './words.js';
 
 const MOST_SCANNED = 500_000_000;
 const EVALUATES_OUTPUT = /^(?:eval ("?)\$|(?:source|\.) <)\([^()`]*\)\1(?: 2>\/dev\/null)?$/;
@@ -45,6 +45,8 @@ class ScriptWalker {
   /** For a trace: what the last command printed, and what the next one gets through a pipe. */
   #printed: Trace['input'];
   #piped: Trace['input'];
+  /** For a trace: what is left of a word if its gaps come to nothing. */
+  readonly #emptied = new Map<Word, readonly Word[]>();
 
   constructor(source: string, line: Line) {
     this.#source = source;
@@ -182,7 +184,13 @@ class ScriptWalker {
       if (isOfPrograms && EVALUATES_OUTPUT.test(this.#text(node))) return undefined;
       this.#traceStreams(node, words, piped, inner, trace);
     }
-    return words.length > 0 ? this.#line.runs(this.#text(node), words) : undefined;
+    const { folders } = this.#line;
+    const entered = this.#line.runs(this.#text(node), words);
+    if (words.some((word) => this.#emptied.has(word))) {
+      const emptied = words.flatMap((word) => this.#emptied.get(word) ?? word);
+      this.#line.mayRun(this.#text(node), emptied, folders);
+    }
+    return entered;
   }
 
   /** Tells the trace what a command reads as its input, and what it writes to files. `inner` has its redirections. */
@@ -218,7 +226,14 @@ class ScriptWalker {
 
   #words(word: Bash.Word): Word[] {
     if (PLAIN.test(word.text)) return [{ text: word.text }];
-    return this.#line.expand(this.#pieces(word));
+    const pieces = this.#pieces(word);
+    const words = this.#line.expand(pieces);
+    const left = emptiedPieces(pieces);
+    if (left && words.length === 1 && words[0]) {
+      const isQuoted = word.text.includes('"');
+      this.#emptied.set(words[0], left.length > 0 || isQuoted ? this.#line.expand(left) : []);
+    }
+    return words;
   }
 
   #pieces(word: Bash.Word): Piece[] {
@@ -260,11 +275,18 @@ class ScriptWalker {
           return quoted(this.#line.home);
         }
     }
+    const { trace } = this.#line;
+    const listings = trace?.unknowns.listed.length;
     this.visit(part);
     if (part.type === 'ProcessSubstitution') return quoted('/dev/fd/63');
     const isList = part.type !== 'CommandExpansion' && part.text.includes('@');
     const isNumber = /^\$[?#$]$/.test(part.text);
-    return quoted((inQuotes && !isList) || isNumber ? ANY_TEXT : ANY_WORDS);
+    // A script on disk gets its variables from whoever runs it.
+    const mayBeEmpty =
+      trace &&
+      trace.origin === undefined &&
+      (mayBeUnset(part, trace) || (!inQuotes && trace.unknowns.listed.length !== listings));
+    return { ...quoted((inQuotes && !isList) || isNumber ? ANY_TEXT : ANY_WORDS), mayBeEmpty };
   }
 
   /** `$(cat <<'EOF' … EOF)` is how long messages are quoted, so it counts as its text. */

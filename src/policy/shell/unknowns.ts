@@ -54,6 +54,10 @@ export class Unknowns {
     this.#variables.set(name, HOLDINGS.indexOf(holding) > HOLDINGS.indexOf(known) ? holding : known);
   }
 
+  isBound(name: string): boolean {
+    return this.#variables.has(name);
+  }
+
   /** Whether a command may use a value that the line computes. */
   #usesComputed({ text: command, variables }: Action): boolean {
     if (variables?.some((name) => this.#variables.get(name) === 'any')) return true;

@@ -5,6 +5,8 @@ import { ANY_TEXT, ANY_WORDS, type Word } from '../action.js';
 export interface Piece {
   readonly text: string;
   readonly quoted: boolean;
+  /** A gap that may well come to nothing, as an unset variable does. */
+  readonly mayBeEmpty?: boolean;
 }
 
 export const UNKNOWN_WORD: Word = { text: ANY_TEXT };
@@ -49,6 +51,14 @@ export function expandPieces(pieces: readonly Piece[], home: string, most: numbe
     const text = unescaped(glob);
     return /[*?]|\[.+\]/s.test(glob.replace(/\\./gs, '_')) ? { text, glob } : { text };
   });
+}
+
+/** What is left of a word if its gaps come to nothing. `$DIR/a` and `$NAME-b` stay, as hardly meant for `/a` or an option. */
+export function emptiedPieces(pieces: readonly Piece[]): Piece[] | undefined {
+  const kept = pieces.filter(
+    ({ mayBeEmpty }, at) => !mayBeEmpty || (at === 0 && /^[/-]/.test(pieces[1]?.text ?? '')),
+  );
+  return kept.length < pieces.length ? kept : undefined;
 }
 
 export function maySplit(word: Word): boolean {
