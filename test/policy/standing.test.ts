@@ -79,6 +79,7 @@ describe.each([
       d=src; grep -r KEY $d
       rg KEY $DIR; grep KEY $NAME-roadmap.txt
       cp -r $FROM/ out
+      git check-ignore -v .env
       eval "$(pyenv init -)"
       git add -A && git commit -m fix && git diff && git stash -u`,
   ],
@@ -131,6 +132,7 @@ describe.each([
       tar cf - "./$DIR"
       cat $STAGE.env
       grep -r KEY $(find src -name '*.py')
+      git check-ignore .env | xargs cat
       f() { git "$@"; }; f push
       n=$(cat list.txt); echo $((n))`,
   ],

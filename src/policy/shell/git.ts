@@ -114,6 +114,8 @@ function operandFiles(name: string, { operands, options }: Arguments, args: read
   if (options.has('--no-index')) {
     return guessing(name === 'grep' && operands.length < 2 ? HERE : operands, 'read', 'all');
   }
+  // It compares names with the ignore rules, and opens none of the files.
+  if (name === 'check-ignore') return [];
   if (name === 'restore' && !options.has('-S')) return using(operands, 'write');
   const dashes = name === 'checkout' ? args.findIndex(({ text }) => text === '--') : -1;
   if (dashes >= 0) return using(args.slice(dashes + 1), 'write');
