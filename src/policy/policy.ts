@@ -86,7 +86,7 @@ export function buildPolicy(options: Options): Policy {
       return shell.analyse(fieldOf(tool, input), folder, context.home.path, view, tool.dialect);
     const actions = toolActions(tool, input, folder, context.home.path);
     const takesExclusions = unseen === 'leave' && tool.kind === 'search' && tool.globField === 'glob';
-    return takesExclusions ? actions.map((action) => withGrepExclusions(action, input.glob)) : actions;
+    return takesExclusions ? actions.map((action) => withGrepExclusions(action, input)) : actions;
   }
 
   function lineOf(tool: Tool, call: ToolCall): JudgedAction {

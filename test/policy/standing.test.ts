@@ -210,6 +210,14 @@ test('Grep is told which glob leaves the file out', async () => {
   expect(await outcome(standing(cwd), grep('!.env *'))).toBe('deny');
 });
 
+test('Grep passes if its type leaves the file out', async () => {
+  const grep = (input) => ({ tool: 'Grep', input: { pattern: 'KEY', ...input } });
+  expect(await outcome(standing(cwd), grep({ type: 'js' }))).toBe('left');
+  expect(await outcome(standing(cwd), grep({ type: 'sh' }))).toBe('deny');
+  expect(await outcome(standing(cwd), grep({ type: 'js', glob: '*' }))).toBe('deny');
+  expect(await outcome(standing(cwd, { deny: ['Read(a.js)'] }), grep({ type: 'js' }))).toBe('deny');
+});
+
 test("a skill's own restrictions stay strict, and a trusted skill is granted nothing unseen", async () => {
   const script = bash('bash scripts/build.sh');
   expect(await outcome(standing(cwd), script, [{ name: 'a', disallowedTools: ['Bash(rm:*)'] }])).toBe('ask');
