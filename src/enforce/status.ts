@@ -20,6 +20,7 @@ import { Layout } from '../manager/installed/layout.js';
 import { readEffectiveSettings } from '../project/effective-settings.js';
 import { type EnforcementMode, findMode, readEnforcement } from '../project/enforcement.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
+import { createPolicy } from '../project/policy.js';
 import { projectScope, userScope } from '../project/scope.js';
 import { isOnPath, isStrictJson, settingsReader } from './client-settings.js';
 import type { Denial } from './denial-log.js';
@@ -70,13 +71,15 @@ export function enforcementStatus(
   const places = findPlaces(options);
   const { clients: named = [] } = options;
   const isAll = named.length === 0 || named.includes('*');
-  const statuses = (isAll ? HOOK_CLIENTS : named.map(hookClientNamed)).map((client) =>
-    withSandboxStatus(readClientStatus(places, client), places),
-  );
+  const fault = findFaultInSettings(places);
+  const statuses = (isAll ? HOOK_CLIENTS : named.map(hookClientNamed))
+    .map((client) => readClientStatus(places, client))
+    .map((status) => (fault ? status : withSandboxStatus(status, places)));
   const used = isAll ? findUsedClients(places, statuses) : statuses.map(({ client }) => client);
   const denials = readDenials(places.stateDir);
   return statuses.map((status) => {
     const { client } = status;
+    if (fault && status.status !== 'off') return { ...status, steps: [fault, ...status.steps] };
     const unresolved = findUnresolved(denials, client, places);
     const shown = unresolved.length > 0 && status.status !== 'off' ? { ...status, unresolved } : status;
     const isUnheld = status.watch || (status.status === 'off' && used.includes(client));
@@ -88,6 +91,18 @@ export function enforcementStatus(
       steps: [...status.steps, `Run "${command}"; until then nothing holds it to ${rules}.`],
     };
   });
+}
+
+/** A file or a rule that cannot be read makes the hook fail on every call. */
+function findFaultInSettings(places: Places): string | undefined {
+  try {
+    const { policy } = readEffectiveSettings(places);
+    createPolicy({ ...policy, allow: [], home: places.home });
+    return undefined;
+  } catch (error) {
+    const { message, hint } = asSkillkeepError(error);
+    return `${message} ${hint} Until then the hook can judge no call.`;
+  }
 }
 
 function withSandboxStatus(status: EnforcementStatus, places: Places): EnforcementStatus {
