@@ -71,6 +71,15 @@ export const CLAUDE_CODE_TOOLS: Readonly<Record<string, ToolMapping>> = {
   ...Object.fromEntries(INERT.map((name) => [name, { kind: 'inert' }])),
 };
 
+/** With the tools that rules judge by name alone. */
+// biome-ignore format: a word list reads better packed
+export const CLAUDE_CODE_TOOL_NAMES: readonly string[] = [
+  ...Object.keys(CLAUDE_CODE_TOOLS), 'Artifact', 'CronCreate', 'CronDelete', 'CronList', 'EnterWorktree',
+  'ExitWorktree', 'KillBash', 'KillShell', 'ListMcpResourcesTool', 'LSP',
+  'PushNotification', 'ReadMcpResourceTool', 'RemoteTrigger', 'ScheduleWakeup', 'SendMessage', 'SlashCommand',
+  'TaskStop', 'TeamCreate', 'TeamDelete', 'Workflow',
+];
+
 /** What PowerShell code is to a rule, whichever tool runs it. */
 export const POWERSHELL: Tool = { name: 'PowerShell', names: ['powershell'] };
 

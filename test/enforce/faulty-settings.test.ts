@@ -15,3 +15,12 @@ test.each([
   write({ 'skillkeep.json': text });
   expect(enforcementStatus(options)[0].steps).toEqual([expect.stringContaining(fault)]);
 });
+
+test('a rule for a tool that no client has is reported', async () => {
+  const policy = { deny: ['Bsh(rm:*)', 'bash(rm:*)', 'CronCreate', 'mcp__notes', 'run_shell_command'] };
+  const restrict = { a: { 'disallowed-tools': ['rm'] } };
+  const { run } = makeProject({ 'skillkeep.json': JSON.stringify({ policy, restrict }) });
+  const { stderr } = await run('enforce', '--status');
+  expect(stderr.match(/The rule "[^"]*"/g)).toEqual(['The rule "Bsh(rm:*)"', 'The rule "rm"']);
+  expect(stderr).toContain('Did you mean "Bash"?');
+});

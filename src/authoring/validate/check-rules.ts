@@ -2,18 +2,11 @@ import { PROFILES } from '../../clients/profiles.js';
 import type { Fields } from '../../format/fields.js';
 import { parseRule, type Rule } from '../../format/rules.js';
 import type { SkillRestrictions } from '../../format/skill.js';
-import { CLAUDE_CODE_TOOLS } from '../../policy/tools.js';
+import { CLAUDE_CODE_TOOL_NAMES, CLAUDE_CODE_TOOLS } from '../../policy/tools.js';
 import type { ToolKind } from '../../policy/types.js';
 import { misspeltWord } from './check-keys.js';
 import type { FileReport, Span } from './file-report.js';
 
-// biome-ignore format: a word list reads better packed
-const TOOLS = [
-  ...Object.keys(CLAUDE_CODE_TOOLS), 'Artifact', 'CronCreate', 'CronDelete', 'CronList', 'EnterWorktree',
-  'ExitWorktree', 'KillBash', 'KillShell', 'ListMcpResourcesTool', 'LSP', 'PowerShell',
-  'PushNotification', 'ReadMcpResourceTool', 'RemoteTrigger', 'ScheduleWakeup', 'SendMessage', 'SlashCommand',
-  'TaskStop', 'TeamCreate', 'TeamDelete', 'Workflow',
-];
 const FILE_KINDS: readonly (ToolKind | undefined)[] = ['read', 'write', 'search', 'list'];
 
 type Fault = readonly [message: string, hint: string];
@@ -65,12 +58,14 @@ function addDeadRule(report: FileReport, at: Span, rule: string, [why, hint]: Fa
 
 /** False for a name that is neither a tool's nor close to one. */
 function checkToolName(report: FileReport, tool: string, at: Span, denies: boolean): boolean {
-  if (TOOLS.includes(tool) || tool.includes('*') || tool.startsWith('mcp__')) return true;
+  if (CLAUDE_CODE_TOOL_NAMES.includes(tool) || tool.includes('*') || tool.startsWith('mcp__')) return true;
   const native = Object.values(PROFILES)
     .map(({ toolNames }) => toolNames)
     .find((names) => Object.hasOwn(names, tool));
   const meant =
-    misspeltWord(tool, TOOLS) ?? native?.[tool]?.[0] ?? (/^shell$/i.test(tool) ? 'Bash' : undefined);
+    misspeltWord(tool, CLAUDE_CODE_TOOL_NAMES) ??
+    native?.[tool]?.[0] ??
+    (/^shell$/i.test(tool) ? 'Bash' : undefined);
   if (meant === undefined) return false;
   report.add('misspelt-tool', {
     at: { ...at, length: at.length && tool.length },

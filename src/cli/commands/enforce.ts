@@ -3,6 +3,7 @@ import { HOOK_CLIENTS } from '../../clients/profiles.js';
 import { type EnforceResult, enforce } from '../../enforce/enforce.js';
 import { findUnusedSandboxes } from '../../enforce/sandbox/plan-sandbox.js';
 import { type EnforcementStatus, enforcementStatus } from '../../enforce/status.js';
+import { findUnknownTools } from '../../enforce/unknown-tools.js';
 import { findUnmatchedRestrict } from '../../enforce/unmatched-restrict.js';
 import { findPlaces } from '../../project/places.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
@@ -57,7 +58,8 @@ export const define: DefineCommand = (command) => {
     .option('--json', 'print JSON')
     .action(async (flags: Flags) => {
       const clients = flags.agent;
-      tellDiagnostics(await findUnmatchedRestrict(findPlaces()));
+      const places = findPlaces();
+      tellDiagnostics([...(await findUnmatchedRestrict(places)), ...findUnknownTools(places)]);
       if (flags.status) return showStatus(enforcementStatus({ clients }), flags);
       const sandbox = flags.sandbox ?? (await offerSandbox(flags));
       const outcome = await enforce({ ...flags, clients, sandbox });
