@@ -1,9 +1,11 @@
+import { isAbsolute } from 'node:path';
 import { hookClientNamed } from '../clients/detect.js';
 import { holdsOurHook } from '../clients/hook-command.js';
 import { HOOK_CLIENTS, type HookClient, hasHooks, hookSupport } from '../clients/profiles.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists } from '../disk/files.js';
+import { findInMainCheckout } from '../disk/worktrees.js';
 import {
   type EnforcementMode,
   enforcementPath,
@@ -23,7 +25,7 @@ import {
   withHook,
   withoutHook,
 } from './hook-file.js';
-import { planSandboxes } from './sandbox/plan-sandbox.js';
+import { hasSandbox, planSandboxes } from './sandbox/plan-sandbox.js';
 
 export interface HookChoices {
   /** Default: those in the settings or detected; with `off`, all. */
@@ -84,7 +86,11 @@ export function planHooks(
     clients,
     userEdits: shared ? [] : planUserHooks(places, scope, clients, mode),
     projectEdits: sandboxes.edits,
-    diagnostics: [...(shared || off ? [] : warnIfTemporary(cliPath())), ...sandboxes.diagnostics],
+    diagnostics: [
+      ...(shared || off ? [] : warnIfTemporary(cliPath())),
+      ...(off && !shared ? findSandboxesElsewhere(places, scope, clients) : []),
+      ...sandboxes.diagnostics,
+    ],
   };
 }
 
@@ -129,6 +135,21 @@ function planRemoval(path: string, client: HookClient): FileEdit[] {
   if (!holdsOurHook(readTextIfExists(path))) return [];
   const isLinked = hookSupport(client).setup.kind === 'settings' && entryAt(path)?.isSymbolicLink();
   return [{ path, text: withoutHook(readForEditing(path), path, client) ?? (isLinked ? '{}\n' : undefined) }];
+}
+
+/** `--off` can end the hook for other checkouts too, but a change edits the files of one only. */
+function findSandboxesElsewhere(places: Places, scope: Scope, clients: readonly HookClient[]): Diagnostic[] {
+  const roots =
+    scope.name === 'user'
+      ? [...Object.keys(readEnforcement(places).folderIds).filter(isAbsolute), places.projectRoot]
+      : [findInMainCheckout(scope.root)];
+  return [...new Set(roots)].flatMap((path) => {
+    const left = clients.filter((client) => hasSandbox({ ...places, projectRoot: path }, client));
+    if (!path || left.length === 0) return [];
+    const message = `The sandbox of ${left.join(' and ')} is still on in ${path}.`;
+    const hint = 'Run "skillkeep enforce --off" there to take its settings out.';
+    return { code: 'sandbox-left', severity: 'warning', message, path, hint };
+  });
 }
 
 function warnIfTemporary(path: string): Diagnostic[] {

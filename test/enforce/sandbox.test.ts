@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { enforce, enforcementStatus } from '../../src/manager.js';
 import { makeProject } from '../support/cli.js';
-import { writeFiles } from '../support/files.js';
+import { tempDir, writeFiles } from '../support/files.js';
+import { git } from '../support/git.js';
 import { hasTerminal, inTerminal } from '../support/terminal.js';
 
 const policy = (...deny) => ({ 'skillkeep.json': JSON.stringify({ policy: { deny } }) });
@@ -86,4 +88,18 @@ test.skipIf(!hasTerminal)('on a terminal, enforce offers it', async () => {
   await terminal.sees(/Turn the sandbox on/);
   await terminal.press(['Down', 'Enter'], /claude-code.*\(sandbox\).*exit 0/s);
   expect(project.read('.claude/settings.local.json')).toContain('./**/.env');
+});
+
+test('ending enforcement from elsewhere says which checkout keeps its sandbox', async () => {
+  const { options, dir, home } = setUp();
+  const worktree = join(tempDir(), 'branch');
+  git(dir, 'commit', '-q', '--allow-empty', '-m', 'one');
+  git(dir, 'worktree', 'add', '-q', worktree);
+  for (const elsewhere of [{ cwd: worktree }, { cwd: home, global: true }]) {
+    await enforce({ ...options, sandbox: true });
+    const { diagnostics } = await enforce({ ...options, ...elsewhere, off: true });
+    expect(diagnostics).toMatchObject([{ code: 'sandbox-left', path: dir }]);
+  }
+  expect((await enforce({ ...options, off: true })).diagnostics).toEqual([]);
+  expect(enforcementStatus(options).filter(({ sandbox }) => sandbox)).toEqual([]);
 });
