@@ -75,6 +75,11 @@ describe.each([
       sed -n 1p "$LOG" | sort "$OTHER" -
       grep -rn KEY --include=a.js
       $TOOL status
+      grep -r KEY src $MORE "$DIR"
+      d=src; grep -r KEY $d
+      rg KEY $DIR; grep KEY $NAME-roadmap.txt
+      cp -r $FROM/ out
+      git check-ignore -v .env
       eval "$(pyenv init -)"
       git add -A && git commit -m fix && git diff && git stash -u`,
   ],
@@ -120,6 +125,14 @@ describe.each([
       c='git push'; $c
       c='cat .env'; $c
       $GIT push
+      $SUDO git push
+      grep -r KEY $DIR
+      grep -r $OPTIONS KEY
+      rg -uu KEY §{DIR:-}
+      tar cf - "./$DIR"
+      cat $STAGE.env
+      grep -r KEY $(find src -name '*.py')
+      git check-ignore .env | xargs cat
       f() { git "$@"; }; f push
       n=$(cat list.txt); echo $((n))`,
   ],
@@ -195,6 +208,14 @@ test('Grep is told which glob leaves the file out', async () => {
   expect((await standing(cwd).decide(grep())).reason).toContain('glob: "!.env"');
   expect(await outcome(standing(cwd), grep('!.env'))).toBe('left');
   expect(await outcome(standing(cwd), grep('!.env *'))).toBe('deny');
+});
+
+test('Grep passes if its type leaves the file out', async () => {
+  const grep = (input) => ({ tool: 'Grep', input: { pattern: 'KEY', ...input } });
+  expect(await outcome(standing(cwd), grep({ type: 'js' }))).toBe('left');
+  expect(await outcome(standing(cwd), grep({ type: 'sh' }))).toBe('deny');
+  expect(await outcome(standing(cwd), grep({ type: 'js', glob: '*' }))).toBe('deny');
+  expect(await outcome(standing(cwd, { deny: ['Read(a.js)'] }), grep({ type: 'js' }))).toBe('deny');
 });
 
 test("a skill's own restrictions stay strict, and a trusted skill is granted nothing unseen", async () => {
