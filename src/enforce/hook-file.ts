@@ -8,10 +8,11 @@ import { type HookClient, hookSupport } from '../clients/profiles.js';
 import { SkillkeepError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { editJson } from '../format/edit-json.js';
+import { invalidSettings, parseClientSettings } from '../project/client-settings-file.js';
 import type { EnforcementMode } from '../project/enforcement.js';
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
-import { groupsByEvent, invalidSettings, parseClientSettings } from './client-settings.js';
+import { groupsByEvent } from './client-settings.js';
 
 type JsonPath = (string | number)[];
 

@@ -4,6 +4,7 @@ import { HOOK_CLIENTS, type HookClient, hasHooks, hookSupport } from '../clients
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists } from '../disk/files.js';
+import { readForEditing } from '../project/client-settings-file.js';
 import {
   type EnforcementMode,
   enforcementPath,
@@ -14,7 +15,7 @@ import {
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
 import type { Scope } from '../project/scope.js';
-import { type FileEdit, readForEditing } from './client-settings.js';
+import type { FileEdit } from './client-settings.js';
 import {
   sharedHookPath,
   sharedLaunch,

@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
+import { uniqueBy } from '../core/unique.js';
 import { findRepository } from '../disk/git-view.js';
 import { sha256 } from '../disk/tree.js';
 import { type BaseDiffResult, diffBase } from '../manager/commands/diff/diff-base.js';
@@ -65,7 +66,7 @@ export async function tryUpdate(
     tree,
     files: lockfile ? files : [],
     digest: sha256(JSON.stringify([entries, files.map((file) => (file === lockfile ? file.oldId : file))])),
-    review: { ...review, diagnostics: [...new Map(notes.map((note) => [note.message, note])).values()] },
+    review: { ...review, diagnostics: uniqueBy(notes, (note) => note.message) },
     leftOut: results.filter(({ status }) => LEFT_OUT.includes(status)),
   };
 }

@@ -6,6 +6,7 @@ import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { limitOf } from '../core/limits.js';
 import { isWithin } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
+import { uniqueBy } from '../core/unique.js';
 import { folderEntries, ifExists, readDefinitionFile } from '../disk/files.js';
 import { resolveRealPath } from '../disk/paths.js';
 import { withLinksFollowed } from '../disk/safe-tree.js';
@@ -176,7 +177,7 @@ function readPlugin(name: string, entry: Declaration, files: PluginFiles): Plugi
     description: descriptionOf(declared),
     parts: found.map((part) => withDeclaredName(part, declared, name)),
     hooks: hooks.filter(isThere).flatMap(readDeclared).flatMap(hooksIn),
-    servers: [...new Map(allServers.map((server) => [server.name, server])).values()],
+    servers: uniqueBy(allServers, (server) => server.name),
     otherParts,
     dependencies: dependenciesOf(declared),
     diagnostics,

@@ -1,6 +1,8 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { entryAt, removeIfEmpty } from '../disk/files.js';
+import { uniqueBy } from '../core/unique.js';
+import { entryAt } from '../disk/files.js';
 import { writeDurably } from '../disk/sync.js';
 import type { Lockfile } from '../project/lockfile.js';
 import { Scratch } from '../sources/scratch.js';
@@ -162,9 +164,7 @@ function outcomeOf<Result>(attempt: Attempt<Result>, notes: readonly Diagnostic[
 }
 
 function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return [
-    ...new Map(diagnostics.map((each) => [`${each.path}\0${each.line}\0${each.message}`, each])).values(),
-  ];
+  return uniqueBy(diagnostics, (each) => `${each.path}\0${each.line}\0${each.message}`);
 }
 
 function storeTrees({ places }: Layout, { cached }: Plan): void {

@@ -1,4 +1,5 @@
 import { isWithin } from '../core/paths.js';
+import { uniqueBy } from '../core/unique.js';
 import { isSkillFileName } from '../format/skill.js';
 import { type FoundItem, fileLabel, findItems, reasonToPassOver } from '../items/finder.js';
 import type { ItemKind } from '../items/kinds.js';
@@ -75,5 +76,5 @@ export async function findLinkedSkills(snapshot: Snapshot, folder: string): Prom
       ? findCandidatesIn(snapshot, 'skill', target)
       : [],
   );
-  return [...new Map(found.map((candidate) => [candidate.path, candidate])).values()];
+  return uniqueBy(found, (candidate) => candidate.path);
 }

@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import { hasErrors } from '../../core/diagnostic.js';
 import { withTypedErrors } from '../../core/errors.js';
 import { decodeText } from '../../core/text.js';
+import { uniqueBy } from '../../core/unique.js';
 import type { Skill } from '../../format/skill.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import type { ItemKind } from '../../items/kinds.js';
@@ -121,5 +122,5 @@ function nothingFound(root: string, target: Target): Finding[] {
 /** A skill inside another has its files checked with both, and a file may be named twice. */
 function withoutRepeats(findings: readonly Finding[]): Finding[] {
   const keyOf = ({ path, line, column, message }: Finding): string => `${path}:${line}:${column}:${message}`;
-  return [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()];
+  return uniqueBy(findings, keyOf);
 }

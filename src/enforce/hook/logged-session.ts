@@ -1,3 +1,4 @@
+import { uniqueBy } from '../../core/unique.js';
 import type { Restriction } from '../../policy/types.js';
 import { type GatedSkill, MOST_PROMOTIONS_SHOWN, skillsOpenedBy } from '../../session/gates.js';
 import { ActiveRestrictions, restricts } from '../../session/restrictions.js';
@@ -172,5 +173,5 @@ export function mayRestrict({ restrictions = [] }: LogEvent): boolean {
 /** The events' restrictions without repeats, ordered by their last appearance. */
 function restrictionsIn(events: readonly LogEvent[]): Restriction[] {
   const latestFirst = events.flatMap(({ restrictions = [] }) => restrictions).reverse();
-  return [...new Map(latestFirst.map((each) => [JSON.stringify(each), each])).values()].reverse();
+  return uniqueBy(latestFirst, (each) => JSON.stringify(each)).reverse();
 }

@@ -3,7 +3,7 @@ import { valueAt } from '../../clients/hook-protocol.js';
 import type { JsonValues } from '../../clients/sandboxes.js';
 import { isRecord } from '../../core/records.js';
 import { editJson } from '../../format/edit-json.js';
-import { invalidSettings, parseClientSettings } from '../client-settings.js';
+import { invalidSettings, parseClientSettings } from '../../project/client-settings-file.js';
 
 const RECORD_KEY = 'skillkeepSandbox';
 const FIRST_LINE =

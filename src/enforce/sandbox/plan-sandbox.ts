@@ -8,15 +8,10 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { messageOf, SkillkeepError } from '../../core/errors.js';
 import { readTextIfExists } from '../../disk/files.js';
 import { GitView } from '../../disk/git-view.js';
+import { parseClientSettings, readForEditing } from '../../project/client-settings-file.js';
 import { readEffectiveSettings } from '../../project/effective-settings.js';
 import type { Places } from '../../project/places.js';
-import {
-  type FileEdit,
-  isOnPath,
-  parseClientSettings,
-  readForEditing,
-  settingsReader,
-} from '../client-settings.js';
+import { type FileEdit, isOnPath, settingsReader } from '../client-settings.js';
 import { type PathRules, pathRulesOf } from './denied-paths.js';
 import { isMarked, withBlock, withoutBlock, withoutValues, withValues } from './marked-edits.js';
 

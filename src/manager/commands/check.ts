@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { messageOf, withTypedErrors } from '../../core/errors.js';
+import { uniqueBy } from '../../core/unique.js';
 import { hashTree } from '../../disk/tree.js';
 import { slugOf } from '../../format/names.js';
 import { isSkillFileName } from '../../format/skill.js';
@@ -218,7 +219,7 @@ function clientFault(
   { tree }: Copy,
 ): string | undefined {
   const places = [...placements.wanted(item, lock, tree), ...placements.present(item)];
-  const wrong = [...new Map(places.map((place) => [place.path, place])).values()].find(
+  const wrong = uniqueBy(places, (place) => place.path).find(
     (place) => !placements.isCurrent(item, lock, place, tree),
   );
   if (!wrong)

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { limitOf } from '../../core/limits.js';
+import { uniqueBy } from '../../core/unique.js';
 import { type Action, type FileUse, type Folders, hasGap, type Word } from '../action.js';
 import { type FileLocator, joined, type Location, tidy } from '../file-locator.js';
 import type { Code, Language } from './effects.js';
@@ -60,7 +61,7 @@ export class ScriptFinder {
     const folders = [...this.#unknowns.foldersFor(given), ...own];
     const words = isShell || !hasGap(file.text.at(-1) ?? '') ? this.#unknowns.spellings(file) : [];
     const found = words.flatMap((word) => this.#locator.named({ word, access: 'read', folders }) ?? []);
-    return [...new Map(found.map((place) => [place.real, place])).values()];
+    return uniqueBy(found, (place) => place.real);
   }
 
   #writesTo(use: FileUse, file: Word, places: readonly Location[]): boolean {

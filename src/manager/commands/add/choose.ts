@@ -4,6 +4,7 @@ import { SkillkeepError } from '../../../core/errors.js';
 import { byName } from '../../../core/order.js';
 import { isWithin } from '../../../core/paths.js';
 import { shellWord } from '../../../core/shell-word.js';
+import { uniqueBy } from '../../../core/unique.js';
 import { isSkillFileName } from '../../../format/skill.js';
 import { doesNotLoad } from '../../../items/definition.js';
 import type { ItemKind } from '../../../items/kinds.js';
@@ -150,9 +151,7 @@ export async function chooseItems(
     const plugins = await describePlugins(snapshot, fetcher);
     throw plugins.length > 0 ? onlyPlugins(snapshot, plugins) : noSkills(snapshot);
   }
-  return [
-    ...new Map(items.map((item) => [JSON.stringify([item.kind, item.origin, item.name]), item])).values(),
-  ];
+  return uniqueBy(items, (item) => JSON.stringify([item.kind, item.origin, item.name]));
 }
 
 /** An address may lead through a link. What is locked is the place where the files really are. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import isOlder from 'semver/functions/lt.js';
 import { hasCode } from '../../../core/errors.js';
+import { uniqueBy } from '../../../core/unique.js';
 import { checkTree } from '../../../disk/safe-tree.js';
 import type { Tree } from '../../../disk/tree.js';
 import { executablesOf, hashTree } from '../../../disk/tree.js';
@@ -198,7 +199,7 @@ function loads({ kind, name }: Item, tree: Tree): boolean {
 }
 
 function withoutRepeats(widened: readonly Widening[]): Widening[] {
-  return [...new Map(widened.map((each) => [`${each.kind} ${each.file} ${each.item}`, each])).values()];
+  return uniqueBy(widened, (each) => `${each.kind} ${each.file} ${each.item}`);
 }
 
 /** Updates that need consent for another reason than their footprint. */
