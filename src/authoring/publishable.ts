@@ -60,7 +60,10 @@ export async function findPublishable(
       found.length > 0 ? 'To publish a skill that is left out, name its folder.' : 'Check the path.';
     throw new SkillkeepError('no-skills', `There is no skill to publish at or below ${root}.`, hint);
   }
-  const errors = checked.flatMap(findingsOf).filter(({ severity }) => severity === 'error');
+  const findings = checked.flatMap(findingsOf);
+  diagnostics.push(...findings.filter(({ code }) => code === 'unfilled-template'));
+  // `sign` replaces a signature, and `pack` checks it on the files that go out.
+  const errors = findings.filter(({ severity, code }) => severity === 'error' && code !== 'bad-signature');
   if (errors.length > 0) throw invalid(errors, path);
   return checked.flatMap(({ name, described, subject: { kind, path: file, folder = dirname(file) } }) =>
     name === undefined

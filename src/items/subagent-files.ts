@@ -27,7 +27,7 @@ export function certaintyOfSubagent(path: string, isInSkill: boolean): Certainty
   if (!/\.md$/i.test(path) || isSkillFileName(path.slice(path.lastIndexOf('/') + 1))) return undefined;
   const isDocument = DOCUMENT_NAME.test(path);
   if (isLoadedAsSubagent(path)) return isDocument ? 'likely' : 'certain';
-  if (/\/(?:commands|prompts)\//.test(path)) return undefined;
+  if (/\/(?:commands|prompts|\.github\/+workflows)\//.test(path)) return undefined;
   if (!AGENTS_FOLDER.test(path)) return isDocument ? undefined : 'possible';
   const isDirectlyAmongAgents = /\/agents\/+[^/]+$/.test(path) && !/\/docs?\//.test(path);
   return isDirectlyAmongAgents && !isDocument && !isInSkill ? 'certain' : 'likely';

@@ -192,7 +192,7 @@ export const validate: typeof unchecked.validate = checked(
   'validate',
   unchecked.validate,
   { paths: PATHS },
-  { target: TEXT, fix: FLAG, cwd: TEXT },
+  { target: TEXT, fix: FLAG, dryRun: FLAG, cwd: TEXT },
 );
 
 export const pack: typeof unchecked.pack = checked(

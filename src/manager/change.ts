@@ -1,8 +1,7 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
-import { entryAt, removeIfEmpty } from '../disk/files.js';
 import { uniqueBy } from '../core/unique.js';
-import { entryAt } from '../disk/files.js';
+import { entryAt, removeIfEmpty } from '../disk/files.js';
 import { writeDurably } from '../disk/sync.js';
 import type { Lockfile } from '../project/lockfile.js';
 import { Scratch } from '../sources/scratch.js';

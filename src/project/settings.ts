@@ -24,6 +24,7 @@ export interface Settings {
     readonly ask?: readonly string[];
     readonly deny?: readonly string[];
   };
+  readonly validate?: { readonly ignorePaths?: readonly string[]; readonly ignoreCodes?: readonly string[] };
   readonly restrict?: Readonly<Record<string, WrittenLimits>>;
 }
 
@@ -97,6 +98,12 @@ export const SettingsSchema = v.strictObject({
       allow: words('Tool calls that may run, as rules such as "Bash(git:*)".'),
       ask: words('Tool calls that need consent.'),
       deny: words('Tool calls that never run.'),
+    }),
+  ),
+  validate: v.optional(
+    v.strictObject({
+      ignorePaths: words('Files and folders that "validate" passes over, as in .gitignore.'),
+      ignoreCodes: words('Findings that "validate" does not report, such as "oversized-body".'),
     }),
   ),
   restrict: v.optional(

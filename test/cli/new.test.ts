@@ -5,12 +5,14 @@ import { link, readFiles, skillText } from '../support/files.js';
 
 const CLAUDE = { 'skillkeep.json': '{"clients": ["claude-code"]}' };
 
+const ONLY_UNFILLED = { valid: true, diagnostics: [{ code: 'unfilled-template' }] };
+
 it('starts a valid skill where the chosen clients see it, and locks nothing', async () => {
   const project = makeProject(CLAUDE);
   expect((await project.ok('new', 'kiln-log')).stdout).toBe('.agents/skills/kiln-log/SKILL.md\n');
   expect(project.files('.claude/skills')).toEqual({ 'kiln-log': link('../../.agents/skills/kiln-log') });
   expect(project.exists('skillkeep.lock')).toBe(false);
-  await project.ok('validate', '--strict');
+  expect(await project.json('validate')).toMatchObject(ONLY_UNFILLED);
   await project.ok('validate', '--target', 'spec');
 });
 
@@ -18,7 +20,7 @@ it('keeps an awkward name and description as text', async () => {
   const project = makeProject();
   const description = 'Plays: "2048" #1 --- fast\n$1';
   await project.ok('new', '2048', '-d', description);
-  await project.ok('validate', '--strict');
+  expect(await project.json('validate')).toMatchObject(ONLY_UNFILLED);
   const { skills } = await project.json('list');
   expect(skills.find(({ name }) => name === '2048').description).toBe(description);
 });
@@ -29,7 +31,7 @@ it('starts a subagent in one file that Claude Code and skillkeep both read', asy
     project.path('.claude/agents/scout.md'),
   );
   expect((await project.json('list')).subagents).toMatchObject([{ name: 'scout' }]);
-  await project.ok('validate', '--strict');
+  expect(await project.json('validate')).toMatchObject(ONLY_UNFILLED);
   expect((await project.json('new', 'scout', '--subagent')).error.code).toBe('already-installed');
 });
 

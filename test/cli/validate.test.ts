@@ -41,15 +41,19 @@ it('fails on warnings only with --strict', async () => {
   expect((await project.run('validate', 'kiln', '--strict')).code).toBe(1);
 });
 
-it('writes SARIF with paths from the working folder', async () => {
+it('writes SARIF with what GitHub requires', async () => {
   const project = makeProject({ 'my skills/tide/SKILL.md': BROKEN['skills/tide/SKILL.md'] });
   const { version, runs } = JSON.parse((await project.run('validate', '--format', 'sarif')).stdout);
+  const text = { text: expect.stringMatching(/\w/) };
   expect(version).toBe('2.1.0');
-  expect(runs[0].tool.driver.rules).toEqual([{ id: 'yaml-repaired' }]);
+  expect(runs[0].tool.driver.rules).toEqual([
+    { id: 'yaml-repaired', shortDescription: text, fullDescription: text, help: text },
+  ]);
+  expect(runs[0].results[0].partialFingerprints.primaryLocationLineHash).toMatch(/^[\da-f]{16}:1$/);
   expect(runs[0].results).toMatchObject([{ ruleId: 'yaml-repaired', level: 'error' }]);
   expect(runs[0].results[0].locations[0].physicalLocation).toEqual({
     artifactLocation: { uri: 'my%20skills/tide/SKILL.md' },
-    region: { startLine: 3, startColumn: 14, endColumn: 40 },
+    region: { startLine: 3, startColumn: 14, endLine: 3, endColumn: 40 },
   });
 });
 
@@ -98,4 +102,27 @@ it('passes a project in which a subagent has been written for every client', asy
   const { results, diagnostics } = await project.json('validate');
   expect(diagnostics).toEqual([]);
   expect(results).toHaveLength(clients.length + 2);
+});
+
+it('groups repeats, and passes over what the settings ignore', async () => {
+  const links = Array.from({ length: 9 }, (_, nth) => `[a](gone-${nth}.md)`).join('\n');
+  const settings = (validate) => ({ 'skillkeep.json': JSON.stringify({ validate }) });
+  const project = makeProject({
+    'skills/kiln/SKILL.md': skillText('kiln', { body: links }),
+    'drafts/new/SKILL.md': '',
+    ...settings({ ignorePaths: ['drafts/'] }),
+  });
+  const { stdout } = await project.ok('validate');
+  expect(stdout.match(/missing-file|also |and 3 more|Passed over 1|9 warnings/g)).toHaveLength(9);
+  project.write(settings({ ignorePaths: ['/drafts'], ignoreCodes: ['missing-file'] }));
+  await project.ok('validate', '--strict');
+  project.write(settings({ ignoreCodes: ['missing-files'] }));
+  expect((await project.json('validate')).error.hint).toBe('Did you mean "missing-file"?');
+});
+
+it('makes no repair in a dry run', async () => {
+  const project = makeProject(BROKEN);
+  const before = project.files('skills');
+  expect((await project.run('validate', '--fix', '--dry-run')).stdout).toMatch(/^would fix .* yaml-repaired/);
+  expect(project.files('skills')).toEqual(before);
 });

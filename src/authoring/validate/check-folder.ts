@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { asSkillkeepError, SkillkeepError } from '../../core/errors.js';
 import { limitOf } from '../../core/limits.js';
 import { decodeText } from '../../core/text.js';
 import { entryAt } from '../../disk/files.js';
 import { readTree } from '../../disk/read-tree.js';
 import { checkTree } from '../../disk/safe-tree.js';
 import type { Tree, TreeFile } from '../../disk/tree.js';
+import { bytesOf } from '../../disk/tree.js';
 import { SIGNATURE_FILE } from '../../format/signature-file.js';
 import { isSkillFileName } from '../../format/skill.js';
 import { reasonByName } from '../../items/roles.js';
@@ -14,8 +16,10 @@ import { verifySignature } from '../../trust/signature.js';
 import { findLockEntry } from '../lock-entry.js';
 import { readShippedFiles } from '../shipped-files.js';
 import { checkInvisible } from './check-encoding.js';
+import { checkConflictMarkers } from './check-leftovers.js';
 import { checkLinks } from './check-links.js';
-import { FileReport, TOP } from './file-report.js';
+import { checkScript } from './check-script.js';
+import { FileReport } from './file-report.js';
 import type { Target } from './targets.js';
 
 /** Checks the files that ship with the skill in `dir`. Gives a report for each that has findings. */
@@ -29,7 +33,14 @@ export async function checkFolder(
     const reports = [whole];
     try {
       const tree = list();
-      for (const file of tree) reports.push(...(await checkFile(file, dir, target)));
+      let pages: string | undefined;
+      const readPages = (): string => {
+        pages ??= tree
+          .flatMap((file) => (isReadable(file) && /\.md$/i.test(file.path) ? decodeText(bytesOf(file)) : []))
+          .join('\n');
+        return pages;
+      };
+      for (const file of tree) reports.push(...(await checkFile(file, dir, target, readPages)));
       checkTree(tree, 'The skill');
       if (name && tree.some(({ path }) => path === SIGNATURE_FILE)) checkSignature(dir, name, tree);
     } catch (error) {
@@ -45,17 +56,22 @@ export async function checkFolder(
 
 /** An installed skill may be patched or renamed. Its signature was checked on the source's files. */
 function checkSignature(dir: string, name: string, tree: Tree): void {
-  if (!findLockEntry(dir)?.signer) verifySignature(name, tree);
+  if (findLockEntry(dir)?.signer) return;
+  try {
+    verifySignature(name, tree);
+  } catch (error) {
+    const { code, message } = asSkillkeepError(error);
+    throw new SkillkeepError(code, message, 'Run "skillkeep sign" again, or delete the signature.');
+  }
 }
 
-async function checkFile(file: TreeFile, dir: string, target: Target): Promise<FileReport[]> {
-  if (
-    file.kind === 'link' ||
-    file.size > limitOf('definitionBytes') ||
-    isSkillFileName(basename(file.path))
-  ) {
-    return [];
-  }
+async function checkFile(
+  file: TreeFile,
+  dir: string,
+  target: Target,
+  readPages: () => string,
+): Promise<FileReport[]> {
+  if (!isReadable(file) || isSkillFileName(basename(file.path))) return [];
   const path = join(dir, file.path);
   const bytes = readFileSync(path);
   if (bytes.includes(0)) return [];
@@ -63,28 +79,13 @@ async function checkFile(file: TreeFile, dir: string, target: Target): Promise<F
   const report = new FileReport(path, text, target);
   report.canBeRewritten = isUtf8(bytes);
   if (report.canBeRewritten) checkInvisible(report);
-  if (/\.md$/i.test(path) && !/template|^assets\//i.test(file.path)) await checkLinks(report, dir, 1);
-  checkScript(report, file, text);
+  if (/\.md$/i.test(path) && !/template|^assets\/|^CHANGELOG/i.test(file.path))
+    await checkLinks(report, dir, 1);
+  checkConflictMarkers(report);
+  checkScript(report, file, text, readPages);
   return report.findings.length > 0 ? [report] : [];
 }
 
-function checkScript(report: FileReport, { path, kind }: TreeFile, text: string): void {
-  const hasShebang = /^#! ?\//.test(text);
-  const carriageReturn = (/\.(ba|z)?sh$/.test(path) ? /\r\n/ : /^#! ?\/.*\r\n/).exec(text);
-  if (carriageReturn) {
-    report.add('script-crlf', {
-      at: { line: report.spanAt(carriageReturn.index).line },
-      message: 'The script has CRLF line ends, so it fails on Linux and macOS.',
-      hint: 'Save it with LF line ends.',
-      fix: 'use-line-feeds',
-    });
-  }
-  if (hasShebang && kind === 'file' && process.platform !== 'win32') {
-    report.add('script-not-executable', {
-      at: TOP,
-      message: 'The script starts with "#!" but is not executable, so it cannot be run by its name.',
-      hint: 'Run "chmod +x" on it.',
-      fix: 'make-executable',
-    });
-  }
+function isReadable({ kind, size }: TreeFile): boolean {
+  return kind !== 'link' && size <= limitOf('definitionBytes');
 }

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { isInside } from '../../core/paths.js';
 import type { FileReport } from './file-report.js';
+import { isInstalledWith } from './surroundings.js';
 
 /** More than the links there are: it also matches in code. It only decides whether to load the real parser. */
 const MAY_BE_LINK = /\](?:\(\s*|:[ \t]+)(?:<([^<>\n]*)|([^\s()]+))/g;
@@ -19,6 +20,7 @@ export async function checkLinks(report: FileReport, dir: string, firstLine: num
     // Authors write paths from the file or from the skill's folder, and models follow both.
     const places = [resolve(dirname(report.path), path), resolve(dir, path)];
     if (places.some((place) => isInside(dir, place) && existsSync(place))) return undefined;
+    if (places.some((place) => !isInside(dir, place) && isInstalledWith(dir, place))) return undefined;
     return isInside(dir, places[0] ?? '') && !path.startsWith('~/') ? 'missing-file' : 'link-outside-skill';
   };
   if (![...markdown.matchAll(MAY_BE_LINK)].some(([, angled, plain]) => faultOf(angled ?? plain ?? ''))) {

@@ -1,13 +1,11 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { asSkillkeepError } from '../../core/errors.js';
-import { foldersUpward, portableRelative } from '../../disk/paths.js';
+import { portableRelative } from '../../disk/paths.js';
 import type { Document } from '../../format/frontmatter.js';
-import { KINDS } from '../../items/kinds.js';
-import { findManifest, readPluginFolder } from '../../items/plugin.js';
+import { readPluginFolder } from '../../items/plugin.js';
 import { CLAUDE_MANIFEST } from '../../items/plugin-manifest.js';
-import { MARKETPLACE } from '../../sources/plugins.js';
 import { type FileReport, TOP } from './file-report.js';
+import { findPluginAround } from './surroundings.js';
 
 /** Checks a plugin's manifest, and the hooks and servers that it leads to. Its skills and subagents are checked as such. */
 export function checkPlugin(report: FileReport, dir: string): string | undefined {
@@ -52,18 +50,10 @@ export function checkPlugin(report: FileReport, dir: string): string | undefined
 /** No client fills in the plugin's root for a skill that is installed by itself. */
 export function checkPluginRoot(report: FileReport, { body, bodyLine }: Document, dir: string): void {
   const found = /\$\{?(?:CLAUDE_)?PLUGIN_ROOT\}?\/[\w.]/.exec(body);
-  if (!found || [...foldersUpward(dir)].some(mayBePlugin)) return;
+  if (!found || findPluginAround(dir)) return;
   report.add('plugin-root-alone', {
     at: report.spanAt(report.offsetOf(bodyLine) + found.index, found[0].length - 2),
     message: "The skill uses its plugin's root, and is in no plugin here.",
     hint: 'Install the whole plugin with --plugin or, in your own skill, move the file in and use ${CLAUDE_SKILL_DIR}.',
   });
-}
-
-/** A marketplace can make a plugin of any folder below it. */
-function mayBePlugin(folder: string): boolean {
-  const isInstalled =
-    basename(dirname(dirname(folder))) === '.agents' &&
-    Object.values<string>(KINDS.plugin.folders).includes(basename(dirname(folder)));
-  return isInstalled || findManifest(folder) !== undefined || existsSync(join(folder, MARKETPLACE));
 }

@@ -7,6 +7,7 @@ import { checkInvisible } from './check-encoding.js';
 import { checkFrontmatter, load } from './check-frontmatter.js';
 import { checkSkillKeys } from './check-keys.js';
 import { checkLinks } from './check-links.js';
+import { checkWrittenPaths } from './check-paths.js';
 import { checkPluginRoot } from './check-plugin.js';
 import { checkPaths, checkRules } from './check-rules.js';
 import type { FileReport } from './file-report.js';
@@ -37,6 +38,7 @@ export async function checkSkill(
   checkBody(report, document);
   checkPluginRoot(report, document, dir);
   await checkLinks(report, dir, bodyLine);
+  checkWrittenPaths(report, dir, bodyLine);
   if (!skill) return undefined;
   checkPositionals(report, document, skill);
   await checkFencedCommands(report, document);
@@ -58,6 +60,7 @@ function checkBody(report: FileReport, { body, bodyLine }: Document): void {
   const lines = countLines(body.trimEnd());
   if (lines <= MOST_BODY_LINES && body.length <= MOST_BODY_CHARACTERS) return;
   report.add('oversized-body', {
+    severity: body.length > MOST_BODY_CHARACTERS ? undefined : 'info',
     at: report.spanAt(report.offsetOf(bodyLine) + body.search(/\S|$/)),
     message: `The body has ${lines} lines and ${body.length} characters, all of which enter the context at once.`,
     hint: 'Keep it within 500 lines and 40,000 characters: move detail into files that it links to.',

@@ -6,6 +6,7 @@ import { SKILL_FILE } from '../../format/skill.js';
 import type { ItemKind } from '../../items/kinds.js';
 import { openDefinition } from './check-encoding.js';
 import { checkFolder } from './check-folder.js';
+import { checkConflictMarkers, checkTemplate } from './check-leftovers.js';
 import { checkPlugin } from './check-plugin.js';
 import type { Described } from './check-skill.js';
 import { checkSkill } from './check-skill.js';
@@ -50,6 +51,8 @@ export async function checkSubject(subject: Subject, target: Target): Promise<Ex
     report.addError(fault);
     return { subject, reports: [report] };
   }
+  checkTemplate(report);
+  checkConflictMarkers(report);
   return { ...(await CHECKERS[kind](report, subject, target)), bytes };
 }
 

@@ -1,39 +1,42 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
-import { isInside } from '../../core/paths.js';
 import { decodeText } from '../../core/text.js';
 import { writeAtomically } from '../../disk/files.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import { checkSubject, type Examined } from './check.js';
 import type { Finding, Fix, LineFix } from './file-report.js';
 import type { Subject } from './find.js';
-import type { LockedFiles } from './locked.js';
 import type { Target } from './targets.js';
 
 /** One repair can uncover another, as a repaired line does a misspelt key. */
 const MOST_FIX_ROUNDS = 5;
 
-/**
- * Repairs a subject, and gives what is left. Links are not followed out of `bounds`, since a cloned repository
- * may have made them. Locked files are left as they are.
- */
+export interface RepairOptions {
+  mayRepair(finding: Finding): boolean;
+  readonly dryRun: boolean;
+}
+
+/** Repairs a subject, and gives what is left. A dry run cannot see the faults that a repair would uncover. */
 export async function repair(
   subject: Subject,
   target: Target,
-  bounds: readonly string[],
-  locked: LockedFiles,
+  { mayRepair, dryRun }: RepairOptions,
 ): Promise<Examined> {
   const fixed: Finding[] = [];
   for (let round = 0; ; round++) {
     const checked = await checkSubject(subject, target);
     const before = fixed.length;
     for (const { path, fixes } of round < MOST_FIX_ROUNDS ? checked.reports : []) {
-      const real = fixes.size > 0 && resolveRealPath(path);
-      if (!real || !bounds.some((bound) => isInside(resolveRealPath(bound), real))) continue;
-      if (locked.findOwner(path)) continue;
-      const applied = applyFixes(real, [...fixes.values()]);
-      for (const [finding, fix] of fixes) if (applied.has(fix)) fixed.push(finding);
+      const wanted = [...fixes].filter(([finding]) => mayRepair(finding));
+      if (wanted.length === 0) continue;
+      const applied = dryRun
+        ? undefined
+        : applyFixes(
+            resolveRealPath(path),
+            wanted.map(([, fix]) => fix),
+          );
+      for (const [finding, fix] of wanted) if (!applied || applied.has(fix)) fixed.push(finding);
     }
-    if (fixed.length === before) return { ...checked, fixed };
+    if (dryRun || fixed.length === before) return { ...checked, fixed };
   }
 }
 

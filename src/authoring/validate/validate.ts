@@ -1,19 +1,22 @@
-import { basename, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { hasErrors } from '../../core/diagnostic.js';
 import { withTypedErrors } from '../../core/errors.js';
+import { isInside } from '../../core/paths.js';
 import { decodeText } from '../../core/text.js';
 import { uniqueBy } from '../../core/unique.js';
+import { entryAt } from '../../disk/files.js';
+import { resolveRealPath } from '../../disk/paths.js';
 import type { Skill } from '../../format/skill.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import type { ItemKind } from '../../items/kinds.js';
 import { DEFAULT_KIND, ITEM_KINDS } from '../../items/kinds.js';
 import { parseSkill } from '../../items/parse-skill.js';
-import { findLookalikes } from '../../search/lookalikes.js';
 import { checkSubject, type Examined, findingsOf } from './check.js';
-import { valueOn } from './check-frontmatter.js';
+import { checkTogether } from './check-together.js';
 import { FileReport, type Finding, TOP } from './file-report.js';
-import { findSubjects } from './find.js';
+import { findSubjects, type Subject } from './find.js';
 import { repair } from './fix.js';
+import { type Ignores, isFixture, readIgnores } from './ignore.js';
 import { LockedFiles } from './locked.js';
 import { type Target, targetNamed } from './targets.js';
 
@@ -22,6 +25,8 @@ export interface ValidateOptions {
   readonly target?: Target;
   /** Make the safe repairs, and report what is left. */
   readonly fix?: boolean;
+  /** With `fix`: give the repairs as `fixed`, and make none. */
+  readonly dryRun?: boolean;
   /** Where relative paths start. Default: the process's working folder. */
   readonly cwd?: string;
 }
@@ -44,21 +49,24 @@ export interface Validation {
   readonly diagnostics: readonly Finding[];
   /** The findings that `fix` repaired, as they stood before. */
   readonly fixed: readonly Finding[];
+  /** The files of the items that were not checked: fixtures, and those that the settings ignore. */
+  readonly ignored: readonly string[];
 }
 
 /** Validates skills, subagents and plugins' manifests: files, skill folders, or folders to search. */
 export function validate(
   paths: string | readonly string[],
-  { target: typed = 'all', fix = false, cwd = '.' }: ValidateOptions = {},
+  { target: typed = 'all', fix = false, dryRun = false, cwd = '.' }: ValidateOptions = {},
 ): Promise<Validation> {
   return withTypedErrors(async () => {
     const target = targetNamed(typed);
     // The specification knows only skills.
     const kinds = target === 'spec' ? [DEFAULT_KIND] : ITEM_KINDS;
-    const examine = fix ? repair : checkSubject;
     const locked = new LockedFiles();
     const checked: Examined[] = [];
     const empty: Finding[] = [];
+    const ignored: string[] = [];
+    const ignoresOf = new Map<Subject, Ignores>();
     const seen = new Set<string>();
     for (const root of new Set([paths].flat().map((path) => resolve(cwd, path)))) {
       const subjects = findSubjects(root, kinds, seen);
@@ -66,15 +74,38 @@ export function validate(
       if (subjects.length === 0 && findSubjects(root, kinds).length === 0 && !locked.isAnyIn(root)) {
         empty.push(...nothingFound(root, target));
       }
+      // Links are not followed out of these, since a cloned repository may have made them.
       const bounds = [root, resolve(cwd)];
-      for (const subject of subjects) checked.push(await examine(subject, target, bounds, locked));
+      const ignores = readIgnores(entryAt(root)?.isFile() ? dirname(root) : root);
+      const mayRepair = ({ path, code }: Finding): boolean =>
+        bounds.some((bound) => isInside(resolveRealPath(bound), resolveRealPath(path))) &&
+        !locked.findOwner(path) &&
+        !isIgnored(ignores, path, code);
+      for (const subject of subjects) {
+        if (isFixture(subject) || ignores.coversPath(subject.path)) ignored.push(subject.path);
+        else
+          checked.push(
+            await (fix ? repair(subject, target, { mayRepair, dryRun }) : checkSubject(subject, target)),
+          );
+        ignoresOf.set(subject, ignores);
+      }
     }
-    checkLookalikes(checked);
+    if (target !== 'spec') checkTogether(checked);
+    for (const each of checked) dropIgnored(each, ignoresOf.get(each.subject));
     const results = checked.map((each) => resultOf(each, locked.judge(each)));
     const diagnostics = withoutRepeats([...empty, ...checked.flatMap(findingsOf)]);
     const fixed = checked.flatMap((each) => each.fixed ?? []);
-    return { valid: !hasErrors(diagnostics), results, diagnostics, fixed };
+    return { valid: !hasErrors(diagnostics), results, diagnostics, fixed, ignored };
   });
+}
+
+function isIgnored(ignores: Ignores | undefined, path: string, code: string): boolean {
+  return !!ignores && (ignores.coversCode(code) || ignores.coversPath(path));
+}
+
+function dropIgnored({ reports }: Examined, ignores: Ignores | undefined): void {
+  for (const { findings, path } of reports)
+    findings.splice(0, findings.length, ...findings.filter(({ code }) => !isIgnored(ignores, path, code)));
 }
 
 function resultOf(
@@ -92,20 +123,6 @@ function resultOf(
     skill,
     ...(isLocked && { locked: true }),
   };
-}
-
-function checkLookalikes(checked: readonly Examined[]): void {
-  const skills = checked.flatMap(({ described, reports: [report] }) =>
-    described ? { ...described, report } : [],
-  );
-  if (skills.length < 2) return;
-  for (const [{ report, descriptionLine }, { name }] of findLookalikes(skills)) {
-    report.add('lookalike-description', {
-      at: valueOn(report, descriptionLine),
-      message: `Search cannot tell this description from that of "${name}".`,
-      hint: 'Say what only this skill does, and when to pick it over the other.',
-    });
-  }
 }
 
 function nothingFound(root: string, target: Target): Finding[] {

@@ -13,6 +13,8 @@ interface Flags {
   readonly target: string;
   readonly format: (typeof FORMATS)[number];
   readonly fix?: boolean;
+  readonly dryRun?: boolean;
+  readonly verbose?: boolean;
   readonly strict?: boolean;
 }
 
@@ -27,16 +29,20 @@ export const define: DefineCommand = (command) => {
     .argument('[path...]', 'files, skill folders, or folders to search', ['.'])
     .option('-t, --target <target>', `whose view to take: ${TARGETS.join(', ')}`, 'all')
     .option('--fix', 'make the safe repairs, and report what is left')
+    .addOption(new Option('--dry-run', 'list the repairs, and make none').implies({ fix: true }))
     .option('--strict', 'fail on warnings too')
     .addOption(new Option('--format <format>', 'how to print findings').choices(FORMATS).default('text'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
-    .action(async (paths: string[], { target, format, fix, strict }: Flags) => {
-      const validation = await validate(paths, { target: targetNamed(target), fix });
+    .action(async (paths: string[], { target, format, fix, dryRun, verbose, strict }: Flags) => {
+      const validation = await validate(paths, { target: targetNamed(target), fix, dryRun });
       const { valid, diagnostics } = validation;
       failIf(!valid || (!!strict && diagnostics.some(({ severity }) => severity === 'warning')));
       if (format === 'json')
         printJson({ ...validation, results: validation.results.map(({ skill, ...row }) => row) });
       else if (format === 'sarif') printJson(sarifOf(diagnostics));
-      else print(format === 'github' ? diagnostics.map(annotationOf) : textLines(validation));
+      else
+        print(
+          format === 'github' ? diagnostics.map(annotationOf) : textLines(validation, { dryRun, verbose }),
+        );
     });
 };

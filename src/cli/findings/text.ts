@@ -8,7 +8,12 @@ import { wrap } from '../wrap.js';
 
 const STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', info: 'dim' };
 
-export function textLines({ results, diagnostics, fixed }: Validation): string[] {
+const MOST_REPEATS_SHOWN = 5;
+
+export function textLines(
+  { results, diagnostics, fixed, ignored }: Validation,
+  { dryRun, verbose }: { dryRun?: boolean; verbose?: boolean },
+): string[] {
   const count = (severity: Severity): number =>
     diagnostics.filter((each) => each.severity === severity).length;
   const counts = byKind((kind) => results.filter((result) => result.kind === kind).length);
@@ -19,11 +24,38 @@ export function textLines({ results, diagnostics, fixed }: Validation): string[]
   const tally = `${countOf(count('error'), 'error')}, ${countOf(count('warning'), 'warning')}`;
   const verdict = count('error') + count('warning') > 0 ? tally : paint('green', 'valid');
   return [
-    ...fixed.map((finding) => `${paint('green', 'fixed')} ${placeOf(finding)} ${finding.code}`),
+    ...fixed.map(
+      (finding) => `${paint('green', dryRun ? 'would fix' : 'fixed')} ${placeOf(finding)} ${finding.code}`,
+    ),
     ...(fixed.length > 0 ? [''] : []),
-    ...diagnostics.flatMap(findingLines),
+    ...(verbose ? diagnostics.flatMap(findingLines) : groupsOf(diagnostics).flatMap(groupLines)),
+    ...(verbose ? ignored.map((path) => `passed over ${printable(shortPath(path))}`) : []),
+    ...(ignored.length > 0 && !verbose
+      ? [`Passed over ${ignored.length} in tests or ignored paths, which --verbose lists.`]
+      : []),
     `${checked.join(' and ')}${locked > 0 ? ` (${locked} locked)` : ''}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
   ];
+}
+
+/** Each error stands alone. Other findings with one code and one remedy stand together. */
+function groupsOf(findings: readonly Finding[]): Finding[][] {
+  const groups = new Map<Finding | string, Finding[]>();
+  for (const finding of findings) {
+    const key =
+      finding.severity === 'error' ? finding : `${finding.severity} ${finding.code} ${finding.hint}`;
+    groups.get(key)?.push(finding) ?? groups.set(key, [finding]);
+  }
+  return [...groups.values()];
+}
+
+function groupLines([first, ...repeats]: Finding[]): string[] {
+  const shown = repeats.slice(0, MOST_REPEATS_SHOWN).map((each) => {
+    const said = each.message === first?.message ? '' : ` ${printable(each.message)}`;
+    return `  also ${placeOf(each)}${said}`;
+  });
+  const more = repeats.length - shown.length;
+  if (more > 0) shown.push(`  and ${more} more, which --verbose shows`);
+  return first ? [...findingLines(first).slice(0, -1), ...shown, ''] : [];
 }
 
 function placeOf({ path, line, column }: Finding): string {
