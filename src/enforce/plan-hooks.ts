@@ -6,6 +6,7 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, readTextIfExists } from '../disk/files.js';
 import { findInMainCheckout } from '../disk/worktrees.js';
+import { readForEditing } from '../project/client-settings-file.js';
 import {
   type EnforcementMode,
   enforcementPath,
@@ -16,7 +17,7 @@ import {
 import { cliPath } from '../project/package-files.js';
 import type { Places } from '../project/places.js';
 import type { Scope } from '../project/scope.js';
-import { type FileEdit, readForEditing } from './client-settings.js';
+import type { FileEdit } from './client-settings.js';
 import {
   sharedHookPath,
   sharedLaunch,
