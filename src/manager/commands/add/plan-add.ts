@@ -22,6 +22,7 @@ import { hasEdits, readIfExactly, readStatus } from '../../installed/status.js';
 import { notify } from '../../plan/actions.js';
 import type { Installer } from '../../plan/installer.js';
 import { prepare, shipsSameFiles } from '../../plan/prepare.js';
+import { requireBaseRules } from '../../plan/renamed-rules.js';
 import type { FetchedItem } from './with-needs.js';
 
 export interface AddChoices {
@@ -93,6 +94,8 @@ export function planAdd(
       'Clients load it from there as it is. To lock it, move it to a folder of its own, such as skills/, and add that with --link.';
     throw new SkillkeepError('invalid-source', message, hint);
   }
+  if (choices.renamed_from && choices.renamed_from !== previous?.renamed_from)
+    requireBaseRules(installed.layout.settings, { ...item, name: choices.renamed_from }, item);
   const predecessor = previous && isSameSource(previous, origin) ? previous : undefined;
   const {
     entry: fresh,

@@ -13,7 +13,7 @@ import { type Installation, notify, type PlanAction } from '../../plan/actions.j
 import { renameDisabled } from '../../plan/disabled.js';
 import type { Installer } from '../../plan/installer.js';
 import { withName } from '../../plan/rename.js';
-import { carryRules } from './follow-rules.js';
+import { carryRules } from '../../plan/renamed-rules.js';
 
 export function refuseTakenName(installed: InstalledScope, item: Item, successor: Item): void {
   const path = installed.pathOf(successor);
