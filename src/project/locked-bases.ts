@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { sha256 } from '../disk/tree.js';
 import { canonicalJson } from '../format/json.js';
 import type { Item } from '../items/kinds.js';
-import { qualifiedName } from '../items/names.js';
+import { isNamedInSettings, qualifiedName } from '../items/names.js';
 import { type LockEntry, ORIGIN_FIELDS, type Origin, originOf } from './lock-entry.js';
 import { type Settings, SettingsSchema } from './settings.js';
 
@@ -72,6 +72,13 @@ export function allBases(bases: LockedBases = {}): NamedBase[] {
 export function baseOf(bases: LockedBases | undefined, item: Item): NamedBase | undefined {
   const name = qualifiedName(item);
   return allBases(bases).find(({ items }) => Object.hasOwn(items, name));
+}
+
+/** The base whose `disabled` lists an item. */
+export function findDisabler(bases: LockedBases | undefined, { kind, name }: Item): NamedBase | undefined {
+  return allBases(bases).find(({ rules }) =>
+    rules.disabled?.some((entry) => isNamedInSettings(entry, kind, { installed: name })),
+  );
 }
 
 export function baseNamed(bases: LockedBases | undefined, name: string): LockedBase | undefined {

@@ -3,9 +3,9 @@
 import { type Diagnostic, reporting } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { DEFAULT_KIND, type Item } from '../../items/kinds.js';
-import { isNamedInSettings, parseTypedName, typedName } from '../../items/names.js';
+import { parseTypedName, typedName } from '../../items/names.js';
 import { findBringer } from '../../project/inherited-settings.js';
-import { allBases, baseOf, entryDigest } from '../../project/locked-bases.js';
+import { allBases, baseOf, entryDigest, findDisabler } from '../../project/locked-bases.js';
 import { entryIn, type Lockfile } from '../../project/lockfile.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 
@@ -22,9 +22,7 @@ export function refuseInherited({ lockfile, layout }: InstalledScope, item: Item
 
 /** A project neither turns off a base's item, nor turns on what a base has turned off. */
 export function refuseToggle(installed: InstalledScope, item: Item, isDisabled: boolean): void {
-  const base = allBases(installed.lockfile.bases).find(({ rules }) =>
-    rules.disabled?.some((entry) => isNamedInSettings(entry, item.kind, { installed: item.name })),
-  );
+  const base = findDisabler(installed.lockfile.bases, item);
   if (isDisabled && !base) refuseInherited(installed, item);
   if (isDisabled || !base) return;
   const hint = `Enable it there, and run ${installed.layout.command('update')} here.`;

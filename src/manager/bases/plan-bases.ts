@@ -15,11 +15,12 @@ import { Layout } from '../installed/layout.js';
 import { notify, type PlanAction, type PlanContext } from '../plan/actions.js';
 import { Installer } from '../plan/installer.js';
 import { baseNames, findBasesNamed, findItemsNamed } from './accepted.js';
-import { type BaseChange, compareBases } from './base-changes.js';
+import type { BaseChange } from './base-changes.js';
 import type { BaseRow, WaitingBaseRow } from './base-row.js';
 import { findEditedEntries } from './drift.js';
 import { fetchBases, type Inheritance } from './fetch-bases.js';
-import { type Move, planDropped, planInherited } from './plan-items.js';
+import { reviewBases } from './lost-guards.js';
+import { fetchFilesInUse, type Move, planDropped, planInherited } from './plan-items.js';
 import { notePulledRules } from './pulled-rules.js';
 
 export interface BaseRequest {
@@ -179,7 +180,9 @@ async function propose(context: PlanContext, request: BaseRequest, fetcher: Fetc
     const base = baseOf(lockfile.bases, item)?.name ?? '';
     planned.push({ ...planDropped(move, item, base), under: findUnder(lockfile.bases, item) });
   }
-  const changes = compareBases(lockfile.bases, bases);
+  const changes = await reviewBases(lockfile, next.lockfile, next.layout.settings, (item) =>
+    fetchFilesInUse(move, item),
+  );
   const isRepair =
     hasDrifted(lockfile) || (changes.length > 0 && added.length + dropped.length === 0 && !moving?.length);
   return {

@@ -15,7 +15,7 @@ import type { Widening } from '../../review/widening.js';
 import type { Fetcher } from '../../sources/fetcher.js';
 import { entryReasons } from '../consent/entry-reasons.js';
 import { diffForReview } from '../consent/review-diff.js';
-import { forceHint } from '../errors.js';
+import { failureOf, forceHint } from '../errors.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 import { hasEdits, type InstallStatus, readIfExactly, readStatus } from '../installed/status.js';
 import {
@@ -133,6 +133,21 @@ export function planDropped({ old, installer, force }: Move, item: Item, base: s
       ...notify({ code: 'left-alone', severity: 'warning', message, path: status.copy.path, hint }),
     ],
   };
+}
+
+/** What clients have had of an item until now. Undefined if that cannot be told. */
+export async function fetchFilesInUse({ old, fetcher }: Move, item: Item): Promise<Tree | undefined> {
+  const entry = old.entry(item);
+  if (!entry || old.isDisabled(item)) return [];
+  const status = readStatus(old, item);
+  if (status.state === 'locked') return withEntry(status.copy.tree, entry);
+  try {
+    return withEntry((await fetchLockedFiles(old.layout, item, entry, fetcher)).result, entry);
+  } catch (thrown) {
+    // A base may drop an item just because its source has gone. This throws only if the run is aborted.
+    failureOf(thrown, fetcher.signal);
+    return undefined;
+  }
 }
 
 /** Without the old version, all of the new one counts as new, which hides nothing. */

@@ -6,9 +6,9 @@ import type { Lockfile } from '../../../project/lockfile.js';
 import { readSettings } from '../../../project/settings.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { compareUrl } from '../../../sources/git/compare-url.js';
-import { compareBases } from '../../bases/base-changes.js';
 import { findEditedEntries } from '../../bases/drift.js';
 import { fetchBases } from '../../bases/fetch-bases.js';
+import { type FetchOld, reviewBases } from '../../bases/lost-guards.js';
 import { diffStat } from '../../consent/diff-stat.js';
 import { failureOf } from '../../errors.js';
 import { Layout } from '../../installed/layout.js';
@@ -20,28 +20,28 @@ export async function diffBases(
   after: Lockfile,
   layout: Layout,
   fetcher: Fetcher,
+  fetchOld: FetchOld,
 ): Promise<LockChange[]> {
   const names = readSettings(layout.scope).extends ?? [];
   // Without `extends` no base's rules hold, whatever the lockfile still has.
   const holding = names.length > 0 ? after.bases : undefined;
-  const rows = compareBases(before.bases, holding).map(
-    ({ name, before: from, after: to, widened, diff }): LockChange => {
-      const reasons = from ? [] : ['Its updates come from a new base.'];
-      return {
-        kind: 'base',
-        name,
-        status: !from ? 'added' : to ? 'updated' : 'removed',
-        needsConsent: widened.length + reasons.length > 0,
-        widened,
-        reasons,
-        oldPin: from,
-        newPin: to,
-        stat: diffStat(diff),
-        compareUrl: from && to && compareUrl(from, to),
-        diff,
-      };
-    },
-  );
+  const changes = await reviewBases(before, { ...after, bases: holding }, layout.settings, fetchOld);
+  const rows = changes.map(({ name, before: from, after: to, widened, diff }): LockChange => {
+    const reasons = from ? [] : ['Its updates come from a new base.'];
+    return {
+      kind: 'base',
+      name,
+      status: !from ? 'added' : to ? 'updated' : 'removed',
+      needsConsent: widened.length + reasons.length > 0,
+      widened,
+      reasons,
+      oldPin: from,
+      newPin: to,
+      stat: diffStat(diff),
+      compareUrl: from && to && compareUrl(from, to),
+      diff,
+    };
+  });
   if (!holding) return rows;
   try {
     await requireAsPinned(after, holding, rows.length > 0, layout, fetcher);

@@ -65,7 +65,13 @@ export function diffBase(ref: string, options: CheckOptions & NetworkOptions): P
     layout.resolve(layout.scope.lockfilePath);
     const [before, after] = [base.readLockfile(), readLockfileOf(layout.scope)];
     const run = { base, oldSettings: base.readSettings(), layout, fetcher };
-    const bases = options.names?.length ? [] : await diffBases(before, after, layout, fetcher);
+    // The item's own row reports files that cannot be read.
+    const fetchOld = (item: Item, entry: LockEntry): Promise<Tree | undefined> =>
+      base.fetchFiles(item, entry, fetcher).then(
+        (tree) => withEntry(tree, entry),
+        () => undefined,
+      );
+    const bases = options.names?.length ? [] : await diffBases(before, after, layout, fetcher, fetchOld);
     const rows = await Promise.all(
       selectItems(before, after, options.names).map((item) => {
         const entries = { oldLock: entryIn(before, item), newLock: entryIn(after, item) };
