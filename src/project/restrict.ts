@@ -53,6 +53,8 @@ export function unmatchedEntry({ name, scope, base }: RestrictEntry, known: read
     severity: (scope.name === 'user' || base) && !guess ? 'info' : 'warning',
     message: `"restrict"${base ? ` of the base ${base}` : ''} lists "${name}", which is the name of no skill here, so it restricts nothing.`,
     path: scope.settingsPath,
-    hint: `${guess}Correct it, or remove it.`,
+    hint: base
+      ? `${guess}Only the base can change it. It holds as soon as a skill here has that name.`
+      : `${guess}Correct it, or remove it.`,
   };
 }

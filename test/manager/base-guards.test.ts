@@ -1,7 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { add, diff, install, remove, update } from '../../src/manager.js';
+import { add, diff, install, list, remove, update } from '../../src/manager.js';
 import { makeProject } from '../support/cli.js';
+import { skillText } from '../support/files.js';
 import { commit, makeRepo } from '../support/git.js';
 import { harbour, json } from '../support/plugin.js';
 import { inProject, skillsRepo } from '../support/team.js';
@@ -84,4 +85,16 @@ test("neither --as nor --follow takes a skill out from under a base's rules", as
   project.set({ policy, restrict: { paper: READ, lint: READ } });
   await addAs();
   expect([(await follow()).status, project.exists('.agents/skills/paper')]).toEqual(['updated', true]);
+});
+
+test('hints do not send a project to a step that it cannot take', async () => {
+  const base = projectWith({ restrict: { absent: READ } });
+  await add(skillsRepo('pdf').url, { ...base.options, all: true });
+  commit(base.dir);
+  const project = projectWith({ extends: [base.url] });
+  project.write({ '.agents/skills/pdf/SKILL.md': skillText('pdf') });
+  expect(baseRow(await install(project.options)).error.hint).toContain('move yours away');
+  await install({ ...project.options, force: true });
+  const { diagnostics } = await list(project.options);
+  expect(diagnostics.find(({ code }) => code === 'unknown-restrict').hint).toContain('Only the base');
 });

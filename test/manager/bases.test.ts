@@ -323,7 +323,7 @@ describe('a base is refused', () => {
 });
 
 test.each([
-  [{ policy: { deny: ['Read(a*)'] } }, { policy: { ask: ['Read(a*)'] } }, 'deny Read(a*) is dropped'],
+  [{ policy: { deny: ['Read(a*)'] } }, { policy: { ask: ['Read(a*)'] } }, 'deny Read(a*) becomes an ask'],
   [{ policy: { ask: ['Read(a*)'] } }, { policy: { deny: ['Read(a*)'] } }, undefined],
   [
     { policy: { deny: ['Read(a*)'] } },

@@ -47,8 +47,9 @@ export const define: DefineCommand = (command) => {
     });
 };
 
-function remarkOn({ message, error, widened, isNew }: Row): string {
-  const asks = widened && (isNew ? 'It is new here, and asks for:' : 'It newly asks for:');
+function remarkOn({ kind, message, error, widened, isNew }: Row): string {
+  // A base asks for nothing: its lines are loosened rules.
+  const asks = widened && kind !== 'base' && (isNew ? 'It is new here, and asks for:' : 'It newly asks for:');
   return [message ?? error?.message, asks].filter(Boolean).join(' ');
 }
 

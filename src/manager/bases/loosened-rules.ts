@@ -60,7 +60,8 @@ function loosenedPolicy({ policy }: BaseRules, next: readonly BaseRules[]): stri
         .filter((rule) => rule.text === text)
         .map((rule) => without(rule.exceptions, exceptions));
       if (gains.some((gained) => gained.length === 0)) return [];
-      return `${side} ${text} ${gains[0] ? `gets the exception ${gains[0].join(', ')}` : 'is dropped'}`;
+      if (gains[0]) return `${side} ${text} gets the exception ${gains[0].join(', ')}`;
+      return `${side} ${text} ${holding.ask.some((rule) => rule.text === text) ? 'becomes an ask' : 'is dropped'}`;
     }),
   );
 }

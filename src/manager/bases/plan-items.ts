@@ -161,10 +161,15 @@ async function fetchOldFiles({ old, fetcher }: Move, item: Item, status: Install
   return files?.result ?? [];
 }
 
-function clash({ layout }: InstalledScope, item: Item, base: string, whose: string): SkillkeepError {
+function clash(old: InstalledScope, item: Item, base: string, whose: string): SkillkeepError {
+  const { layout } = old;
+  // `remove` refuses what is not locked, and `add` waits for the base to be pinned.
+  const keep = old.entry(item)
+    ? `run ${layout.command('remove', item)}, run this again, and then add yours under another name`
+    : 'first move yours away, or give it another name';
   return new SkillkeepError(
     'base-clash',
     `The base ${base} brings ${typedName(item)}, and this project has ${whose}.`,
-    `${forceHint(layout)}, or first run ${layout.command('remove', item)} and keep yours under another name.`,
+    `${forceHint(layout)}, or ${keep}.`,
   );
 }
