@@ -15,7 +15,7 @@ import type { Widening } from '../../review/widening.js';
 import type { Fetcher } from '../../sources/fetcher.js';
 import { entryReasons } from '../consent/entry-reasons.js';
 import { diffForReview } from '../consent/review-diff.js';
-import { forceHint } from '../errors.js';
+import { failureOf, forceHint } from '../errors.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 import { hasEdits, type InstallStatus, readIfExactly, readStatus } from '../installed/status.js';
 import {
@@ -135,6 +135,21 @@ export function planDropped({ old, installer, force }: Move, item: Item, base: s
   };
 }
 
+/** What clients have had of an item until now. Undefined if that cannot be told. */
+export async function fetchFilesInUse({ old, fetcher }: Move, item: Item): Promise<Tree | undefined> {
+  const entry = old.entry(item);
+  if (!entry || old.isDisabled(item)) return [];
+  const status = readStatus(old, item);
+  if (status.state === 'locked') return withEntry(status.copy.tree, entry);
+  try {
+    return withEntry((await fetchLockedFiles(old.layout, item, entry, fetcher)).result, entry);
+  } catch (thrown) {
+    // A base may drop an item just because its source has gone. This throws only if the run is aborted.
+    failureOf(thrown, fetcher.signal);
+    return undefined;
+  }
+}
+
 /** Without the old version, all of the new one counts as new, which hides nothing. */
 async function fetchOldFiles({ old, fetcher }: Move, item: Item, status: InstallStatus): Promise<Tree> {
   const entry = old.entry(item);
@@ -146,10 +161,15 @@ async function fetchOldFiles({ old, fetcher }: Move, item: Item, status: Install
   return files?.result ?? [];
 }
 
-function clash({ layout }: InstalledScope, item: Item, base: string, whose: string): SkillkeepError {
+function clash(old: InstalledScope, item: Item, base: string, whose: string): SkillkeepError {
+  const { layout } = old;
+  // `remove` refuses what is not locked, and `add` waits for the base to be pinned.
+  const keep = old.entry(item)
+    ? `run ${layout.command('remove', item)}, run this again, and then add yours under another name`
+    : 'first move yours away, or give it another name';
   return new SkillkeepError(
     'base-clash',
     `The base ${base} brings ${typedName(item)}, and this project has ${whose}.`,
-    `${forceHint(layout)}, or first run ${layout.command('remove', item)} and keep yours under another name.`,
+    `${forceHint(layout)}, or ${keep}.`,
   );
 }
