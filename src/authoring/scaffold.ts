@@ -1,7 +1,7 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { ClientId } from '../clients/names.js';
 import { SkillkeepError } from '../core/errors.js';
-import { entryAt } from '../disk/files.js';
+import { entryAt, writeAtomically } from '../disk/files.js';
 import { fileOf } from '../disk/tree.js';
 import { nameFault, slugOf } from '../format/names.js';
 import { SKILL_FILE } from '../format/skill.js';
@@ -67,6 +67,22 @@ const STARTERS: Readonly<Record<StarterKind, Starter>> = {
 export function scaffold(name: string, options: ScaffoldOptions = {}): Promise<ScaffoldResult> {
   const item = { kind: options.subagent ? 'subagent' : 'skill', name } as const;
   return change(options, { label: `new ${name}`, plan: (context) => planStarter(context, item, options) });
+}
+
+/** Writes a starter in an author's own folder, such as a repository's `skills/`, which gets no other file. */
+export function scaffoldIn(
+  folder: string,
+  name: string,
+  { subagent, description, dryRun }: Pick<ScaffoldOptions, 'subagent' | 'description' | 'dryRun'>,
+): Item & { path: string } {
+  checkInput(name, description);
+  const item = { kind: subagent ? 'subagent' : 'skill', name } as const;
+  const place = resolve(folder, name + KINDS[item.kind].extension);
+  if (entryAt(place))
+    throw new SkillkeepError('already-exists', `${place} is already there.`, 'Choose another name.');
+  const path = subagent ? place : join(place, SKILL_FILE);
+  if (!dryRun) writeAtomically(path, starterText(item, description));
+  return { ...item, path };
 }
 
 function planStarter(

@@ -52,3 +52,20 @@ test('names what is wrong with its input', async () => {
     message: expect.stringContaining('bad.md:4'),
   });
 });
+
+test("converts a folder, with Copilot's names of tools, and goes on past a broken file", async () => {
+  const { json, read } = makeProject({
+    'agents/a.agent.md': subagentText(
+      'a',
+      "tools: ['read', 'web/fetch', 'runCommands', 'github/*', 'problems']",
+    ),
+    'agents/b.agent.md': '---\nname: b\n---\n',
+    'agents/c.md': subagentText('c', 'tools: Grep'),
+  });
+  expect(await json('convert', 'agents', '--to', 'claude-code', '--out', 'o')).toMatchObject({
+    code: 1,
+    results: [{ changes: [{ message: 'tools that only Copilot has: problems' }] }, { fileName: 'c.md' }],
+    diagnostics: [{ code: 'missing-description' }],
+  });
+  expect(read('o/a.md')).toContain('Read, WebFetch, Bash, mcp__github');
+});

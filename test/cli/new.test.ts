@@ -61,3 +61,15 @@ it.each(['../stray', 'Kiln', 'a--b', 'w'.repeat(65), ''])('refuses the name "%s"
   expect(await project.json('new', name)).toMatchObject({ code: 1, error: { code: 'invalid-name' } });
   expect(project.files()).toEqual({});
 });
+
+it("works on a repository's own folder of skills, and leaves one file there", async () => {
+  const project = makeProject();
+  await project.ok('new', 'kiln-log', '--dir', 'skills', '-d', 'Logs a firing.');
+  const found = [{ name: 'kiln-log' }];
+  expect((await project.json('list', '--dir', 'skills')).skills).toMatchObject(found);
+  expect((await project.json('search', 'firing', '--dir', 'skills')).results).toMatchObject(found);
+  expect((await project.json('prompt', '--dir', 'skills')).prompt).toContain('Logs a firing.');
+  expect(Object.keys(project.files('skills'))).toEqual(['kiln-log/SKILL.md']);
+  expect((await project.json('new', 'kiln-log', '--dir', 'skills')).error.code).toBe('already-exists');
+  expect((await project.json('list', '--dir', 'skils')).error.code).toBe('no-such-path');
+});

@@ -1,12 +1,22 @@
-import { join } from 'node:path';
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { findSubjects } from '../../authoring/validate/find.js';
 import { clientNamed } from '../../clients/names.js';
+import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
 import { asErrorCode } from '../../core/error-codes.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { didYouMean } from '../../core/suggest.js';
 import { ifExists, readDefinitionFile, readTextIfExists, writeAtomically } from '../../disk/files.js';
-import { CONVERT_TARGETS, type ConvertTarget, convertSubagent, refuseLoss } from '../../subagents/convert.js';
+import {
+  CONVERT_TARGETS,
+  type Conversion,
+  type ConvertTarget,
+  convertSubagent,
+  refuseLoss,
+} from '../../subagents/convert.js';
+import { isCopilotAgentFile, withCopilotToolsTranslated } from '../../subagents/copilot-tools.js';
 import { parseSubagent } from '../../subagents/parse-subagent.js';
-import { type DefineCommand, usageError, withExamples } from '../command.js';
+import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
 import { printJson, shortPath, tell, tellDiagnostics } from '../output.js';
 import { isTerminal, paint, printable, write } from '../terminal.js';
 
@@ -24,10 +34,10 @@ export const define: DefineCommand = (command) => {
   withExamples(
     command,
     'convert reviewer.md --to gemini-cli',
-    'convert reviewer.md --to opencode --out .opencode/agents',
+    'convert .github/agents --to claude-code --out .claude/agents',
     'convert reviewer.md --to codex --accept-loss',
   )
-    .argument('<file>', 'a Claude Code or SwarmSDK subagent')
+    .argument('<path>', 'a subagent of Claude Code, Copilot or SwarmSDK, or a folder of them')
     .requiredOption('--to <client>', CONVERT_TARGETS.join(', '))
     .option('--out <dir>', 'write the file there, instead of printing it')
     .option('--name <name>', 'give it this name')
@@ -38,8 +48,58 @@ export const define: DefineCommand = (command) => {
     .action(convert);
 };
 
-function convert(file: string, options: Options): void {
+interface Converted extends Conversion {
+  /** Where it was written, with `--out`. */
+  readonly path?: string;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+function convert(given: string, options: Options): void {
   const target = targetNamed(options.to);
+  if (ifExists(() => statSync(given))?.isDirectory()) return convertFolder(given, target, options);
+  const converted = convertFile(given, target, options);
+  if (converted.path !== undefined) save(converted.path, converted.text, options);
+  if (options.json) return void printJson(converted);
+  report(converted);
+}
+
+/** One file that cannot be converted does not hold up the others. */
+function convertFolder(folder: string, target: ConvertTarget, options: Options): void {
+  const files = findSubjects(resolve(folder), ['subagent']).map(({ path }) => shortPath(path));
+  if (files.length === 0) {
+    const hint =
+      'Name a subagent\'s file, or a folder of them. Skills need no converting: install them with "skillkeep add".';
+    throw new SkillkeepError('not-found', `There is no subagent in ${folder}.`, hint);
+  }
+  if (options.out === undefined || options.name !== undefined)
+    throw usageError(
+      'A folder needs --out, and takes no --name.',
+      'Give the folder to write to, such as --out .claude/agents.',
+    );
+  const [results, diagnostics]: [Converted[], Diagnostic[]] = [[], []];
+  for (const file of files) {
+    try {
+      const converted = convertFile(file, target, options);
+      const { path = '', text } = converted;
+      if (results.some((other) => other.path === path))
+        throw new SkillkeepError(
+          'duplicate-name',
+          `Another file is written to ${path}.`,
+          'Convert this one by itself, with --name.',
+        );
+      save(path, text, options);
+      results.push(converted);
+      if (!options.json) report(converted);
+    } catch (error) {
+      diagnostics.push(diagnosticFromError(error, file));
+    }
+  }
+  failIf(diagnostics.length > 0);
+  if (options.json) printJson({ results, diagnostics });
+  else tellDiagnostics(diagnostics);
+}
+
+function convertFile(file: string, target: ConvertTarget, options: Options): Converted {
   const source = ifExists(() => readDefinitionFile(file));
   if (source === undefined) {
     throw new SkillkeepError('not-found', `There is no file ${file}.`, 'Check the path.');
@@ -54,15 +114,24 @@ function convert(file: string, options: Options): void {
       fault?.hint ?? 'Fix the file.',
     );
   }
-  const conversion = convertSubagent(parsed.subagent, target, options);
-  if (!options.acceptLoss) refuseLoss(parsed.subagent, conversion);
-  const { fileName, text, changes, lost } = conversion;
-  const path = options.out === undefined ? undefined : join(options.out, fileName);
-  if (path !== undefined) save(path, text, options);
+  const isCopilots = isCopilotAgentFile(resolve(file));
+  const { subagent, changes } = isCopilots
+    ? withCopilotToolsTranslated(parsed.subagent)
+    : { subagent: parsed.subagent, changes: [] };
+  const conversion = convertSubagent(subagent, target, options);
+  if (!options.acceptLoss) refuseLoss(subagent, conversion);
+  // Whether a field or a tool survives is for the conversion to say.
+  const isMoot = (code: string): boolean =>
+    code === 'unsupported-field' || (isCopilots && code === 'unknown-tool');
+  return {
+    ...conversion,
+    changes: [...changes, ...conversion.changes],
+    path: options.out === undefined ? undefined : join(options.out, conversion.fileName),
+    diagnostics: parsed.diagnostics.filter(({ code }) => !isMoot(code)),
+  };
+}
 
-  // Whether a field survives is for the target to say.
-  const diagnostics = parsed.diagnostics.filter(({ code }) => code !== 'unsupported-field');
-  if (options.json) return void printJson({ ...conversion, path, diagnostics });
+function report({ path, text, changes, lost, diagnostics }: Converted): void {
   tellDiagnostics(diagnostics);
   tell([
     ...changes.map(({ kind, message }) => `${paint('yellow', `${kind}:`, 'stderr')} ${printable(message)}`),

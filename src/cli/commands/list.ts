@@ -2,7 +2,8 @@ import { ITEM_KINDS } from '../../items/kinds.js';
 import type { Listed, ListedSkill } from '../../manager/commands/list.js';
 import { list } from '../../manager/commands/list.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
-import { type ScopeFlags, withScopeFlags } from '../flags.js';
+import type { DirFlags } from '../flags.js';
+import { rootsOf, type ScopeFlags, withDirFlag, withScopeFlags } from '../flags.js';
 import { countOf, print, printJson, tellDiagnostics } from '../output.js';
 import { statusCell } from '../report.js';
 import { type Cell, cutTo, heading, table } from '../table.js';
@@ -12,48 +13,50 @@ const MOST_BARS = 5;
 const LONGEST_BAR = 30;
 
 export const define: DefineCommand = (command) => {
-  withExamples(withScopeFlags(command), 'list', 'list -g --json').action(async (flags: ScopeFlags) => {
-    const result = await list({ global: flags.global });
-    const { totalTokens, bundledTokens, diagnostics } = result;
-    // A skill that does not load is reported, but a list without its lockfile is wrong.
-    failIf(
-      diagnostics.some(({ code }) =>
-        ['invalid-lockfile', 'lockfile-conflict', 'base-not-pinned', 'base-drift'].includes(code),
-      ),
-    );
-    if (flags.json) return printJson(result);
-    const isBundled = ({ scope }: Listed): boolean => scope === 'bundled';
-    const [skills, bundled] = [
-      result.skills.filter((row) => !isBundled(row)),
-      result.skills.filter(isBundled),
-    ];
-    const own = ITEM_KINDS.map((kind) =>
-      listing(
-        kind.toUpperCase(),
-        result[`${kind}s`].filter((row) => !isBundled(row)),
-      ),
-    );
-    const cost = `; listing them costs about ${countOf(totalTokens, 'token')} a request`;
-    const parts = [
-      ...own,
-      costliest(skills),
-      [`${countOf(skills.length, 'skill')}${skills.length > 0 ? cost : ''}.`],
-      listing('BUNDLED', bundled),
-      bundled.length > 0
-        ? [
-            `${bundled.length} bundled, for the library and "serve": about ${countOf(bundledTokens, 'token')} there.`,
-            'Clients get one only after "skillkeep add bundled/<name>".',
-          ]
-        : [],
-    ];
-    print(
-      parts
-        .filter((lines) => lines.length > 0)
-        .map((lines) => lines.join('\n'))
-        .join('\n\n'),
-    );
-    tellDiagnostics(diagnostics);
-  });
+  withExamples(withScopeFlags(withDirFlag(command)), 'list', 'list -g --json').action(
+    async (flags: ScopeFlags & DirFlags) => {
+      const result = await list({ global: flags.global, dir: rootsOf(flags).roots?.[0] });
+      const { totalTokens, bundledTokens, diagnostics } = result;
+      // A skill that does not load is reported, but a list without its lockfile is wrong.
+      failIf(
+        diagnostics.some(({ code }) =>
+          ['invalid-lockfile', 'lockfile-conflict', 'base-not-pinned', 'base-drift'].includes(code),
+        ),
+      );
+      if (flags.json) return printJson(result);
+      const isBundled = ({ scope }: Listed): boolean => scope === 'bundled';
+      const [skills, bundled] = [
+        result.skills.filter((row) => !isBundled(row)),
+        result.skills.filter(isBundled),
+      ];
+      const own = ITEM_KINDS.map((kind) =>
+        listing(
+          kind.toUpperCase(),
+          result[`${kind}s`].filter((row) => !isBundled(row)),
+        ),
+      );
+      const cost = `; listing them costs about ${countOf(totalTokens, 'token')} a request`;
+      const parts = [
+        ...own,
+        costliest(skills),
+        [`${countOf(skills.length, 'skill')}${skills.length > 0 ? cost : ''}.`],
+        listing('BUNDLED', bundled),
+        bundled.length > 0
+          ? [
+              `${bundled.length} bundled, for the library and "serve": about ${countOf(bundledTokens, 'token')} there.`,
+              'Clients get one only after "skillkeep add bundled/<name>".',
+            ]
+          : [],
+      ];
+      print(
+        parts
+          .filter((lines) => lines.length > 0)
+          .map((lines) => lines.join('\n'))
+          .join('\n\n'),
+      );
+      tellDiagnostics(diagnostics);
+    },
+  );
 };
 
 function listing(title: string, rows: readonly (Listed | ListedSkill)[]): string[] {

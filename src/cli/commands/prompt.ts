@@ -5,24 +5,26 @@ import { createSession } from '../../session/create-session.js';
 import { buildListing } from '../../session/prompt/listing.js';
 import { canonicalName } from '../../session/skill-names.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
+import type { DirFlags } from '../flags.js';
+import { rootsOf, withDirFlag } from '../flags.js';
 import { type ListingFlags, requireSkill, resolveListingFlags, withListingFlags } from '../listing-flags.js';
 import { countOf, print, printJson, tell, tellDiagnostics } from '../output.js';
 import { printable } from '../terminal.js';
 
 export const define: DefineCommand = (command) => {
   withExamples(
-    withListingFlags(command),
+    withListingFlags(withDirFlag(command)),
     'prompt',
     'prompt --budget 1000 --pin code-review',
     'prompt code-review',
   )
     .argument('[name]', 'print this skill as a session loads it, instead of the listing')
     .option('--json', 'print JSON')
-    .action(async (name: string | undefined, options: ListingFlags & { json?: boolean }) => {
+    .action(async (name: string | undefined, options: ListingFlags & DirFlags & { json?: boolean }) => {
       if (name && (options.budget ?? options.pin)) {
         throw usageError('--budget and --pin shape the listing, not one skill.', 'Leave out the name.');
       }
-      const catalog = await loadCatalog();
+      const catalog = await loadCatalog(rootsOf(options));
       const { diagnostics } = catalog;
       const { text, ...skills } = name
         ? { text: await loadInSession(catalog, name) }

@@ -7,6 +7,8 @@ import { listRegistries, type RegistrySkill } from '../../manager/registries/reg
 import type { SearchMatch } from '../../search/ranker.js';
 import { searchSummaries } from '../../search/summaries.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
+import type { DirFlags } from '../flags.js';
+import { rootsOf, withDirFlag } from '../flags.js';
 import { print, printJson, tell, tellDiagnostics } from '../output.js';
 import { cutTo } from '../table.js';
 import { oneLine, paint, widthOf } from '../terminal.js';
@@ -21,7 +23,7 @@ interface SearchResult extends Omit<SearchHit, 'skill'> {
 const MOST_WORDS_SHOWN = 8;
 
 export const define: DefineCommand = (command) => {
-  withExamples(command, 'search review', 'search "check my branch before I merge it" --limit 3')
+  withExamples(withDirFlag(command), 'search review', 'search "check my branch before I merge it" --limit 3')
     .argument('<query...>', 'keywords, or a description of the task')
     .option(
       '-n, --limit <count>',
@@ -30,14 +32,16 @@ export const define: DefineCommand = (command) => {
       10,
     )
     .option('--json', 'print JSON')
-    .action(async (words: string[], { limit, json }: { limit: number; json?: boolean }) => {
+    .action(async (words: string[], { limit, json, dir }: DirFlags & { limit: number; json?: boolean }) => {
       const query = words.join(' ').trim();
       if (!query) throw usageError('The query is empty.', 'Give keywords, or describe the task.');
-      const catalog = await loadCatalog();
+      const catalog = await loadCatalog(rootsOf({ dir }));
       const hits = await catalog.search(query, { limit, includeHidden: true });
       // Only an error keeps a skill out of the search.
       const diagnostics = catalog.diagnostics.filter(({ severity }) => severity === 'error');
-      const offered = (await readRegistrySkills(diagnostics)).filter(({ name }) => !catalog.find(name));
+      const offered = (dir ? [] : await readRegistrySkills(diagnostics)).filter(
+        ({ name }) => !catalog.find(name),
+      );
       const results = interleave(
         hits.map(({ skill: { scope, path }, ...hit }) => ({ ...hit, scope, path })),
         searchSummaries(offered, query, limit).map(({ item, ...hit }) => ({
