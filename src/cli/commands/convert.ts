@@ -56,8 +56,12 @@ interface Converted extends Conversion {
 
 function convert(given: string, options: Options): void {
   const target = targetNamed(options.to);
-  if (ifExists(() => statSync(given))?.isDirectory()) return convertFolder(given, target, options);
-  const converted = convertFile(given, target, options);
+  if (ifExists(() => statSync(given))?.isDirectory()) convertFolder(given, target, options);
+  else convertOne(given, target, options);
+}
+
+function convertOne(file: string, target: ConvertTarget, options: Options): void {
+  const converted = convertFile(file, target, options);
   if (converted.path !== undefined) save(converted.path, converted.text, options);
   if (options.json) return void printJson(converted);
   report(converted);
