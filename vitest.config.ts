@@ -2,9 +2,10 @@ import { defineConfig } from 'vitest/config';
 
 /** Each tries many cases against real programs or a real disk, which takes too long for every run. */
 const EXHAUSTIVE = [
+  'test/cli/{check-truth,explain,install,one-answer,ways-out}.test.ts',
   'test/manager/{faults,model,no-links,power-cut}.test.ts',
   'test/policy/real-bash.test.ts',
-  'test/sources/partial-fetch.test.ts',
+  'test/sources/{contract,partial-fetch}.test.ts',
 ];
 
 export default defineConfig({

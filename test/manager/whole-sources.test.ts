@@ -47,7 +47,7 @@ test('a source means its own items, in update and remove', async () => {
   await expect(remove([], { ...options, source: 'acme/other' })).rejects.toMatchObject({
     code: 'not-installed',
   });
-  expect(project.lock().version).toBe(3);
+  expect(project.lock().version).toBe(2);
   expect(statuses(await remove([], { ...options, source }))).toEqual({ a: 'removed', b: 'removed' });
   expect(project.lock()).toEqual({ version: 1, entries: { c: expect.anything() } });
 });

@@ -138,7 +138,7 @@ test.each([
   ['official', 'official/diagnose', true],
   ['official', 'acme/kit', false],
 ])('the pattern %s and the source %s: %s', (pattern, source, isAllowed) => {
-  const files = [{ scope, settings: { allowedSources: [pattern] } }];
+  const files = [{ scope, settings: { allowedSources: [pattern] }, bases: [] }];
   const attempt = () => checkAllowed(locate(source, places, scope), scope.root, { files });
   if (isAllowed) expect(attempt).not.toThrow();
   else expect(attempt).toThrow(expect.objectContaining({ code: 'source-not-allowed' }));

@@ -69,7 +69,7 @@ describe('an address', () => {
     ['acme/*', 'acme:o/r.git', false],
     ['work:o', 'work:o/r.git', true],
   ])('over SSH is judged by its host: %s, %s', (pattern, source, isAllowed) => {
-    const files = [{ scope, settings: { allowedSources: [pattern] } }];
+    const files = [{ scope, settings: { allowedSources: [pattern] }, bases: [] }];
     const attempt = () => checkAllowed(locate(source, places, scope), scope.root, { files });
     if (isAllowed) expect(attempt).not.toThrow();
     else expect(attempt).toThrow('not allowed');
