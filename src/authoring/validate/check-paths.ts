@@ -23,6 +23,7 @@ export function checkWrittenPaths(report: FileReport, dir: string, firstLine: nu
   const seen = new Set<string>();
   let prose: Prose | undefined;
   for (const reference of findPathReferences(text, SKILL_FILE, true)) {
+    if (report.isFullOf('missing-file') || report.isFullOf('unmet-need')) break;
     const { form, path, index, isLink } = reference;
     const isOurs = (form === 'rooted' || form === 'relative') && !isLink && !text.startsWith('](', index - 2);
     if (index < start || !isOurs || seen.has(path) || !/\.\w+$/.test(path)) continue;
