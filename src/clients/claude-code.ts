@@ -105,9 +105,11 @@ function settingsPaths({ cwd, projectFolders, userPath }: ClientPlaces): string[
 }
 
 function findObstacles(_hook: InstalledHook, settings: SettingsReader): string[] {
-  const { readJson } = settings;
-  const deciding = settingsPaths(settings).find((path) => readJson(path).disableAllHooks !== undefined);
-  return deciding && readJson(deciding).disableAllHooks ? [`Remove "disableAllHooks" from ${deciding}.`] : [];
+  const { readConfig } = settings;
+  const deciding = settingsPaths(settings).find((path) => readConfig(path).disableAllHooks !== undefined);
+  return deciding && readConfig(deciding).disableAllHooks
+    ? [`Remove "disableAllHooks" from ${deciding}.`]
+    : [];
 }
 
 function findPlugins(places: ClientPlaces): PluginFolder[] {

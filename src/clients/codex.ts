@@ -119,7 +119,7 @@ function shellCall(command: string, path: string): ToolCall {
 
 function findObstacles({ path, isShared, handlers }: InstalledHook, settings: SettingsReader): string[] {
   const configPath = settings.userPath(CONFIG);
-  const config = settings.readToml(configPath);
+  const config = settings.readConfig(configPath);
   const isTrusted = (handler: HookHandler): boolean => {
     const event = handler.event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     const state = valueAt(config, 'hooks', 'state', `${path}:${event}:${handler.group}:${handler.index}`);
@@ -140,8 +140,8 @@ function findObstacles({ path, isShared, handlers }: InstalledHook, settings: Se
 }
 
 /** Until then Codex reads none of the project's settings. A worktree is trusted with its main checkout. */
-export function isProjectTrusted({ projectFolders, readToml, userPath }: SettingsReader): boolean {
-  const config = readToml(userPath(CONFIG));
+export function isProjectTrusted({ projectFolders, readConfig, userPath }: SettingsReader): boolean {
+  const config = readConfig(userPath(CONFIG));
   return projectFolders
     .flatMap((folder) => [folder, findInMainCheckout(folder) ?? folder])
     .some((folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted');

@@ -149,14 +149,14 @@ function findProblems({ frontmatter }: SubagentFile): SubagentProblem[] {
 }
 
 function findObstacles(_hook: InstalledHook, settings: SettingsReader): string[] {
-  const { cwd, projectRoot, userPath, readJson } = settings;
+  const { cwd, projectRoot, userPath, readConfig } = settings;
   const userSettings = userPath(SETTINGS);
   const paths = [join(cwd, SETTINGS), userSettings];
-  const readSwitch = (path: string): unknown => valueAt(readJson(path), 'hooksConfig', 'enabled');
+  const readSwitch = (path: string): unknown => valueAt(readConfig(path), 'hooksConfig', 'enabled');
   const deciding = paths.find((path) => readSwitch(path) !== undefined);
   const disablesOurs = (path: string): boolean =>
-    /skillkeep/.test(String(valueAt(readJson(path), 'hooksConfig', 'disabled')));
-  const asksForTrust = valueAt(readJson(userSettings), 'security', 'folderTrust', 'enabled') !== false;
+    /skillkeep/.test(String(valueAt(readConfig(path), 'hooksConfig', 'disabled')));
+  const asksForTrust = valueAt(readConfig(userSettings), 'security', 'folderTrust', 'enabled') !== false;
   return [
     ...(deciding && !readSwitch(deciding) ? [`Remove "hooksConfig.enabled" from ${deciding}.`] : []),
     ...paths.filter(disablesOurs).map((path) => `Remove skillkeep from "hooksConfig.disabled" in ${path}.`),
@@ -167,9 +167,9 @@ function findObstacles(_hook: InstalledHook, settings: SettingsReader): string[]
 }
 
 /** Of the entries that cover the folder, the one with the longest path decides. */
-function isFolderTrusted({ cwd, env, userPath, readJson }: SettingsReader): boolean {
+function isFolderTrusted({ cwd, env, userPath, readConfig }: SettingsReader): boolean {
   if (env.GEMINI_CLI_TRUST_WORKSPACE) return env.GEMINI_CLI_TRUST_WORKSPACE === 'true';
-  const [deciding] = Object.entries(readJson(userPath(`${FOLDER}/trustedFolders.json`)))
+  const [deciding] = Object.entries(readConfig(userPath(`${FOLDER}/trustedFolders.json`)))
     .filter(([path, level]) =>
       isInside(resolveRealPath(level === 'TRUST_PARENT' ? dirname(path) : path), cwd),
     )

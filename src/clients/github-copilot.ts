@@ -165,15 +165,17 @@ function findPlugins(places: ClientPlaces): PluginFolder[] {
 }
 
 function findObstacles({ isShared }: InstalledHook, settings: SettingsReader): string[] {
-  const { cwd, env, userPath, readJson } = settings;
-  const deciding = settingsPaths(settings).find((path) => readJson(path).disableAllHooks !== undefined);
+  const { cwd, env, userPath, readConfig } = settings;
+  const deciding = settingsPaths(settings).find((path) => readConfig(path).disableAllHooks !== undefined);
   const isTrusted =
     env.COPILOT_ALLOW_ALL === 'true' ||
-    USER_SETTINGS.flatMap((path) => readJson(userPath(path)).trustedFolders).some(
+    USER_SETTINGS.flatMap((path) => readConfig(userPath(path)).trustedFolders).some(
       (folder) => typeof folder === 'string' && isInside(folder, cwd),
     );
   return [
-    ...(deciding && readJson(deciding).disableAllHooks ? [`Remove "disableAllHooks" from ${deciding}.`] : []),
+    ...(deciding && readConfig(deciding).disableAllHooks
+      ? [`Remove "disableAllHooks" from ${deciding}.`]
+      : []),
     ...(isShared && !isTrusted ? ['Start Copilot CLI in this project, and trust the folder.'] : []),
   ];
 }

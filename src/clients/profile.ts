@@ -226,8 +226,8 @@ export interface ClientPlaces {
 
 /** What a profile needs to read its client's settings. A missing file is empty, and a damaged one throws. */
 export interface SettingsReader extends ClientPlaces {
-  readJson(path: string): Record<string, unknown>;
-  readToml(path: string): unknown;
+  /** JSON or TOML, by the file's ending. */
+  readConfig(path: string): Record<string, unknown>;
   sha256(text: string): string;
 }
 

@@ -85,8 +85,8 @@ const CODEX: Sandbox = {
 };
 
 /** The profile that ours narrows: the user's own, so that ours loosens nothing. */
-function codexBase({ readToml, userPath }: SettingsReader): string {
-  const config = readToml(userPath(CODEX_CONFIG));
+function codexBase({ readConfig, userPath }: SettingsReader): string {
+  const config = readConfig(userPath(CODEX_CONFIG));
   const chosen = asText(valueAt(config, 'default_permissions'));
   if (chosen && !chosen.startsWith(':danger') && chosen !== CODEX_PROFILE) return chosen;
   return valueAt(config, 'sandbox_mode') === 'read-only' ? ':read-only' : ':workspace';
@@ -109,7 +109,7 @@ function codexKeys(path: DeniedPath): string[] {
 }
 
 function codexProfile(paths: readonly DeniedPath[], settings: SettingsReader): string[] {
-  const config = settings.readToml(settings.userPath(CODEX_CONFIG));
+  const config = settings.readConfig(settings.userPath(CODEX_CONFIG));
   const hadNetwork =
     valueAt(config, 'sandbox_mode') === 'danger-full-access' ||
     valueAt(config, 'sandbox_workspace_write', 'network_access') === true;

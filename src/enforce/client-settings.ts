@@ -27,8 +27,7 @@ export function isStrictJson(text: string): boolean {
 export function settingsReader(places: Places): SettingsReader {
   return {
     ...clientPlaces(places),
-    readJson: (path) => parseClientSettings(readTextIfExists(path), path),
-    readToml: (path) => parseClientSettings(readTextIfExists(path), path),
+    readConfig: (path) => parseClientSettings(readTextIfExists(path), path),
     sha256: (text) => createHash('sha256').update(text).digest('hex'),
   };
 }

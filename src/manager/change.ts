@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
-import { uniqueBy } from '../core/unique.js';
+import { uniqueBy } from '../core/lists.js';
 import { entryAt, removeIfEmpty } from '../disk/files.js';
 import { writeDurably } from '../disk/sync.js';
 import type { Lockfile } from '../project/lockfile.js';

@@ -19,7 +19,7 @@ const OWN_TO_A_PROCESS = /^\/(?:proc\/(?:thread-)?self\/(?:cwd|root|fd|task)|dev
 const BY_EXTENSION = /^(?:[^*?[]*\/)?\*\.\w+$/;
 const NEEDS_TIDYING = /\/\.{0,2}(?:\/|$)/;
 
-function portable(path: string): string {
+export function portable(path: string): string {
   return sep === '/' ? path : path.replaceAll(sep, '/');
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { hookFiles } from '../clients/folders.js';
+import { uniqueBy } from '../core/lists.js';
 import { foldersUpward } from '../disk/paths.js';
 import { findInMainCheckout } from '../disk/worktrees.js';
 import type { SkillLimits } from '../format/skill.js';
@@ -92,7 +93,7 @@ export function readEffectiveSettings(
   const ofBases = extending.flatMap((file) =>
     file.bases.map(({ rules }) => ({ cwd: file.scope.root, ...rulesOf(rules) })),
   );
-  inherited.push(...new Map(ofBases.map((each) => [JSON.stringify(each), each])).values());
+  inherited.push(...uniqueBy(ofBases, (each) => JSON.stringify(each)));
   // The user's rules hold from each project's root, so that a nested project cannot move them. They are lists of
   // their own, so that no project's `!` exception reaches them.
   const roots = user.policy ? new Set([cwd, ...inherited.map((each) => each.cwd)]) : [];

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type { CatalogSkill, SkillStore } from '../catalog/types.js';
+import { groupBy } from '../core/lists.js';
 import { isInside } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import type { Decision, Policy, Restriction, ToolCall } from '../policy/types.js';
@@ -67,12 +68,10 @@ function protectedFolders(skills: readonly CatalogSkill[], roots: readonly strin
   const key = [cwd, ...roots].join('\0');
   const cached = folderCache.get(skills);
   if (cached?.key === key) return cached.folders;
-  const byParent = new Map<string, string[]>();
-  for (const { dir } of skills) {
-    if (dir === undefined) continue;
-    const parent = dirname(dir);
-    byParent.get(parent)?.push(dir) ?? byParent.set(parent, [dir]);
-  }
+  const byParent = groupBy(
+    skills.flatMap(({ dir }) => dir ?? []),
+    dirname,
+  );
   const outsideRoots = [...byParent].flatMap(([written, dirs]) => {
     const parent = resolve(cwd, written);
     if (roots.some((root) => isInside(resolve(cwd, root), parent))) return [];

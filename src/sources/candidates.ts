@@ -1,5 +1,5 @@
+import { uniqueBy } from '../core/lists.js';
 import { isWithin } from '../core/paths.js';
-import { uniqueBy } from '../core/unique.js';
 import { isSkillFileName } from '../format/skill.js';
 import { type FoundItem, fileLabel, findItems, reasonToPassOver } from '../items/finder.js';
 import type { ItemKind } from '../items/kinds.js';

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { ClientId } from '../clients/names.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasCode, messageOf, SkillkeepError } from '../core/errors.js';
+import { groupBy } from '../core/lists.js';
 import { isWithin } from '../core/paths.js';
 import { shellWord } from '../core/shell-word.js';
 import { didYouMean } from '../core/suggest.js';
@@ -333,8 +334,7 @@ export class SourceIndex {
   }
 
   async #onePerName(items: readonly SourceItem[]): Promise<SourceItem[]> {
-    const groups = new Map<string, SourceItem[]>();
-    for (const item of items) groups.set(item.name, [...(groups.get(item.name) ?? []), item]);
+    const groups = groupBy(items, ({ name }) => name);
     const hasRivals = [...groups.values()].some((group) => group.length > 1);
     // Ties are settled by content, one name after another.
     if (hasRivals)

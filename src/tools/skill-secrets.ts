@@ -44,13 +44,13 @@ export function withSkillSecrets(
 ): FileRules {
   const barred = new Set(withheld);
   const isSecret = secretTest(skills);
-  const isKept = (real: string): boolean =>
+  const isHidden = (real: string): boolean =>
     (barred.size > 0 && [...foldersUpward(real)].some((folder) => barred.has(folder))) ||
     (isSecret(real) && !granted.includes(real));
   return {
     ...rules,
     allows: (access, file) =>
-      rules.allows(access, file) && (access !== 'read' || !isKept(resolve(file.real))),
+      rules.allows(access, file) && (access !== 'read' || !isHidden(resolve(file.real))),
   };
 }
 

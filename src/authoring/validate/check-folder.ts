@@ -36,7 +36,7 @@ export async function checkFolder(
       let pages: string | undefined;
       const readPages = (): string => {
         pages ??= tree
-          .flatMap((file) => (isReadable(file) && /\.md$/i.test(file.path) ? decodeText(bytesOf(file)) : []))
+          .flatMap((file) => (isSmallFile(file) && /\.md$/i.test(file.path) ? decodeText(bytesOf(file)) : []))
           .join('\n');
         return pages;
       };
@@ -71,7 +71,7 @@ async function checkFile(
   target: Target,
   readPages: () => string,
 ): Promise<FileReport[]> {
-  if (!isReadable(file) || isSkillFileName(basename(file.path))) return [];
+  if (!isSmallFile(file) || isSkillFileName(basename(file.path))) return [];
   const path = join(dir, file.path);
   const bytes = readFileSync(path);
   if (bytes.includes(0)) return [];
@@ -86,6 +86,6 @@ async function checkFile(
   return report.findings.length > 0 ? [report] : [];
 }
 
-function isReadable({ kind, size }: TreeFile): boolean {
+function isSmallFile({ kind, size }: TreeFile): boolean {
   return kind !== 'link' && size <= limitOf('definitionBytes');
 }

@@ -10,7 +10,7 @@ import { findAround } from './surroundings.js';
 const SKILL_FOLDER = /^(?:scripts|references?|assets|templates)$/;
 const FROM_SKILL_DIR = /(?:SKILL_DIR\}?|\{baseDir\})\/$/;
 const STANDS_FOR_A_NAME =
-  /\b(?:foo|bar|x+|my|your|example|name|topic|file(?:name)?|script)\d*(?:[._-]|$)|path\/to|\.\.\./i;
+  /\b(?:foo|bar|x+|my|your|example|name|topic|file(?:name)?|script)\d*(?:[._-]|$)|\.\.\./i;
 const ORDER = /\b(?:python3?|node|bash|sh|run|read|load|see|consult|follow)\b[\s:*]+(?:\S+\s+){0,2}\S*$/i;
 const SAMPLE = /\b(?:examples?|e\.g|such as|for instance|if (?:it )?(?:exists|present)|optional(?:ly)?)\b/i;
 const MAKES = /\b(?:creat|writ|sav|generat|add|output|mov|extract|put|touch)\w*\b|[>→]\s*\S*$/i;
@@ -32,7 +32,7 @@ export function checkWrittenPaths(report: FileReport, dir: string, firstLine: nu
     const passage = prose.passageAt(index);
     if (!isMeant(reference, text, passage, dir)) continue;
     seen.add(path);
-    if (findAround(dir, path) || isNamedSiblings(dir, path, passage)) continue;
+    if (findAround(dir, path) || belongsToNamedSibling(dir, path, passage)) continue;
     const at = report.spanAt(Math.max(text.indexOf(path, index), index), path.length);
     if (form === 'relative')
       report.add('unmet-need', {
@@ -67,7 +67,7 @@ function isMeant({ form, path, index }: PathReference, text: string, passage: Pa
 }
 
 /** As in "the `tides` skill's `references/ports.md`". */
-function isNamedSiblings(dir: string, path: string, { paragraph, sentence }: Passage): boolean {
+function belongsToNamedSibling(dir: string, path: string, { paragraph, sentence }: Passage): boolean {
   const words = new Set(`${paragraph} ${sentence}`.match(/[a-z][a-z\d-]+/g));
   return [...words].some((word) => existsSync(join(dir, '..', word, path)));
 }

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { groupBy } from '../../core/lists.js';
 import { foldersUpward, portableRelative } from '../../disk/paths.js';
 import { fileOf } from '../../disk/tree.js';
 import { SKILL_FILE } from '../../format/skill.js';
@@ -17,30 +18,26 @@ export function checkTogether(checked: readonly Examined[]): void {
 
 /** Two plugins, or the builds for two clients, may share a name. Two skills in one `skills` folder may not. */
 function checkNames(checked: readonly Examined[]): void {
-  const byName = new Map<string, Examined[]>();
-  for (const each of checked) {
-    const { name, subject } = each;
-    if (name && subject.kind === 'skill' && subject.folder && subject.found?.insideSkill === undefined)
-      byName.get(name)?.push(each) ?? byName.set(name, [each]);
-  }
-  for (const [name, namesakes] of byName) {
-    const first = new Map<string | undefined, string>();
-    for (const {
-      subject,
-      reports: [report],
-    } of namesakes.length > 1 ? namesakes : []) {
-      const dir = dirname(subject.path);
-      const group = findGroup(dir);
-      const other = first.get(group);
-      if (other === undefined) first.set(group, dir);
-      else
-        report.add('duplicate-name', {
-          at: valueOn(report, report.spanAt(Math.max(report.text.search(/^name:/m), 0)).line),
-          message: `The skill in ${portableRelative(dir, other)} is also named "${name}", so a client loads only one.`,
-          hint: 'Rename or remove one of the two.',
-        });
+  const skills = checked.filter(
+    ({ name, subject }) =>
+      name && subject.kind === 'skill' && subject.folder && subject.found?.insideSkill === undefined,
+  );
+  const folderOf = ({ subject }: Examined): string => dirname(subject.path);
+  for (const namesakes of groupBy(skills, ({ name }) => name).values()) {
+    if (namesakes.length < 2) continue;
+    for (const [first, ...others] of groupBy(namesakes, (each) => findGroup(folderOf(each))).values()) {
+      if (first)
+        for (const other of others) reportNamesake(other, portableRelative(folderOf(other), folderOf(first)));
     }
   }
+}
+
+function reportNamesake({ name, reports: [report] }: Examined, otherFolder: string): void {
+  report.add('duplicate-name', {
+    at: valueOn(report, report.spanAt(Math.max(report.text.search(/^name:/m), 0)).line),
+    message: `The skill in ${otherFolder} is also named "${name}", so a client loads only one.`,
+    hint: 'Rename or remove one of the two.',
+  });
 }
 
 /** The folder whose skills are installed together. */
@@ -54,8 +51,7 @@ function checkLookalikes(checked: readonly Examined[]): void {
     described ? { ...described, report } : [],
   );
   if (skills.length < 2) return;
-  for (const [{ report, descriptionLine, name: own }, { name }] of findLookalikes(skills)) {
-    if (name === own) continue;
+  for (const [{ report, descriptionLine }, { name }] of findLookalikes(skills)) {
     report.add('lookalike-description', {
       at: valueOn(report, descriptionLine),
       message: `Search cannot tell this description from that of "${name}".`,

@@ -1,6 +1,8 @@
 // A locked item is somebody else's work, and any edit to it fails `check`. What matters is whether it loads.
+
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { pluginsFolder } from '../../catalog/plugins.js';
 import { CLIENT_IDS } from '../../clients/names.js';
 import { isInside } from '../../core/paths.js';
 import { foldersUpward, portableRelative, resolveRealPath } from '../../disk/paths.js';
@@ -38,7 +40,8 @@ export class LockedFiles {
       const given = /^\.[^./].*?\/(?:([a-z0-9-]+?)--|plugins\/([a-z0-9-]+)\/)/.exec(
         portableRelative(scope.root, real),
       );
-      const plugin = given && owners.get(join(pluginsFolder(scope), given[1] ?? given[2] ?? ''));
+      const plugin =
+        given && owners.get(join(resolveRealPath(pluginsFolder(scope)), given[1] ?? given[2] ?? ''));
       if (plugin) return plugin;
     }
     return undefined;
@@ -110,8 +113,4 @@ function readOwners(layout: Layout): Map<string, Owner> {
     }
   }
   return owners;
-}
-
-function pluginsFolder({ root }: Scope): string {
-  return resolveRealPath(join(root, '.agents', KINDS.plugin.folders.enabled));
 }

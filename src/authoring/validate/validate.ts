@@ -1,9 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
 import { hasErrors } from '../../core/diagnostic.js';
 import { withTypedErrors } from '../../core/errors.js';
+import { uniqueBy } from '../../core/lists.js';
 import { isInside } from '../../core/paths.js';
 import { decodeText } from '../../core/text.js';
-import { uniqueBy } from '../../core/unique.js';
 import { entryAt } from '../../disk/files.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import type { Skill } from '../../format/skill.js';

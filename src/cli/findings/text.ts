@@ -1,6 +1,7 @@
 import type { Finding } from '../../authoring/validate/file-report.js';
 import type { Validation } from '../../authoring/validate/validate.js';
 import type { Severity } from '../../core/diagnostic.js';
+import { groupBy } from '../../core/lists.js';
 import { byKind, DEFAULT_KIND, ITEM_KINDS } from '../../items/kinds.js';
 import { countOf, shortPath } from '../output.js';
 import { paint, printable, type Style, widthOf } from '../terminal.js';
@@ -39,12 +40,9 @@ export function textLines(
 
 /** Each error stands alone. Other findings with one code and one remedy stand together. */
 function groupsOf(findings: readonly Finding[]): Finding[][] {
-  const groups = new Map<Finding | string, Finding[]>();
-  for (const finding of findings) {
-    const key =
-      finding.severity === 'error' ? finding : `${finding.severity} ${finding.code} ${finding.hint}`;
-    groups.get(key)?.push(finding) ?? groups.set(key, [finding]);
-  }
+  const groups = groupBy(findings, (finding) =>
+    finding.severity === 'error' ? finding : `${finding.severity} ${finding.code} ${finding.hint}`,
+  );
   return [...groups.values()];
 }
 

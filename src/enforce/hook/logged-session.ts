@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../core/unique.js';
+import { uniqueBy } from '../../core/lists.js';
 import type { Restriction } from '../../policy/types.js';
 import { type GatedSkill, MOST_PROMOTIONS_SHOWN, skillsOpenedBy } from '../../session/gates.js';
 import { ActiveRestrictions, restricts } from '../../session/restrictions.js';

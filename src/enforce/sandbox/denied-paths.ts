@@ -1,8 +1,9 @@
-import { posix, sep } from 'node:path';
+import { posix } from 'node:path';
 import type { DeniedPath } from '../../clients/sandboxes.js';
 import { globAlternatives } from '../../format/braces.js';
 import { splitGlobs } from '../../format/globs.js';
 import { parseRule } from '../../format/rules.js';
+import { portable } from '../../policy/file-locator.js';
 import { hasWildcard, namesOfGlob } from '../../policy/globs.js';
 import { deniedNames } from '../../policy/path-pattern.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
@@ -74,8 +75,4 @@ function locate(base: string, route: string, root: string): Pick<DeniedPath, 'ab
   const below = absolute.startsWith(`${root}/`) ? absolute.slice(root.length + 1) : undefined;
   const inProject = isAtAnyDepth ? route : below;
   return { absolute: inProject && hasWildcard(base) ? undefined : absolute, inProject };
-}
-
-function portable(path: string): string {
-  return path.replaceAll(sep, '/');
 }

@@ -29,7 +29,7 @@ const LONGEST_NAME = 200;
 const NOTHING = { loads: 0, calls: 0, uncovered: 0, rules: [] };
 
 /** The same for all of a repository's subfolders and worktrees. */
-export function findRepository({ projectFolders, cwd }: Places): string {
+export function findMainRoot({ projectFolders, cwd }: Places): string {
   const root = projectFolders.at(-1) ?? cwd;
   return findInMainCheckout(root) ?? root;
 }
@@ -40,7 +40,7 @@ export function recordUsage(places: Places, client: string, uses: readonly Use[]
   const folder = join(places.stateDir, 'usage');
   try {
     const shared = {
-      repository: findRepository(places),
+      repository: findMainRoot(places),
       lastUsed: new Date().toISOString(),
       clients: [client],
     };

@@ -1,5 +1,6 @@
 import { skillNames } from '../../catalog/discover.js';
 import { SkillkeepError, withTypedErrors } from '../../core/errors.js';
+import { groupBy } from '../../core/lists.js';
 import { byName } from '../../core/order.js';
 import { didYouMean } from '../../core/suggest.js';
 import { isNamedInSettings, type Names } from '../../items/names.js';
@@ -8,7 +9,7 @@ import { list } from '../../manager/commands/list.js';
 import type { ScopeOptions } from '../../manager/installed/layout.js';
 import { findPlaces } from '../../project/places.js';
 import { someClientHas } from '../unmatched-restrict.js';
-import { findRepository, readUsage, sumUsage, type Usage } from './record.js';
+import { findMainRoot, readUsage, sumUsage, type Usage } from './record.js';
 
 export interface SkillUsage {
   readonly name: string;
@@ -90,9 +91,8 @@ export async function writeRestriction(
 
 async function readUsedSkills(options: Where): Promise<UsedSkill[]> {
   const places = findPlaces(options);
-  const [record, repository] = [readUsage(places), findRepository(places)];
-  const byItsName = new Map<string, Usage[]>();
-  for (const total of record) byItsName.set(total.name, [...(byItsName.get(total.name) ?? []), total]);
+  const [record, repository] = [readUsage(places), findMainRoot(places)];
+  const byItsName = groupBy(record, ({ name }) => name);
   const listed = (await list(options)).skills.filter(
     ({ scope, state }) => scope !== 'bundled' && state !== 'disabled',
   );

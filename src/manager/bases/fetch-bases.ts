@@ -90,6 +90,7 @@ class BaseWalk {
   readonly #layout: Layout;
   readonly #fetcher: Fetcher;
   #visits = 0;
+  #ownAddresses: string[] | undefined;
 
   constructor(layout: Layout, fetcher: Fetcher) {
     this.#layout = layout;
@@ -136,7 +137,8 @@ class BaseWalk {
 
   #refuseCycle(chain: readonly Link[], link: Link): void {
     const addressOf = ({ origin }: Link): string => baseAddress(origin, this.#layout);
-    const isOwn = findOwnAddresses(this.#layout).includes(addressOf(link));
+    this.#ownAddresses ??= findOwnAddresses(this.#layout);
+    const isOwn = this.#ownAddresses.includes(addressOf(link));
     if (!isOwn && !chain.some((each) => addressOf(each) === addressOf(link))) return;
     const way = ['this project', ...[...chain, link].map(({ name }) => name)].join(' -> ');
     const message = `The bases form a cycle: ${way}${isOwn ? ', which is this project' : ''}.`;

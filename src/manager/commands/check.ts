@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { messageOf, withTypedErrors } from '../../core/errors.js';
-import { uniqueBy } from '../../core/unique.js';
+import { uniqueBy } from '../../core/lists.js';
 import { hashTree } from '../../disk/tree.js';
 import { slugOf } from '../../format/names.js';
 import { isSkillFileName } from '../../format/skill.js';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { limitOf } from '../../core/limits.js';
-import { uniqueBy } from '../../core/unique.js';
+import { uniqueBy } from '../../core/lists.js';
 import { type Action, type FileUse, type Folders, hasGap, type Word } from '../action.js';
 import { type FileLocator, joined, type Location, tidy } from '../file-locator.js';
 import type { Code, Language } from './effects.js';

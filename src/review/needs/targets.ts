@@ -1,6 +1,7 @@
 // What a reference means in the item's source, going by the source's paths alone, so that nothing is fetched.
 
 import { posix } from 'node:path';
+import { groupBy } from '../../core/lists.js';
 import { type ItemKind, isFolderKind } from '../../items/kinds.js';
 import { foldersAround, splitPath } from '../../items/listing.js';
 import { type Candidate, findCandidates } from '../../sources/candidates.js';
@@ -141,8 +142,7 @@ export class Surroundings {
     let skills = skillsOfSource.get(this.#snapshot.files);
     if (!skills) {
       const candidates = findCandidates(wholeSnapshot(this.#snapshot), 'skill');
-      const byLabel = new Map<string, Candidate[]>();
-      for (const each of candidates) byLabel.get(each.label)?.push(each) ?? byLabel.set(each.label, [each]);
+      const byLabel = groupBy(candidates, ({ label }) => label);
       skills = { paths: new Set(candidates.map(({ path }) => path)), byLabel };
       skillsOfSource.set(this.#snapshot.files, skills);
     }

@@ -1,10 +1,10 @@
 import { clientsNamed } from '../../../clients/detect.js';
 import type { ClientId } from '../../../clients/names.js';
 import { SkillkeepError } from '../../../core/errors.js';
+import { uniqueBy } from '../../../core/lists.js';
 import { byName } from '../../../core/order.js';
 import { isWithin } from '../../../core/paths.js';
 import { shellWord } from '../../../core/shell-word.js';
-import { uniqueBy } from '../../../core/unique.js';
 import { isSkillFileName } from '../../../format/skill.js';
 import { doesNotLoad } from '../../../items/definition.js';
 import type { ItemKind } from '../../../items/kinds.js';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import isOlder from 'semver/functions/lt.js';
 import { hasCode } from '../../../core/errors.js';
-import { uniqueBy } from '../../../core/unique.js';
+import { uniqueBy } from '../../../core/lists.js';
 import { checkTree } from '../../../disk/safe-tree.js';
 import type { Tree } from '../../../disk/tree.js';
 import { executablesOf, hashTree } from '../../../disk/tree.js';
