@@ -197,6 +197,25 @@ describe('the record', () => {
     expect(sizeOf(join(home, '.skillkeep/usage'))).toBeLessThan(1_700_000);
   });
 
+  test('keeps each line once, although its file is taken away between opening and writing', async () => {
+    const { dir } = makeProject();
+    const module = new URL('../../dist/lib/enforce/usage/shared-file.js', import.meta.url).href;
+    const script = `import fs from 'node:fs';
+      import { appendUntilKept, takeFile } from ${JSON.stringify(module)};
+      const write = fs.writeFileSync;
+      fs.writeFileSync = (...args) => {
+        fs.writeFileSync = write;
+        process.stdout.write(takeFile('record'));
+        write(...args);
+      };
+      appendUntilKept('record', 'line');
+      process.stdout.write(takeFile('record'));`;
+    const { stdout } = await runProgram(process.execPath, ['--input-type=module', '-e', script], {
+      cwd: dir,
+    });
+    expect(stdout).toBe('line');
+  });
+
   test('stays bounded under ever new skills, and keeps the latest', () => {
     const { dir, home, env } = makeProject();
     const places = findPlaces({ cwd: dir, home, env });

@@ -1,9 +1,10 @@
 // The record of usage: lines that hooks append side by side, and that are summed up as the files grow.
-import { appendFileSync, mkdirSync, renameSync, unlinkSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryAt, folderEntries, ifExists, readTextIfExists, uniqueName } from '../../disk/files.js';
 import { findInMainCheckout } from '../../disk/worktrees.js';
 import type { Places } from '../../project/places.js';
+import { appendUntilKept, takeFile } from './shared-file.js';
 
 /** What is known of one skill in one repository. A line of the record has this form too. */
 export interface Usage {
@@ -76,18 +77,15 @@ export function sumUsage(a: Usage, b: Usage): Usage {
 }
 
 /**
- * Sets the full file aside, and turns those set aside earlier into totals. Another hook may still be writing to the
- * full one, so that waits for the next round. No lock is needed: a file is summed up by the hook that deletes it.
+ * Sets the full file aside, and turns those set aside earlier into totals.
+ * No lock is needed: a file is summed up by the hook that deletes it.
  */
 function compact(folder: string): void {
   const earlier = folderEntries(folder).filter(({ name }) => name !== CURRENT);
   ifExists(() => renameSync(join(folder, CURRENT), join(folder, `${uniqueName()}.jsonl`)));
-  const take = (path: string): Usage[] => {
-    const text = readTextIfExists(path);
-    unlinkSync(path);
-    return parseLines(text);
-  };
-  const totals = totalsOf(earlier.flatMap(({ name }) => ifExists(() => take(join(folder, name))) ?? []));
+  const totals = totalsOf(
+    earlier.flatMap(({ name }) => parseLines(ifExists(() => takeFile(join(folder, name))))),
+  );
   let room = MOST_BYTES / 2;
   const fits = (line: string): boolean => {
     room -= Buffer.byteLength(line);
@@ -107,7 +105,7 @@ function totalsOf(lines: readonly Usage[]): Usage[] {
 }
 
 function append(folder: string, lines: readonly string[]): void {
-  appendFileSync(join(folder, CURRENT), lines.join(''), { mode: 0o600 });
+  appendUntilKept(join(folder, CURRENT), lines.join(''));
 }
 
 function formatLine(usage: Partial<Usage>): string {
