@@ -12,6 +12,7 @@ import { hashTree, sha256, type Tree } from '../disk/tree.js';
 import { INDEX_SCHEMA } from '../sources/well-known.js';
 import { verifySignature } from '../trust/signature.js';
 import { archiveOf } from './archive.js';
+import { packedFiles } from './packed-files.js';
 import { findPublishable, type Publishable } from './publishable.js';
 import { readShippedFiles } from './shipped-files.js';
 
@@ -56,13 +57,10 @@ export function pack(path: string, { out, cwd = '.' }: PackOptions): Promise<Pac
     const found = await findPublishable(path, cwd, diagnostics);
     const skills = distinct(found.sort(byName)).map((skill) => {
       const shipment = readShippedFiles(skill.dir, git, folder);
-      checkTree(shipment.tree, `The skill "${skill.name}"`);
-      diagnostics.push(...shipment.diagnostics, ...installerWarnings(skill, shipment.tree));
-      return {
-        ...skill,
-        tree: shipment.tree,
-        signer: verifySignature(skill.name, shipment.tree)?.fingerprint,
-      };
+      const tree = packedFiles(skill, shipment.tree, diagnostics);
+      checkTree(tree, `The skill "${skill.name}"`);
+      diagnostics.push(...shipment.diagnostics, ...installerWarnings(skill, tree));
+      return { ...skill, tree, signer: verifySignature(skill.name, tree)?.fingerprint };
     });
     const results: PackedSkill[] = [];
     const entries: object[] = [];

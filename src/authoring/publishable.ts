@@ -96,10 +96,14 @@ function reasonsBelow(root: string): (dir: string) => string | undefined {
   return (dir) => {
     const route = portableRelative(root, dir);
     if (route === '') return undefined;
-    if (/(^|\/)\.agents\/disabled(-plugins)?\//.test(route)) return 'it is disabled';
+    if (isDisabledPath(route)) return 'it is disabled';
     if (/(^|\/)\./.test(route) && findLockEntry(dir)) return 'it was installed from elsewhere';
     return isIgnored(route, true) ? 'git ignores it' : undefined;
   };
+}
+
+export function isDisabledPath(route: string): boolean {
+  return /(^|\/)\.agents\/disabled(-plugins)?\//.test(route);
 }
 
 function invalid(errors: readonly Finding[], path: string): SkillkeepError {

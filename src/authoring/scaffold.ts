@@ -16,6 +16,7 @@ import { dropPatch } from '../manager/patches/patch-file.js';
 import type { PlanContext } from '../manager/plan/actions.js';
 import { DISPLACES_USER_WORK } from '../manager/plan/actions.js';
 import { Installer } from '../manager/plan/installer.js';
+import { CASES_FILE, starterCases } from './triggers/cases.js';
 
 export interface ScaffoldOptions extends ChangeOptions {
   /** Start a subagent instead of a skill. */
@@ -81,7 +82,10 @@ export function scaffoldIn(
   if (entryAt(place))
     throw new SkillkeepError('already-exists', `${place} is already there.`, 'Choose another name.');
   const path = subagent ? place : join(place, SKILL_FILE);
-  if (!dryRun) writeAtomically(path, starterText(item, description));
+  if (!dryRun) {
+    writeAtomically(path, starterText(item, description));
+    if (!subagent) writeAtomically(join(place, CASES_FILE), starterCases(name));
+  }
   return { ...item, path };
 }
 
@@ -120,7 +124,7 @@ function planStarter(
       actions: [...displaced, { type: 'put', path, content: { bytes: text } }],
     };
   }
-  const tree = [fileOf(SKILL_FILE, text)];
+  const tree = [fileOf(SKILL_FILE, text), fileOf(CASES_FILE, starterCases(name))];
   return {
     result: { ...item, path: join(layout.itemPath(item, installed.isDisabled(item)), SKILL_FILE) },
     actions: [

@@ -11,10 +11,12 @@ import { fileOf, type Tree } from '../disk/tree.js';
 import { withPlainLineEnds } from '../format/fences.js';
 import { SIGNATURE_FILE } from '../format/signature-file.js';
 import { SKILL_FILE } from '../format/skill.js';
+import { isEvalsPath } from '../items/roles.js';
 import { findPlaces, type PlaceOptions, type Places } from '../project/places.js';
 import { statementOf, verifySignature } from '../trust/signature.js';
 import { NAMESPACE, type PublicKey } from '../trust/ssh.js';
 import { differencesFromGit } from './git-differences.js';
+import { PACK_SIGNATURE_FILE, withoutEvals } from './packed-files.js';
 import { findPublishable } from './publishable.js';
 import { readShippedFiles } from './shipped-files.js';
 
@@ -40,7 +42,7 @@ export interface SignResult {
 
 const MAKE_KEY = 'Name an Ed25519 key with --key, or make one with "ssh-keygen -t ed25519".';
 
-/** Signs each skill and plugin at or below `path`, over the files that `pack` would ship. */
+/** Signs each skill and plugin at or below `path`, over the files that it ships. */
 export function sign(path: string, options: SignOptions = {}): Promise<SignResult> {
   return withTypedErrors(async () => {
     const places = findPlaces(options);
@@ -49,7 +51,7 @@ export function sign(path: string, options: SignOptions = {}): Promise<SignResul
     const bounds = [places.cwd, resolveRealPath(resolve(places.cwd, path))];
     const diagnostics: Diagnostic[] = [];
     const git = new GitView(places.env);
-    const signed: (SignedSkill & { text: string })[] = [];
+    const results: SignedSkill[] = [];
     const found = await findPublishable(path, places.cwd, diagnostics, ['skill', 'plugin']);
     // A plugin's signature covers those of its skills, so inner folders go first. A folder that is both has one.
     const items = found.filter(
@@ -57,27 +59,40 @@ export function sign(path: string, options: SignOptions = {}): Promise<SignResul
         kind === 'skill' || !found.some((other) => other.kind === 'skill' && other.dir === dir),
     );
     const plugins = items.filter(({ kind }) => kind === 'plugin').sort((a, b) => b.dir.length - a.dir.length);
+    const written = new Map<string, string>();
     for (const skill of [...items.filter(({ kind }) => kind === 'skill'), ...plugins]) {
       if (!bounds.some((bound) => isInside(bound, resolveRealPath(join(skill.dir, SKILL_FILE))))) {
         const message = `${skill.dir} is a link out of the folder that is being signed.`;
         throw new SkillkeepError('unsafe-path', message, 'Sign that skill where it is.');
       }
       const shipment = readShippedFiles(skill.dir, git);
-      const inner = signed
-        .filter((each) => isInside(skill.dir, each.path))
-        .map((each) => fileOf(portableRelative(skill.dir, each.path), each.text));
-      const replaced = new Set([SIGNATURE_FILE, ...inner.map((file) => file.path)]);
-      const tree = [...shipment.tree.filter((file) => !replaced.has(file.path)), ...inner];
+      const inner = [...written]
+        .filter(([file]) => isInside(skill.dir, file))
+        .map(([file, text]) => fileOf(portableRelative(skill.dir, file), text));
+      let tree: Tree = withFiles(shipment.tree, inner).filter((file) => file.path !== SIGNATURE_FILE);
       checkTree(tree, `The ${skill.kind} "${skill.name}"`);
       diagnostics.push(...shipment.diagnostics, ...differencesFromGit(skill.dir, tree, git));
-      const statement = statementOf(skill.name, tree);
-      const text = signWith(key, statement, places) + statement;
+      const signatureOf = (files: Tree): string => {
+        const statement = statementOf(skill.name, files);
+        return signWith(key, statement, places) + statement;
+      };
+      if (skill.kind === 'skill' && tree.some((file) => isEvalsPath(file.path))) {
+        const forPack = signatureOf(withoutEvals(tree));
+        written.set(join(skill.dir, PACK_SIGNATURE_FILE), forPack);
+        tree = withFiles(tree, [fileOf(PACK_SIGNATURE_FILE, forPack)]);
+      }
+      const text = signatureOf(tree);
+      written.set(join(skill.dir, SIGNATURE_FILE), text);
       const { fingerprint: signer, text: publicKey } = checkOwn(skill.name, tree, text, key);
-      signed.push({ name: skill.name, path: join(skill.dir, SIGNATURE_FILE), signer, publicKey, text });
+      results.push({ name: skill.name, path: join(skill.dir, SIGNATURE_FILE), signer, publicKey });
     }
-    for (const { path, text } of signed) if (readTextIfExists(path) !== text) writeAtomically(path, text);
-    return { results: signed.map(({ text: _, ...result }) => result), diagnostics };
+    for (const [file, text] of written) if (readTextIfExists(file) !== text) writeAtomically(file, text);
+    return { results, diagnostics };
   });
+}
+
+function withFiles(tree: Tree, files: Tree): Tree {
+  return [...tree.filter(({ path }) => !files.some((file) => file.path === path)), ...files];
 }
 
 /** ssh-keygen asks for a passphrase on the terminal itself, and fails at once if there is none. */

@@ -8,6 +8,7 @@ import type { SlashCommand } from '../items/parse-command.js';
 import type { ParsedSkill } from '../items/parse-skill.js';
 import { parseSkill } from '../items/parse-skill.js';
 import { withRootExpanded } from '../items/plugin.js';
+import { isEvalsPath } from '../items/roles.js';
 import type { SkillFile } from './find-files.js';
 import { checkLinksAgain } from './find-files.js';
 import { withManualFlag } from './manual-flag.js';
@@ -149,7 +150,7 @@ export class MemoryEntry implements CatalogEntry {
 
   listResources(): readonly string[] {
     return Object.keys(this.#supplied.files ?? {})
-      .filter((path) => path !== SKILL_FILE)
+      .filter((path) => path !== SKILL_FILE && !isEvalsPath(path))
       .sort();
   }
 

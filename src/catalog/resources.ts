@@ -8,7 +8,7 @@ import { walkFiles } from '../disk/read-tree.js';
 import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import type { KnownFiles } from '../items/item-folder.js';
 import { ItemFolder } from '../items/item-folder.js';
-import { reasonByName } from '../items/roles.js';
+import { isEvalsPath, reasonByName } from '../items/roles.js';
 import { readKnownFiles } from '../project/install-state.js';
 
 /** Says which files of a skill the model may read. A user's `.env` is for the skill's scripts, not for the model. */
@@ -64,7 +64,7 @@ export function listResources(dir: string, itemDir: string = dir): string[] {
   const paths: string[] = [];
   walkFiles(
     join(resources.realDir, folder),
-    (path, isFolder) => resources.isWithheld(posix.join(folder, path), isFolder),
+    (path, isFolder) => isEvalsPath(`${path}/`) || resources.isWithheld(posix.join(folder, path), isFolder),
     (path) => {
       if (!isSkillFileName(path) && resources.locate(posix.join(folder, path)))
         checkLimit('skillFiles', paths.push(path), dir);

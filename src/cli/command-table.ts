@@ -145,6 +145,12 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/validate.js'),
   },
   {
+    name: 'test',
+    group: 'Write',
+    summary: 'See whether your clients load a skill when they should',
+    load: () => import('./commands/test.js'),
+  },
+  {
     name: 'pack',
     group: 'Write',
     summary: 'Build archives and an index for a static host',

@@ -17,7 +17,7 @@ function show(activity: string): void {
 function logger(): (activity: string) => void {
   let lastLine = Date.now();
   return (activity) => {
-    const isDue = /^Fetching .*iB/.test(activity) && Date.now() - lastLine > LOG_EVERY_MS;
+    const isDue = /^Fetching .*iB|^Testing /.test(activity) && Date.now() - lastLine > LOG_EVERY_MS;
     if (!isDue && !activity.startsWith('Waiting')) return;
     lastLine = Date.now();
     write('stderr', `${oneLine(activity)}.\n`);

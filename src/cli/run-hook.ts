@@ -11,7 +11,7 @@ export async function runHook(client: HookClient, options: HookOptions): Promise
 }
 
 /** `process.stdin` would take as long to set up as the hook takes to answer. */
-async function readInput(): Promise<string> {
+export async function readInput(): Promise<string> {
   const chunks: Uint8Array[] = [];
   for (let length = -1; length !== 0; ) {
     const chunk = Buffer.allocUnsafe(65_536);

@@ -96,6 +96,14 @@ export const CLAUDE_CODE = {
     holdsSubagents: 'yes',
     preloadsSkills: true,
   },
+  headless: {
+    program: 'claude',
+    launch: (_hook, { env }) => ({
+      args: ['--print', '--permission-mode', 'dontAsk', '--no-session-persistence'],
+      // It would try a refused key for minutes, and `CLAUDECODE` tells it that it runs inside another.
+      env: { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? '3', CLAUDECODE: undefined },
+    }),
+  },
 } satisfies ClientProfile;
 
 /** In order of precedence. From a subfolder, it still reads the local settings of the repository's root. */

@@ -98,6 +98,7 @@ export const CODEX = {
     holdsSubagents: 'if-trusted',
     preloadsSkills: false,
   },
+  headless: { program: 'codex', launch: (hook, settings) => ({ args: headlessArguments(hook, settings) }) },
 } satisfies ClientProfile;
 
 const WAY_TO_PLUGINS = /\$\(git rev-parse --show-toplevel\)(?="?(?:\/[\w.-]+)*\/\.agents\/plugins\/)/g;
@@ -121,9 +122,8 @@ function findObstacles({ path, isShared, handlers }: InstalledHook, settings: Se
   const configPath = settings.userPath(CONFIG);
   const config = settings.readConfig(configPath);
   const isTrusted = (handler: HookHandler): boolean => {
-    const event = handler.event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
-    const state = valueAt(config, 'hooks', 'state', `${path}:${event}:${handler.group}:${handler.index}`);
-    const hash = `sha256:${settings.sha256(trustedForm(event, handler))}`;
+    const { key, hash } = trustOf(path, handler, settings);
+    const state = valueAt(config, 'hooks', 'state', key);
     return valueAt(state, 'trusted_hash') === hash && valueAt(state, 'enabled') !== false;
   };
   return [
@@ -145,6 +145,38 @@ export function isProjectTrusted({ projectFolders, readConfig, userPath }: Setti
   return projectFolders
     .flatMap((folder) => [folder, findInMainCheckout(folder) ?? folder])
     .some((folder) => valueAt(config, 'projects', folder, 'trust_level') === 'trusted');
+}
+
+/** `--trust` would be saved for good, and its flag for hooks would let every untrusted one run. */
+function headlessArguments({ path, handlers }: InstalledHook, settings: SettingsReader): string[] {
+  const states = handlers
+    .map((handler) => trustOf(path, handler, settings))
+    .map(({ key, hash }) => `${JSON.stringify(key)}={trusted_hash="${hash}"}`);
+  const overrides = [
+    `projects={${JSON.stringify(settings.cwd)}={trust_level="trusted"}}`,
+    `hooks.state={${states.join(',')}}`,
+    'approval_policy="never"',
+  ];
+  return [
+    'exec',
+    '--ephemeral',
+    '--sandbox',
+    'read-only',
+    ...overrides.flatMap((each) => ['--config', each]),
+  ];
+}
+
+/** Where in `hooks.state` Codex notes that the user trusts a handler, and what it notes. */
+function trustOf(
+  path: string,
+  handler: HookHandler,
+  { sha256 }: SettingsReader,
+): { key: string; hash: string } {
+  const event = handler.event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+  return {
+    key: `${path}:${event}:${handler.group}:${handler.index}`,
+    hash: `sha256:${sha256(trustedForm(event, handler))}`,
+  };
 }
 
 /** What Codex hashes when the user trusts a handler: the handler, with defaults filled in and keys sorted. */

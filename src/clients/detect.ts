@@ -4,8 +4,8 @@ import { SkillkeepError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { type UserPlace, userPath } from './folders.js';
 import { CLIENT_IDS, type ClientId, clientNamed } from './names.js';
-import type { HookClient } from './profiles.js';
-import { HOOK_CLIENTS, hasHooks, mapProfiles } from './profiles.js';
+import type { HeadlessClient, HookClient } from './profiles.js';
+import { HEADLESS_CLIENTS, HOOK_CLIENTS, hasHooks, mapProfiles } from './profiles.js';
 import { SKILL_FOLDERS } from './skill-folders.js';
 
 /** The own folders of clients whose skill folders are shared, and so do not show that the client is there. */
@@ -50,4 +50,11 @@ export function hookClientNamed(name: string): HookClient {
   if (hasHooks(client)) return client;
   const hint = `${didYouMean(name, HOOK_CLIENTS)}Choose from ${HOOK_CLIENTS.join(', ')}.`;
   throw new SkillkeepError('usage', `skillkeep has no hook for "${name}".`, hint);
+}
+
+export function headlessClientNamed(name: string): HeadlessClient {
+  const client = HEADLESS_CLIENTS.find((each) => each === clientNamed(name));
+  if (client) return client;
+  const hint = `${didYouMean(name, HEADLESS_CLIENTS)}Choose from ${HEADLESS_CLIENTS.join(', ')}. Paths go before -a.`;
+  throw new SkillkeepError('usage', `skillkeep cannot run cases in "${name}".`, hint);
 }

@@ -128,6 +128,14 @@ export const GEMINI_CLI = {
     holdsSubagents: 'no',
     preloadsSkills: false,
   },
+  headless: {
+    program: 'gemini',
+    launch: () => ({
+      // Without a terminal, it offers only the tools that need no approval.
+      args: ['--approval-mode', 'default', '--allowed-tools', 'activate_skill'],
+      env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    }),
+  },
 } satisfies ClientProfile;
 
 function normalizeTool(name: string, { mcp_context: mcp }: HookPayload): string {

@@ -112,6 +112,13 @@ export const GITHUB_COPILOT = {
     holdsSubagents: 'yes',
     preloadsSkills: false,
   },
+  headless: {
+    program: 'copilot',
+    launch: () => ({
+      args: ['--trust-folder', '--silent', '--no-ask-user', '--no-auto-update'],
+      env: { COPILOT_ALLOW_ALL: undefined },
+    }),
+  },
 } satisfies ClientProfile;
 
 function normalizeEvent(payload: HookPayload): HookPayload | undefined {

@@ -100,6 +100,17 @@ export const OPENCODE = {
     holdsSubagents: 'yes',
     preloadsSkills: false,
   },
+  headless: {
+    program: 'opencode',
+    launch: () => ({
+      // Without a title, it would ask a model for one.
+      args: ['run', '--title', 'skillkeep test'],
+      // `deny` would hide the tools, and with nobody there, `ask` refuses them.
+      env: {
+        OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'ask' }),
+      },
+    }),
+  },
 } satisfies ClientProfile;
 
 /** opencode names an MCP tool `server_tool`, so our plugin sends the servers' names along. */

@@ -28,6 +28,18 @@ export interface ClientProfile {
   readonly toolNames: ToolNames;
   /** Absent if skillkeep has no hook for it. */
   readonly hooks?: HookSupport;
+  /** Absent if `skillkeep test` cannot run it. */
+  readonly headless?: HeadlessSupport;
+}
+
+/** How it runs one turn without a terminal. It takes the message on stdin, and a model as `--model`. */
+export interface HeadlessSupport {
+  readonly program: string;
+  /**
+   * They have it run the scratch project's hook, for this run only. They approve no call, so its own permissions
+   * stand behind the hook. A variable that is undefined is removed.
+   */
+  launch(hook: InstalledHook, settings: SettingsReader): { args: string[]; env?: ClientPlaces['env'] };
 }
 
 /** Faults in a SKILL.md that some clients were seen to put up with. */

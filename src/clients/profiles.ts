@@ -5,7 +5,7 @@ import { CURSOR } from './cursor.js';
 import { GEMINI_CLI } from './gemini-cli.js';
 import { GITHUB_COPILOT } from './github-copilot.js';
 import { OPENCODE } from './opencode.js';
-import type { ClientProfile, HookSupport } from './profile.js';
+import type { ClientProfile, HeadlessSupport, HookSupport } from './profile.js';
 import type { ToolNames } from './tools.js';
 
 /** The clients that we know closely. The types and tables below follow from this list. */
@@ -24,9 +24,16 @@ export type HookClient = {
   [Client in ProfiledClient]: (typeof REGISTERED)[Client] extends { hooks: object } ? Client : never;
 }[ProfiledClient];
 
+export type HeadlessClient = {
+  [Client in HookClient]: (typeof REGISTERED)[Client] extends { headless: object } ? Client : never;
+}[HookClient];
+
 export const PROFILES: Readonly<Record<ProfiledClient, ClientProfile>> = REGISTERED;
 export const PROFILED_CLIENTS = Object.keys(REGISTERED) as readonly ProfiledClient[];
 export const HOOK_CLIENTS: readonly HookClient[] = PROFILED_CLIENTS.filter(hasHooks);
+export const HEADLESS_CLIENTS = HOOK_CLIENTS.filter(
+  (client) => PROFILES[client].headless,
+) as HeadlessClient[];
 
 export function hasProfile(client: string): client is ProfiledClient {
   return Object.hasOwn(REGISTERED, client);
@@ -38,6 +45,10 @@ export function hasHooks(client: string | undefined): client is HookClient {
 
 export function hookSupport(client: HookClient): HookSupport {
   return REGISTERED[client].hooks;
+}
+
+export function headlessSupport(client: HeadlessClient): HeadlessSupport {
+  return REGISTERED[client].headless;
 }
 
 /** The tools in a client's events, each with the Claude Code tools whose work it does. */

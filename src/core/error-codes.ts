@@ -38,6 +38,7 @@ const ERROR_CODES = [
   'invalid-archive',
   'invalid-base',
   'invalid-budget',
+  'invalid-cases',
   'invalid-client-settings',
   'invalid-enforcement',
   'invalid-event',

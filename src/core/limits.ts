@@ -6,6 +6,7 @@ const MIB = 1024 * KIB;
 const LIMITS = {
   definitionBytes: { most: 4 * MIB, words: '4 MiB for a SKILL.md or subagent file' },
   frontmatterBytes: { most: 64 * KIB, words: '64 KiB of frontmatter' },
+  casesBytes: { most: 4 * MIB, words: '4 MiB for a file of trigger cases' },
   skillFiles: { most: 20_000, words: '20,000 files in one skill' },
   skillBytes: { most: 256 * MIB, words: '256 MiB for one skill' },
   patchedFileBytes: { most: 32 * MIB, words: '32 MiB for one file in a patch' },

@@ -70,6 +70,13 @@ export function reasonByContent(file: TreeFile): Reason | undefined {
   return mayBeLogin && LOGIN_FIELD.test(text) ? 'login' : undefined;
 }
 
+export const EVALS_FOLDER = 'evals';
+
+/** The author's tests. Git installs them with the rest, so they are shipped, but they are not packed or shown to a model. */
+export function isEvalsPath(path: string): boolean {
+  return path.startsWith(`${EVALS_FOLDER}/`);
+}
+
 export function roleOf(reason: Reason | undefined): Role {
   return reason ? REASONS[reason].role : 'shipped';
 }

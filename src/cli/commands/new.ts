@@ -1,4 +1,6 @@
 import { type ScaffoldOptions, scaffold, scaffoldIn } from '../../authoring/scaffold.js';
+import { CASES_FILE } from '../../authoring/triggers/cases.js';
+import type { Item } from '../../items/kinds.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
 import { type ChangeFlags, withChangeFlags, withDirFlag } from '../flags.js';
 import { print, printJson, shortPath, tell } from '../output.js';
@@ -14,7 +16,7 @@ export const define: DefineCommand = (command) => {
     if (flags.dir !== undefined) return startIn(flags.dir, name, flags);
     const result = await scaffold(name, flags);
     reportChange(result, flags, () => {
-      if (!flags.dryRun) report(result.path);
+      if (!flags.dryRun) report(result);
     });
   });
 };
@@ -28,10 +30,11 @@ function startIn(dir: string, name: string, flags: ChangeFlags & ScaffoldOptions
   const result = scaffoldIn(dir, name, flags);
   if (flags.json) printJson(result);
   else if (flags.dryRun) print(`would write ${shortPath(result.path)}`);
-  else report(result.path);
+  else report(result);
 }
 
-function report(path: string): void {
+function report({ kind, path }: Item & { path: string }): void {
   print(shortPath(path));
   tell('Fill in each TODO, then run "skillkeep validate".');
+  if (kind === 'skill') tell(`The cases in ${CASES_FILE} are for "skillkeep test".`);
 }

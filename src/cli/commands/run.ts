@@ -1,4 +1,3 @@
-import { constants } from 'node:os';
 import { loadCatalog } from '../../catalog/catalog.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { shellWord } from '../../core/shell-word.js';
@@ -14,6 +13,7 @@ import { readWorkspaceSettings } from '../../tools/options.js';
 import { describeAppeared, Sandbox } from '../../tools/sandbox/sandbox.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
 import { tell } from '../output.js';
+import { untilSignalled } from '../signals.js';
 import { paint, printable } from '../terminal.js';
 
 interface Options {
@@ -21,8 +21,6 @@ interface Options {
   readonly allowRead?: string[];
   readonly env?: string[];
 }
-
-const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -86,21 +84,16 @@ async function run(
     if (verdict === 'deny') throw new SkillkeepError('denied', reason, 'Nothing was run.');
   }
 
-  const stop = new AbortController();
-  for (const signal of STOPPING_SIGNALS) process.once(signal, () => stop.abort(signal));
-  try {
+  await untilSignalled(async (signal) => {
     process.exitCode = await new Sandbox(settings, { launcher: 'cli', owner: skill.name }).run({
       command,
       cwd: places.cwd,
       catalog,
       skills: { visible: visible.skills, loaded: [skill], withheld: visible.withheld() },
       rules: await policy.fileRules(call, active),
-      signal: stop.signal,
+      signal,
       onAppeared: (paths) =>
         tell(`${paint('yellow', 'warning:', 'stderr')} ${printable(describeAppeared(paths))}`),
     });
-  } catch (error) {
-    if (!stop.signal.aborted) throw error;
-    process.exitCode = 128 + constants.signals[stop.signal.reason as (typeof STOPPING_SIGNALS)[number]];
-  }
+  });
 }

@@ -28,6 +28,9 @@ export interface HookContext {
   readonly isDryRun?: boolean;
 }
 
+/** What it takes to read an event, whatever has gone before in the conversation. */
+export type EventContext = Pick<HookContext, 'client' | 'event' | 'places'>;
+
 /** Undefined if the hook is not to act here. */
 export function readMode(
   client: HookClient,
@@ -51,7 +54,7 @@ export function clientTool(client: HookClient, name: string): Tool {
   return toolLookup(toolMappings(client))(name);
 }
 
-export function createHookPolicy({ client, places }: HookContext, rules?: PolicyOptions): Policy {
+export function createHookPolicy({ client, places }: EventContext, rules?: PolicyOptions): Policy {
   const { projectRoot, cwd, home, stateDir } = places;
   return createPolicy({
     ...rules,
@@ -69,7 +72,7 @@ export function createHookPolicy({ client, places }: HookContext, rules?: Policy
 }
 
 /** The files that the event's call is known to read or write. */
-export function findTouchedFiles(context: HookContext): Promise<string[]> {
+export function findTouchedFiles(context: EventContext): Promise<string[]> {
   return createHookPolicy(context).filesOf(toolCallIn(context.event));
 }
 

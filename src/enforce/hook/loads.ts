@@ -9,7 +9,7 @@ import { restrictionsOf } from '../../session/restrictions.js';
 import { logDenial } from '../denial-log.js';
 import { recordUsage } from '../usage/record.js';
 import { findClientSkills, findSkillsAmong } from './client-skills.js';
-import { clientTool, findTouchedFiles, type HookContext } from './context.js';
+import { clientTool, type EventContext, findTouchedFiles, type HookContext } from './context.js';
 import { handover, type LogEvent } from './logged-session.js';
 import type { ClientSkill } from './read-skill.js';
 
@@ -92,7 +92,7 @@ export function reportUnresolved(context: HookContext): HookReply | undefined {
   };
 }
 
-export async function findLoadedSkills(context: HookContext): Promise<ClientSkill[]> {
+export async function findLoadedSkills(context: EventContext): Promise<ClientSkill[]> {
   const { client, event, places } = context;
   const { files, names } = await findShellReads(context);
   const loads = [...event.loads, ...names.map((name) => ({ name }))];
@@ -110,7 +110,7 @@ export async function findLoadedSkills(context: HookContext): Promise<ClientSkil
  * In a client with no skill tool, reading a SKILL.md loads the skill. Gives those files that a shell line reads
  * or, if its paths cannot be worked out, the names of the skills that it mentions.
  */
-async function findShellReads(context: HookContext): Promise<{ files: string[]; names: string[] }> {
+async function findShellReads(context: EventContext): Promise<{ files: string[]; names: string[] }> {
   const { client, event } = context;
   const mayLoad = !hookSupport(client).skills.tool && clientTool(client, event.tool).kind === 'shell';
   const line = String(event.input.command);

@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { hasCode, SkillkeepError } from '../../core/errors.js';
+import { SkillkeepError } from '../../core/errors.js';
 import { removePath } from '../../disk/files.js';
+import { killTree } from '../kill-tree.js';
 
 /** One command and all that it may touch. Paths are real, and exist. */
 export interface LaunchRequest {
@@ -64,7 +65,7 @@ export async function launch(
     // As the leader of a process group, it can be ended with all that it has started.
     detached: true,
   });
-  const stop = (): void => killGroup(child.pid);
+  const stop = (): void => killTree(child.pid);
   let reply: LaunchReply | undefined;
   child.on('exit', stop).on('message', (message: LaunchReply) => {
     reply = message;
@@ -85,13 +86,4 @@ export async function launch(
   if (reply) throw noSandbox(reply.message, reply.hint);
   const message = `The sandbox ended before its command did (${child.signalCode ?? `exit code ${child.exitCode}`}).`;
   throw new SkillkeepError('system-error', message, 'The command may have done part of its work.');
-}
-
-function killGroup(leader: number | undefined): void {
-  try {
-    if (leader !== undefined) process.kill(-leader, 'SIGKILL');
-  } catch (error) {
-    // The group is empty. macOS says EPERM when only zombies are left in it.
-    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
-  }
 }

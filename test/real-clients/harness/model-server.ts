@@ -69,7 +69,7 @@ const APIS = [
 ];
 
 /**
- * Plays `scripts.main` step by step; a step is `{tool, input}` or `{text}`. Any other key of `scripts` is a
+ * Plays `scripts.main` step by step; a step is `{tool, input}`, `{text}` or an error's `{status}`. Any other key of `scripts` is a
  * phrase from a subagent's prompt, and its steps answer the requests that hold it. `$AGENT_ID` in a step
  * stands for the subagent that Codex has started.
  */
@@ -88,6 +88,12 @@ export function serveModel(port, scripts, requests) {
       requests.push({ script, tools, text, model: body.model ?? /models\/(.+):/.exec(request.url)[1] });
     }
     const step = (isTurn && scripts[script].shift()) || { text: 'Done.' };
+    if (step.status) {
+      const error = { type: 'authentication_error', message: 'The key is refused.' };
+      return response
+        .writeHead(step.status, { 'content-type': 'application/json' })
+        .end(JSON.stringify({ error }));
+    }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const reply = api.reply(step, `${process.pid}_${requests.length}`);
     return response.end(

@@ -1,0 +1,102 @@
+// From the endings of runs to rates, verdicts and totals.
+import type { HeadlessClient } from '../../clients/profiles.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import { groupBy } from '../../core/lists.js';
+import type { Ending } from './observer.js';
+import type { PlannedCase, TestPlan } from './plan.js';
+import type { ListedSkill } from './skills.js';
+
+export interface ClientRuns {
+  readonly client: HeadlessClient;
+  readonly endings: ReadonlyMap<PlannedCase, readonly Ending[]>;
+  /** Why its other runs were given up. */
+  readonly error?: string;
+}
+
+export type CaseStatus = 'passed' | 'failed' | 'error';
+
+/** What one client made of one case. */
+export interface CaseResult {
+  readonly skill: string;
+  /** The file that holds the case. */
+  readonly path: string;
+  readonly query: string;
+  readonly shouldTrigger: boolean;
+  readonly client: HeadlessClient;
+  readonly status: CaseStatus;
+  /** The runs that came to an end without an error. */
+  readonly runs: number;
+  readonly triggered: number;
+  /** Null for an error, which says nothing about the skill. */
+  readonly rate: number | null;
+  /** What happened in the runs that did not load the skill, most frequent first. With neither key, the model only answered. */
+  readonly instead: readonly { readonly skill?: string; readonly tool?: string; readonly runs: number }[];
+  readonly error?: string;
+}
+
+export type Totals = Readonly<Record<CaseStatus, number>>;
+
+export interface TestReport {
+  readonly passed: boolean;
+  readonly threshold: number;
+  readonly results: readonly CaseResult[];
+  readonly clients: readonly {
+    readonly client: HeadlessClient;
+    readonly totals: Totals;
+    readonly error?: string;
+  }[];
+  readonly totals: Totals;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function scoreTest(plan: TestPlan, clients: readonly ClientRuns[], threshold: number): TestReport {
+  const results = plan.skills.flatMap(({ skill, cases }) =>
+    cases.flatMap((trigger) => clients.map((runs) => scoreCase(skill, trigger, runs, plan.runs, threshold))),
+  );
+  return {
+    passed: results.every(({ status }) => status === 'passed'),
+    threshold,
+    results,
+    clients: clients.map(({ client, error }) => {
+      return { client, totals: totalsOf(results.filter((result) => result.client === client)), error };
+    }),
+    totals: totalsOf(results),
+    diagnostics: plan.diagnostics,
+  };
+}
+
+export function totalsOf(results: readonly CaseResult[]): Totals {
+  const count = (wanted: CaseStatus): number => results.filter(({ status }) => status === wanted).length;
+  return { passed: count('passed'), failed: count('failed'), error: count('error') };
+}
+
+function scoreCase(
+  { name }: ListedSkill,
+  trigger: PlannedCase,
+  { client, endings, error: clientError }: ClientRuns,
+  plannedRuns: number,
+  threshold: number,
+): CaseResult {
+  const { path, query, shouldTrigger } = trigger;
+  const all = endings.get(trigger) ?? [];
+  const ended = all.filter(({ kind }) => kind !== 'error');
+  const misses = ended.filter((ending) => !(ending.kind === 'loaded' && ending.skills.includes(name)));
+  const [runs, triggered] = [ended.length, ended.length - misses.length];
+  const counts = { skill: name, path, query, shouldTrigger, client, runs, triggered, instead: tally(misses) };
+  if (runs < plannedRuns) {
+    const error = all.find((ending) => ending.kind === 'error')?.message ?? clientError;
+    return { ...counts, status: 'error', rate: null, error };
+  }
+  const asExpected = shouldTrigger ? triggered : misses.length;
+  return { ...counts, status: asExpected / runs >= threshold ? 'passed' : 'failed', rate: triggered / runs };
+}
+
+function tally(misses: readonly Ending[]): CaseResult['instead'] {
+  const choices = misses.map((ending) => ({
+    ...(ending.kind === 'loaded' && { skill: ending.skills[0] }),
+    ...(ending.kind === 'stopped' && { tool: ending.tool }),
+  }));
+  return [...groupBy(choices, (choice) => JSON.stringify(choice)).values()]
+    .map((alike) => ({ ...alike[0], runs: alike.length }))
+    .sort((a, b) => b.runs - a.runs);
+}

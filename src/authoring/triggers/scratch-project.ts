@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { HookLaunch } from '../../clients/hook-command.js';
+import type { InstalledHook } from '../../clients/profile.js';
+import { type HookClient, hookSupport, PROFILES } from '../../clients/profiles.js';
+import { SkillkeepError } from '../../core/errors.js';
+import { isInside } from '../../core/paths.js';
+import { makeFolders, removePath, writeAtomically } from '../../disk/files.js';
+import type { Tree } from '../../disk/tree.js';
+import { writeTree } from '../../disk/write-tree.js';
+import { findClientSkills } from '../../enforce/hook/client-skills.js';
+import { ourHandlers, sharedHookPath, userLaunch, withHook } from '../../enforce/hook-file.js';
+import { EVALS_FOLDER } from '../../items/roles.js';
+import { findPlaces, type Places } from '../../project/places.js';
+import { runGit } from '../../sources/git/run.js';
+import type { PlannedSkill } from './plan.js';
+import { type ListedSkill, readListedSkill } from './skills.js';
+
+/** A project in which one client runs one case at a time. It has our hook, and nothing else that runs. */
+export class ScratchProject {
+  readonly client: HookClient;
+  /** As the client sees them: the user's own home, with a state folder that keeps the runs out of `usage`. */
+  readonly places: Places;
+  readonly hook: InstalledHook;
+  #tested: PlannedSkill | undefined;
+
+  private constructor(client: HookClient, places: Places) {
+    this.client = client;
+    this.places = places;
+    const launch: HookLaunch = { ...userLaunch(places, client), flags: ['--test'] };
+    const path = sharedHookPath(places.cwd, client);
+    const text = withHook(undefined, path, launch);
+    writeAtomically(path, text);
+    const handlers = hookSupport(client).setup.kind === 'settings' ? ourHandlers(text, path) : [];
+    this.hook = { path, isShared: true, handlers };
+  }
+
+  static async create(folder: string, client: HookClient, { home, env }: Places): Promise<ScratchProject> {
+    const cwd = join(folder, 'project');
+    makeFolders(cwd);
+    // Clients look for skills and settings as far up as a repository's root.
+    const { ok, stderr } = await runGit(['init', '--quiet', '--template='], { cwd, env });
+    if (!ok)
+      throw new SkillkeepError('system-error', `git init failed in ${cwd}: ${stderr}`, 'Check TMPDIR.');
+    const ownEnv = { ...env, PWD: cwd, SKILLKEEP_HOME: join(folder, 'state') };
+    return new ScratchProject(client, findPlaces({ cwd, home, env: ownEnv }));
+  }
+
+  /** Leaves in the project the skill, its neighbours and the case's input files. */
+  arrange(tested: PlannedSkill, inputs: Tree): void {
+    const { cwd } = this.places;
+    if (tested !== this.#tested) {
+      const root = join(cwd, PROFILES[this.client].skillFolders[0]);
+      removePath(root);
+      makeFolders(root);
+      for (const { folderName, tree } of [tested.skill, ...tested.neighbours])
+        writeTree(join(root, folderName), tree);
+      this.#tested = tested;
+    }
+    removePath(join(cwd, EVALS_FOLDER));
+    if (inputs.length > 0) writeTree(join(cwd, EVALS_FOLDER), inputs);
+  }
+
+  /** A personal copy of the arranged skill that describes it otherwise, and that the client may show in its place. */
+  async findRivalCopy({ name, description }: ListedSkill): Promise<string | undefined> {
+    const copies = await findClientSkills([{ name }], this.client, this.places);
+    return copies
+      .filter(({ path, restriction }) => restriction.name === name && !isInside(this.places.cwd, path))
+      .map(({ path }) => path)
+      .find((path) => existsSync(path) && !hasDescription(path, description));
+  }
+}
+
+function hasDescription(file: string, description: string): boolean {
+  try {
+    return readListedSkill(file).description === description;
+  } catch {
+    return false;
+  }
+}
