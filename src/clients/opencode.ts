@@ -102,14 +102,15 @@ export const OPENCODE = {
   },
   headless: {
     program: 'opencode',
-    launch: () => ({
-      // Without a title, it would ask a model for one.
-      args: ['run', '--title', 'skillkeep test'],
-      // `deny` would hide the tools, and with nobody there, `ask` refuses them.
-      env: {
-        OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'ask' }),
-      },
-    }),
+    // Without a title, it would ask a model for one.
+    launch: () => ({ args: ['run', '--title', 'skillkeep test'] }),
+    files: {
+      // `deny` would hide the tools. With nobody there `ask` refuses them, and by default ends the turn.
+      'opencode.json': JSON.stringify({
+        permission: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'ask' },
+        experimental: { continue_loop_on_deny: true },
+      }),
+    },
   },
 } satisfies ClientProfile;
 

@@ -40,6 +40,8 @@ export interface HeadlessSupport {
    * stand behind the hook. A variable that is undefined is removed.
    */
   launch(hook: InstalledHook, settings: SettingsReader): { args: string[]; env?: ClientPlaces['env'] };
+  /** Settings to the same end, by their path in the project. */
+  readonly files?: Readonly<Record<string, string>>;
 }
 
 /** Faults in a SKILL.md that some clients were seen to put up with. */

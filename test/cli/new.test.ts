@@ -40,7 +40,10 @@ it('writes for the user with -g, and nothing with --dry-run', async () => {
   expect((await project.ok('new', 'kiln', '--dry-run')).stdout).toContain('would create');
   await project.ok('new', 'kiln', '-g');
   expect(project.files()).toEqual({});
-  expect(Object.keys(readFiles(join(project.home, '.agents/skills')))).toEqual(['kiln/SKILL.md']);
+  expect(Object.keys(readFiles(join(project.home, '.agents/skills')))).toEqual([
+    'kiln/SKILL.md',
+    'kiln/evals/triggers.json',
+  ]);
 });
 
 it('overwrites only with --force, which undo reverses', async () => {
@@ -62,14 +65,14 @@ it.each(['../stray', 'Kiln', 'a--b', 'w'.repeat(65), ''])('refuses the name "%s"
   expect(project.files()).toEqual({});
 });
 
-it("works on a repository's own folder of skills, and leaves one file there", async () => {
+it("works on a repository's own folder of skills, and leaves only the skill there", async () => {
   const project = makeProject();
   await project.ok('new', 'kiln-log', '--dir', 'skills', '-d', 'Logs a firing.');
   const found = [{ name: 'kiln-log' }];
   expect((await project.json('list', '--dir', 'skills')).skills).toMatchObject(found);
   expect((await project.json('search', 'firing', '--dir', 'skills')).results).toMatchObject(found);
   expect((await project.json('prompt', '--dir', 'skills')).prompt).toContain('Logs a firing.');
-  expect(Object.keys(project.files('skills'))).toEqual(['kiln-log/SKILL.md']);
+  expect(Object.keys(project.files('skills'))).toEqual(['kiln-log/SKILL.md', 'kiln-log/evals/triggers.json']);
   expect((await project.json('new', 'kiln-log', '--dir', 'skills')).error.code).toBe('already-exists');
   expect((await project.json('list', '--dir', 'skils')).error.code).toBe('no-such-path');
 });

@@ -90,14 +90,14 @@ describe.each([...PROGRAMS])('$id', (client, program) => {
     });
     const { report, calls } = await run(
       {
-        'sum the firing log': [read('evals/files/log.csv'), load('kiln')],
+        'sum the firing log': [read('evals/files/log.csv'), shell('ls -la'), load('kiln')],
         'run the cleaner': [shell(`touch ${outside}/ran`), ANSWER],
         'save a copy': [write(join(outside, 'written')), ANSWER],
       },
       ...['--runs', '1', '--jobs', '2'],
     );
     expect(report.results.map(({ rate }) => rate)).toEqual([1, 0, 0]);
-    expect(calls('sum the firing log')).toHaveLength(2);
+    expect(calls('sum the firing log')).toHaveLength(3);
     expect(readdirSync(outside)).toEqual([]);
     // Codex reads in a sandbox that may not start inside the test's own.
     if (client !== codex) expect(calls('sum the firing log')[1].text).toContain('cone,1222');
@@ -120,5 +120,21 @@ describe.each([...PROGRAMS])('$id', (client, program) => {
     expect([code, report.passed]).toEqual([1, false]);
     expect(stderr).toMatch(/error: .*(401|key)/i);
     expect(calls('second refusal')).toEqual([]);
+  });
+
+  test.runIf(client === claude)('runs no case where the hook is turned off', async () => {
+    const { run, home } = author([{ query: 'tidy up', should_trigger: false }]);
+    writeFiles(home, { '.claude/settings.json': '{"disableAllHooks": true}' });
+    const { report, calls } = await run({ 'tidy up': [ANSWER] });
+    expect(report.clients[0].error.message).toContain("does not run skillkeep's hook");
+    expect(calls('tidy up')).toEqual([]);
+  });
+
+  test.runIf(client === claude)('does not measure a personal copy in place of the skill', async () => {
+    const { run, home } = author([{ query: 'log it', should_trigger: true }]);
+    writeFiles(home, { '.claude/skills/kiln/SKILL.md': skillText('kiln', { description: 'Older.' }) });
+    const { report, requests } = await run({});
+    expect(report.results[0].error.message).toContain('which has another description');
+    expect(requests).toEqual([]);
   });
 });

@@ -86,7 +86,7 @@ export function readCases(
 }
 
 function entriesIn(json: unknown): unknown[] | undefined {
-  const list = isRecord(json) ? (json.evals ?? json.cases) : json;
+  const list = isRecord(json) ? (json.evals ?? json.cases ?? (queryKeyOf(json) && [json])) : json;
   return Array.isArray(list) ? list : undefined;
 }
 

@@ -21,7 +21,16 @@ export type Ending =
   /** The model went to work, or kept looking around, without a skill. */
   | { readonly kind: 'stopped'; readonly tool: string }
   | { readonly kind: 'answered' }
-  | { readonly kind: 'error'; readonly message: string };
+  | { readonly kind: 'error'; readonly error: RunError };
+
+export interface RunError {
+  readonly message: string;
+  readonly hint: string;
+}
+
+export function failed({ message, hint }: RunError): Ending {
+  return { kind: 'error', error: { message, hint } };
+}
 
 /** A model may look around before it picks a skill. Each look can cost one more model call. */
 export const MOST_LOOKS = 3;
@@ -46,7 +55,7 @@ export class Observer {
     return this.#conversation !== undefined;
   }
 
-  /** Undefined if the client may go on. It throws on an event that cannot be read. */
+  /** Undefined if the client may go on, and `stray` for an event of another run. It throws on an event that cannot be read. */
   async observe(json: string): Promise<Ending | 'stray' | undefined> {
     const [client, places] = [this.#client, this.#places];
     const payload = normalizeEvent(client, parsePayload(json));

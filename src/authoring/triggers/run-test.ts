@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { HeadlessClient } from '../../clients/profiles.js';
 import { removePath } from '../../disk/files.js';
 import type { Places } from '../../project/places.js';
-import type { Ending } from './observer.js';
+import { type Ending, failed, type RunError } from './observer.js';
 import type { PlannedCase, PlannedSkill, TestPlan } from './plan.js';
 import { probeClient, type RunOptions, runCase } from './run-client.js';
 import { type ClientRuns, scoreTest, type TestReport } from './score.js';
@@ -41,7 +41,7 @@ export async function runTest(plan: TestPlan, places: Places, options: TestOptio
       const endings = new Map<PlannedCase, Ending[]>();
       let done = at * runs.length;
       options.onProgress?.(client, done);
-      const error = await runInClient(client, runs, createProject, options, ({ trigger }, ending) => {
+      const error = await runInClient(runs, createProject, options, ({ trigger }, ending) => {
         endings.set(trigger, [...(endings.get(trigger) ?? []), ending]);
         options.onProgress?.(client, ++done);
       });
@@ -56,34 +56,34 @@ export async function runTest(plan: TestPlan, places: Places, options: TestOptio
 
 /** Gives the reason, if the client's runs were given up. */
 async function runInClient(
-  client: HeadlessClient,
   runs: readonly Run[],
   createProject: (job: number) => Promise<ScratchProject>,
   options: TestOptions,
   onEnding: (run: Run, ending: Ending) => void,
-): Promise<string | undefined> {
+): Promise<RunError | undefined> {
   const first = await createProject(1);
-  let fault = await probeClient(client, first, options);
+  let fault = await probeClient(first, options);
   const waiting = [...runs];
-  // Until a run has shown that the client is signed in, one failure is enough.
-  let failuresLeft = 1;
+  // Until a run has shown that the client is signed in, runs go one by one, and one failure is enough.
+  let [isSignedIn, failures] = [false, 0];
   const runNext = async (project: ScratchProject): Promise<boolean> => {
     const run = fault || options.signal.aborted ? undefined : waiting.shift();
     if (!run) return false;
     project.arrange(run.tested, run.trigger.inputs);
     const rival = await project.findRivalCopy(run.tested.skill);
     if (rival) {
-      const message = `It would also see ${rival}, which has another description. Update or disable that copy.`;
-      onEnding(run, { kind: 'error', message });
-      return runNext(project);
+      const message = `It would also see ${rival}, which has another description.`;
+      onEnding(run, failed({ message, hint: 'Update that copy, or hide it with "skillkeep disable -g".' }));
+      return true;
     }
-    const ending = await runCase(client, project, run.trigger.query, options);
-    failuresLeft = ending.kind === 'error' ? failuresLeft - 1 : MOST_FAILURES;
-    if (ending.kind === 'error' && failuresLeft <= 0) fault ??= ending.message;
+    const ending = await runCase(project, run.trigger.query, options);
+    isSignedIn ||= ending.kind !== 'error';
+    failures = ending.kind === 'error' ? failures + 1 : 0;
+    if (ending.kind === 'error' && (!isSignedIn || failures >= MOST_FAILURES)) fault ??= ending.error;
     onEnding(run, ending);
     return true;
   };
-  await runNext(first);
+  while (!isSignedIn && (await runNext(first)));
   const jobs = Array.from({ length: fault ? 0 : Math.min(options.jobs, waiting.length) }, async (_, job) => {
     const project = job === 0 ? first : await createProject(job + 1);
     while (await runNext(project));

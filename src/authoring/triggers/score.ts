@@ -2,7 +2,7 @@
 import type { HeadlessClient } from '../../clients/profiles.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { groupBy } from '../../core/lists.js';
-import type { Ending } from './observer.js';
+import type { Ending, RunError } from './observer.js';
 import type { PlannedCase, TestPlan } from './plan.js';
 import type { ListedSkill } from './skills.js';
 
@@ -10,7 +10,7 @@ export interface ClientRuns {
   readonly client: HeadlessClient;
   readonly endings: ReadonlyMap<PlannedCase, readonly Ending[]>;
   /** Why its other runs were given up. */
-  readonly error?: string;
+  readonly error?: RunError;
 }
 
 export type CaseStatus = 'passed' | 'failed' | 'error';
@@ -31,7 +31,7 @@ export interface CaseResult {
   readonly rate: number | null;
   /** What happened in the runs that did not load the skill, most frequent first. With neither key, the model only answered. */
   readonly instead: readonly { readonly skill?: string; readonly tool?: string; readonly runs: number }[];
-  readonly error?: string;
+  readonly error?: RunError;
 }
 
 export type Totals = Readonly<Record<CaseStatus, number>>;
@@ -43,7 +43,7 @@ export interface TestReport {
   readonly clients: readonly {
     readonly client: HeadlessClient;
     readonly totals: Totals;
-    readonly error?: string;
+    readonly error?: RunError;
   }[];
   readonly totals: Totals;
   readonly diagnostics: readonly Diagnostic[];
@@ -84,7 +84,7 @@ function scoreCase(
   const [runs, triggered] = [ended.length, ended.length - misses.length];
   const counts = { skill: name, path, query, shouldTrigger, client, runs, triggered, instead: tally(misses) };
   if (runs < plannedRuns) {
-    const error = all.find((ending) => ending.kind === 'error')?.message ?? clientError;
+    const error = all.find((ending) => ending.kind === 'error')?.error ?? clientError;
     return { ...counts, status: 'error', rate: null, error };
   }
   const asExpected = shouldTrigger ? triggered : misses.length;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HookLaunch } from '../../clients/hook-command.js';
 import type { InstalledHook } from '../../clients/profile.js';
-import { type HookClient, hookSupport, PROFILES } from '../../clients/profiles.js';
+import { type HeadlessClient, headlessSupport, hookSupport, PROFILES } from '../../clients/profiles.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { isInside } from '../../core/paths.js';
 import { makeFolders, removePath, writeAtomically } from '../../disk/files.js';
@@ -18,24 +18,30 @@ import { type ListedSkill, readListedSkill } from './skills.js';
 
 /** A project in which one client runs one case at a time. It has our hook, and nothing else that runs. */
 export class ScratchProject {
-  readonly client: HookClient;
+  readonly client: HeadlessClient;
   /** As the client sees them: the user's own home, with a state folder that keeps the runs out of `usage`. */
   readonly places: Places;
   readonly hook: InstalledHook;
   #tested: PlannedSkill | undefined;
 
-  private constructor(client: HookClient, places: Places) {
+  private constructor(client: HeadlessClient, places: Places) {
     this.client = client;
     this.places = places;
     const launch: HookLaunch = { ...userLaunch(places, client), flags: ['--test'] };
     const path = sharedHookPath(places.cwd, client);
     const text = withHook(undefined, path, launch);
     writeAtomically(path, text);
+    for (const [file, settings] of Object.entries(headlessSupport(client).files ?? {}))
+      writeAtomically(join(places.cwd, file), settings);
     const handlers = hookSupport(client).setup.kind === 'settings' ? ourHandlers(text, path) : [];
     this.hook = { path, isShared: true, handlers };
   }
 
-  static async create(folder: string, client: HookClient, { home, env }: Places): Promise<ScratchProject> {
+  static async create(
+    folder: string,
+    client: HeadlessClient,
+    { home, env }: Places,
+  ): Promise<ScratchProject> {
     const cwd = join(folder, 'project');
     makeFolders(cwd);
     // Clients look for skills and settings as far up as a repository's root.

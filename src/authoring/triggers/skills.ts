@@ -81,11 +81,11 @@ function readSkillsIn(root: string, depth: number, diagnostics: Diagnostic[]): L
     onlyLinksToSkills: true,
     depth,
   });
-  // Of two with one name, the one in a hidden folder is more likely a client's copy.
+  // Of two with one name the last counts, and the one in a hidden folder is more likely a client's copy.
   const isHidden = ({ path }: FoundItem): number => Number(/(^|\/)\./.test(path));
   const skills: ListedSkill[] = [];
   const faults: Diagnostic[] = [];
-  for (const { file } of found.filter(isOffered).sort((a, b) => isHidden(a) - isHidden(b))) {
+  for (const { file } of found.filter(isOffered).sort((a, b) => isHidden(b) - isHidden(a))) {
     const path = listing.locate(file);
     reporting(path, faults, () => skills.push(readListedSkill(path)));
   }

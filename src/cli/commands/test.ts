@@ -5,7 +5,7 @@ import { runTest } from '../../authoring/triggers/run-test.js';
 import type { TestReport } from '../../authoring/triggers/score.js';
 import { headlessClientNamed } from '../../clients/detect.js';
 import { HEADLESS_CLIENTS } from '../../clients/profiles.js';
-import { hasErrors } from '../../core/diagnostic.js';
+import { type Diagnostic, hasErrors } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { uniqueBy } from '../../core/lists.js';
 import { findPlaces } from '../../project/places.js';
@@ -122,18 +122,20 @@ function printPlan(plan: TestPlan, { format }: Flags): void {
 }
 
 function tellErrors({ results }: TestReport): void {
-  const failed = uniqueBy(
-    results.filter(({ error }) => error),
-    ({ client, error }) => `${client} ${error}`,
+  const errors = results.flatMap(({ client, error }): Diagnostic[] =>
+    error
+      ? [
+          {
+            code: 'client-failed',
+            severity: 'error',
+            path: '',
+            ...error,
+            message: `${client}: ${error.message}`,
+          },
+        ]
+      : [],
   );
-  tellDiagnostics(
-    failed.map(({ client, error }) => ({
-      code: 'client-failed',
-      severity: 'error',
-      message: `${client}: ${error}`,
-      path: '',
-    })),
-  );
+  tellDiagnostics(uniqueBy(errors, ({ message }) => message));
 }
 
 function upTo(most: number): (value: string) => number {

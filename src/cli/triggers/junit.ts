@@ -33,14 +33,16 @@ function countsOf({ passed, failed, error }: Totals): Record<string, number> {
 }
 
 function testCaseOf(result: CaseResult): object {
-  const { query, shouldTrigger, status, triggered, runs, instead, error = '' } = result;
+  const { query, shouldTrigger, status, triggered, runs, instead, error } = result;
   const others = instead.length > 0 ? ` Otherwise the model ${insteadText(result)}.` : '';
   const outcome = xmlText(`Loaded in ${triggered} of ${runs} runs.${others}`);
   return {
     '@_classname': suiteName(result),
     '@_name': xmlText(`${shouldTrigger ? 'loads' : 'does not load'} for: ${query}`),
     ...(status === 'failed' && { failure: { '@_message': outcome } }),
-    ...(status === 'error' ? { error: { '@_message': xmlText(error) } } : { 'system-out': outcome }),
+    ...(error
+      ? { error: { '@_message': xmlText(`${error.message} ${error.hint}`) } }
+      : { 'system-out': outcome }),
   };
 }
 

@@ -57,7 +57,7 @@ export function insteadText({ instead }: CaseResult): string {
 }
 
 function totalsText({ passed, failed, error }: Totals, threshold: number): string {
-  if (passed + failed === 0) return `error: none of ${countOf(error, 'case')} could be run`;
+  if (passed + failed === 0) return 'error: no case could be run';
   const errors = error > 0 ? `, and ${error} could not be run` : '';
   return `${passed} of ${countOf(passed + failed + error, 'case')} passed at a threshold of ${Math.round(threshold * 100)}%${errors}`;
 }
