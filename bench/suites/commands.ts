@@ -1,12 +1,12 @@
 // Every command that has no suite of its own, at three sizes. No peer has most of them.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { makeRepo } from '../manager-repos.js';
-import { TOOLS, workplace } from '../manager-tools.js';
+import { makeRepo, type Repo } from '../manager-repos.js';
+import { TOOLS, type Workplace, workplace } from '../manager-tools.js';
 import { median, milliseconds, timeProcess } from '../measure.js';
-import type { Suite } from '../suite.js';
+import type { Bench, Suite } from '../suite.js';
 
 const SHAPES = [
   { skills: 18, files: 410, packedBytes: 3.4e6 },
@@ -14,6 +14,45 @@ const SHAPES = [
   { skills: 1810, files: 4200, packedBytes: 27e6 },
 ];
 const ROUNDS = 3;
+
+function commitAll(cwd: string): void {
+  const commit = 'git -c gc.auto=0 -c user.name=bench -c user.email=bench@example.invalid commit -qm More';
+  execFileSync('sh', ['-c', `git add -A && ${commit}`], { cwd });
+}
+
+/** The same skills as a base, as one plugin, and as an author's own. `project` has them installed. */
+async function timeWholes(
+  bench: Bench,
+  repo: Repo,
+  project: string,
+  note: (work: string, ms: number) => void,
+): Promise<void> {
+  const time = async (place: Workplace, work: string, args: string[]): Promise<void> =>
+    note(work, (await timeProcess(place.run(args))).ms);
+  const write = (folder: string, path: string, json: unknown): void => {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), JSON.stringify(json));
+  };
+
+  commitAll(project);
+  const heir = workplace(bench, TOOLS.skillkeep);
+  write(heir.project, 'skillkeep.json', { extends: [pathToFileURL(project).href] });
+  await time(heir, 'install, a new base', ['install']);
+  await time(heir, 'check, under a base', ['check']);
+
+  const author = workplace(bench, TOOLS.skillkeep);
+  cpSync(join(repo.dir, 'skills'), join(author.project, 'skills'), { recursive: true });
+  write(author.project, '.claude-plugin/plugin.json', { name: 'whole' });
+  commitAll(author.project);
+  const user = workplace(bench, TOOLS.skillkeep);
+  const source = pathToFileURL(author.project).href;
+  await time(user, 'add --plugin, cold', ['add', source, '--plugin', 'whole', '-a', 'claude-code', 'codex']);
+  await time(user, 'check, with that plugin', ['check']);
+
+  for (const name of repo.names)
+    write(author.project, `skills/${name}/evals/triggers.json`, [{ query: name, should_trigger: true }]);
+  await time(author, 'test --dry-run, all', ['test', '-a', 'codex', '--dry-run']);
+}
 
 export const run: Suite = async (bench) => {
   const times = new Map<string, number[][]>();
@@ -56,14 +95,7 @@ export const run: Suite = async (bench) => {
       for (const name of repo.names) {
         appendFileSync(join(repo.dir, 'skills', name, 'notes.txt'), `${round}\n`);
       }
-      execFileSync(
-        'sh',
-        [
-          '-c',
-          'git add -A && git -c gc.auto=0 -c user.name=bench -c user.email=bench@example.invalid commit -qm More',
-        ],
-        { cwd: repo.dir },
-      );
+      commitAll(repo.dir);
       await time('update --dry-run, all changed');
       await time('update, all changed');
       await time('undo, of that update');
@@ -90,6 +122,8 @@ export const run: Suite = async (bench) => {
       ]) {
         await time(work);
       }
+      await time('usage');
+      await timeWholes(bench, repo, place.project, note);
     }
   }
   for (const [work, bySize] of times) {
