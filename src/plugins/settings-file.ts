@@ -17,17 +17,31 @@ export interface EntryEdit extends EntryPlace {
 
 const BYTE_ORDER_MARK = '\uFEFF';
 
-/** The plugin's entries below one key. A file that does not name the plugin is not even parsed. */
-export function findEntries(plugin: string, path: string, key: string): EntryOutput[] {
-  const text = readTextIfExists(path);
-  const section = text?.includes(`${plugin}--`) ? parseClientSettings(text, path)[key] : undefined;
-  return Object.entries(isRecord(section) ? section : {}).flatMap(([name, value]): EntryOutput[] => {
-    if (isOwnName(plugin, name)) return [{ path, key: [key, name], value }];
-    const marker = launcherMarker(plugin);
-    return (Array.isArray(value) ? value : [])
-      .filter(holding(marker))
-      .map((each) => ({ path, key: [key, name], marker, value: each }));
-  });
+/** A client's settings as they are now. They are read and parsed once, for all plugins. */
+export class ClientSettings {
+  readonly #path: string;
+  readonly #text: string | undefined;
+  #parsed: Record<string, unknown> | undefined;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#text = readTextIfExists(path);
+  }
+
+  /** The plugin's entries below one key. A file that does not name the plugin is not even parsed. */
+  findEntries(plugin: string, key: string): EntryOutput[] {
+    const path = this.#path;
+    if (!this.#text?.includes(`${plugin}--`)) return [];
+    this.#parsed ??= parseClientSettings(this.#text, path);
+    const section = this.#parsed[key];
+    return Object.entries(isRecord(section) ? section : {}).flatMap(([name, value]): EntryOutput[] => {
+      if (isOwnName(plugin, name)) return [{ path, key: [key, name], value }];
+      const marker = launcherMarker(plugin);
+      return (Array.isArray(value) ? value : [])
+        .filter(holding(marker))
+        .map((each) => ({ path, key: [key, name], marker, value: each }));
+    });
+  }
 }
 
 /** How many of the maps and lists on the way to a new entry are there, if the last of them is empty. Otherwise 0. */

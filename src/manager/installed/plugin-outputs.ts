@@ -21,7 +21,7 @@ import {
   outputPath,
   pluginsNamedIn,
 } from '../../plugins/delivery.js';
-import { findEntries } from '../../plugins/settings-file.js';
+import { ClientSettings } from '../../plugins/settings-file.js';
 import { PLUGIN_CLIENTS, PLUGIN_WRITERS, type PluginClient, takesPlugins } from '../../plugins/writers.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import type { Layout } from './layout.js';
@@ -35,10 +35,16 @@ export interface PluginVersion {
 
 type ForClient<Value> = Value & { readonly client: PluginClient };
 
+/** It serves one plan, and so reads each folder and file once: all plugins share them. */
 export class PluginOutputs {
   readonly #layout: Layout;
   readonly #clients: readonly ClientId[];
   readonly #deliveries = new WeakMap<Tree, Map<string, Delivery>>();
+  readonly #realPaths = new Map<string, string>();
+  readonly #listings = new Map<string, string[]>();
+  readonly #settings = new Map<string, ClientSettings>();
+  readonly #files = new Map<string, ForClient<{ path: string }>[]>();
+  readonly #entries = new Map<string, ForClient<EntryOutput>[]>();
 
   constructor(layout: Layout, clients: readonly ClientId[]) {
     this.#layout = layout;
@@ -75,14 +81,18 @@ export class PluginOutputs {
 
   /** Every file, folder and link that some client has of any version of it. */
   findFiles(name: string): ForClient<{ path: string }>[] {
+    return once(this.#files, name, () => this.#findFiles(name));
+  }
+
+  #findFiles(name: string): ForClient<{ path: string }>[] {
     return PLUGIN_CLIENTS.flatMap((client) => {
       const { folders = [], paths = [], markedFolders = [] } = PLUGIN_WRITERS[client].claims(name);
       const inFolders = folders
         .map((folder) => this.#locate(folder))
         .flatMap((folder) =>
-          folderEntries(folder).flatMap((each) =>
-            isOwnName(name, each.name) ? [join(folder, each.name)] : [],
-          ),
+          once(this.#listings, folder, () => folderEntries(folder).map((each) => each.name))
+            .filter((each) => isOwnName(name, each))
+            .map((each) => join(folder, each)),
         );
       const placeOf = (path: ScopePaths): string =>
         outputPath({ locate: (folder) => this.#locate(folder) }, path);
@@ -104,10 +114,17 @@ export class PluginOutputs {
   }
 
   findEntries(name: string): ForClient<EntryOutput>[] {
+    return once(this.#entries, name, () => this.#findEntries(name));
+  }
+
+  #findEntries(name: string): ForClient<EntryOutput>[] {
     return PLUGIN_CLIENTS.flatMap((client) =>
       (PLUGIN_WRITERS[client].claims(name).settings ?? [])
         .map(({ file, key }) => [this.#locate(file), key] as const)
-        .flatMap(([path, key]) => (this.#layout.contains(path) ? findEntries(name, path, key) : []))
+        .filter(([path]) => this.#layout.contains(path))
+        .flatMap(([path, key]) =>
+          once(this.#settings, path, () => new ClientSettings(path)).findEntries(name, key),
+        )
         .map((entry) => ({ ...entry, client })),
     );
   }
@@ -127,13 +144,20 @@ export class PluginOutputs {
   }
 
   #locate(paths: ScopePaths): string {
-    return resolveRealPath(this.#pathOf(paths));
+    const path = this.#pathOf(paths);
+    return once(this.#realPaths, path, () => resolveRealPath(path));
   }
 
   #pathOf([inProject, inHome]: ScopePaths): string {
     const { scope, places } = this.#layout;
     return scope.name === 'project' ? join(scope.root, inProject) : userPath(places, inHome);
   }
+}
+
+function once<Value>(known: Map<string, Value>, key: string, find: () => Value): Value {
+  const value = known.get(key) ?? find();
+  known.set(key, value);
+  return value;
 }
 
 /** Whether it is a folder that we made from a plugin, and no plain copy. */

@@ -1,15 +1,37 @@
 import { posix } from 'node:path';
 import type { Diagnostic } from '../../../core/diagnostic.js';
+import { groupBy } from '../../../core/lists.js';
 import { slugOf } from '../../../format/names.js';
 import { foldersAround } from '../../../items/listing.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { listedAt, plainPath } from '../../../sources/item-files.js';
 import { asSourceItem } from '../../../sources/plugin-index.js';
+import type { Plugins } from '../../../sources/plugins.js';
 import { MARKETPLACE, readPlugins } from '../../../sources/plugins.js';
 import type { Snapshot } from '../../../sources/source.js';
 import type { SourceItem } from '../../../sources/source-item.js';
 import type { Outdated } from './outdated.js';
 import { explainLoss } from './successor.js';
+
+interface Offered {
+  readonly byName: ReadonlyMap<string, Plugins['all']>;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** By a snapshot's files and the folder in it. All the plugins that are locked from one marketplace ask for the same. */
+const offered = new WeakMap<Snapshot['files'], Map<string | undefined, Promise<Offered>>>();
+
+function readOffered(snapshot: Snapshot): Promise<Offered> {
+  const read = async (): Promise<Offered> => {
+    const diagnostics: Diagnostic[] = [];
+    const { all } = await readPlugins(snapshot, { diagnostics });
+    return { byName: groupBy(all, (plugin) => slugOf(plugin.name)), diagnostics };
+  };
+  const known = offered.get(snapshot.files) ?? new Map<string | undefined, Promise<Offered>>();
+  const plugins = known.get(snapshot.origin.path) ?? read();
+  offered.set(snapshot.files, known.set(snapshot.origin.path, plugins));
+  return plugins;
+}
 
 /** Finds a locked plugin in a newer snapshot: in a marketplace around it, or by its manifest. */
 export async function findPluginAgain(
@@ -40,15 +62,15 @@ export async function findPluginAgain(
     (folder) => listedAt(snapshot, posix.join(folder, MARKETPLACE)).length > 0,
   );
   // Other entries' faults are of no concern here.
-  const context: { diagnostics: Diagnostic[] } = { diagnostics: [] };
+  const faults: Diagnostic[] = [];
   for (const root of new Set([...markets.toReversed(), path, ''])) {
-    const namesakes = (await readPlugins(at(root), context)).all.filter(
-      (plugin) => slugOf(plugin.name) === name,
-    );
+    const { byName, diagnostics } = await readOffered(at(root));
+    faults.push(...diagnostics);
+    const namesakes = byName.get(name) ?? [];
     const plugin =
       namesakes.find(({ folder }) => folder === path) ??
       namesakes.find(({ isListed }) => isListed || namesakes.length === 1);
     if (plugin) return asSourceItem(at(root), plugin);
   }
-  throw await explainLoss(outdated, fetcher, context.diagnostics[0]?.message);
+  throw await explainLoss(outdated, fetcher, faults[0]?.message);
 }
