@@ -119,7 +119,8 @@ function parseLines(text = ''): Usage[] {
       const { version, ...given } = JSON.parse(line);
       const usage: Usage = { ...NOTHING, ...given };
       const texts = [usage.repository, usage.name, usage.lastUsed, ...usage.clients, ...usage.rules];
-      return version === VERSION && texts.every((each) => typeof each === 'string') ? usage : [];
+      const hasCounts = [usage.loads, usage.calls, usage.uncovered].every(Number.isInteger);
+      return version === VERSION && hasCounts && texts.every((each) => typeof each === 'string') ? usage : [];
     } catch {
       return [];
     }
