@@ -14,7 +14,7 @@ import { paint, printable, type Style } from './terminal.js';
 
 const STATUS_STYLES: readonly [Style, RegExp][] = [
   ['dim', /^(unchanged|missing-lock|skipped-no-lockfile|disabled|unlocked)$/],
-  ['red', /error|conflict|orphaned|missing/],
+  ['red', /error|conflict|orphaned|missing|refused/],
   ['yellow', /modified|out.of.date|review|held|unpinned/],
 ];
 

@@ -51,7 +51,16 @@ export const install: typeof unchecked.install = checked(
   'install',
   unchecked.install,
   {},
-  { ...CHANGE, ...CONSENT, clients: TEXTS, merge: FLAG, force: FLAG, recursive: FLAG, gitHooks: FLAG },
+  {
+    ...CHANGE,
+    ...CONSENT,
+    clients: TEXTS,
+    merge: FLAG,
+    force: FLAG,
+    recursive: FLAG,
+    gitHooks: FLAG,
+    unattended: FLAG,
+  },
 );
 
 export const update: typeof unchecked.update = checked(

@@ -6,9 +6,10 @@ import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { hasCode, SkillkeepError, withTypedErrors } from '../core/errors.js';
 import { findRepository } from '../disk/git-view.js';
 import { portableRelative } from '../disk/paths.js';
+import { allBases } from '../project/locked-bases.js';
 import { findNestedProjects } from '../project/nested-projects.js';
 import { LOCKFILE_NAME } from '../project/places.js';
-import { findBasesNamed } from './bases/accepted.js';
+import { findBasesNamed } from './bases/named-bases.js';
 import type { Outcome } from './change.js';
 import { findBySource } from './installed/by-source.js';
 import { InstalledScope } from './installed/installed-scope.js';
@@ -122,8 +123,11 @@ function withFullPaths({ names, source, accept }: Words, cwd: string): Words {
 function findShare({ names, source, accept }: Words, where: ScopeOptions): Words {
   if (!names?.length && !accept?.length && source === undefined) return {};
   const installed = new InstalledScope(Layout.of(where));
-  const isBase = (typed: string): boolean =>
-    findBasesNamed(typed, installed.settings.extends ?? [], installed.layout).length > 0;
+  const bases = [
+    ...(installed.settings.extends ?? []),
+    ...allBases(installed.lockfile.bases).map(({ name }) => name),
+  ];
+  const isBase = (typed: string): boolean => findBasesNamed(typed, bases, installed.layout).length > 0;
   const isSource = (typed: string): boolean => isBase(typed) || findBySource(installed, typed).length > 0;
   return {
     names: names?.filter((typed) => installed.find(typed) || isBase(typed)),
@@ -158,7 +162,7 @@ function joinResults<Result extends Lists<Result>>(
     parts.flatMap(([project, result]) => result[key].map((each) => ({ ...each, project }))),
   ]);
   const notes = parts.map(([project, { diagnostics }]: [string, Pick<Outcome, 'diagnostics'>]) =>
-    diagnostics.map((each) => ({ ...each, path: each.path || project })),
+    diagnostics.map((each) => ({ ...each, path: each.path || (parts.length > 1 ? project : '') })),
   );
   // A monorepo's root, or a folder that only adds a rule, need not have a lockfile.
   const hasLockfile = notes.some((own) => own.every(({ code }) => code !== 'no-lockfile'));

@@ -9,11 +9,15 @@ import type { SettingsFile } from './inherited-settings.js';
 import { readSettingsFile, withBases } from './inherited-settings.js';
 import type { LockedBases } from './locked-bases.js';
 import type { Places } from './places.js';
+import type { Rename } from './renames.js';
+import { readRenames, renamed, withRenamedRules } from './renames.js';
 import { projectScope, projectScopeAt, type Scope, scopesInReach, userScope } from './scope.js';
 import { parseLimits, readSettings, type Settings } from './settings.js';
 
 export interface RestrictEntry {
   readonly name: string;
+  /** What that skill is locked as since a rename, unless the same list has an entry for that name. */
+  readonly newNames: readonly string[];
   readonly limits: SkillLimits;
   readonly scope: Scope;
   /** The base that has it, if the scope's own file does not. */
@@ -68,9 +72,14 @@ export function readEffectiveSettings(
   const projects = files.filter(({ scope }) => scope.name === 'project');
   const user = files.at(-1)?.settings ?? {};
   const cwd = places.projectRoot ?? places.cwd;
+  let renames: Rename[] | undefined;
+  const findRenames = (): Rename[] => {
+    renames ??= scopes.flatMap(readRenames);
+    return renames;
+  };
   const rulesOf = ({ policy }: Settings = {}): { ask: string[]; deny: string[] } => ({
-    ask: [...(policy?.ask ?? [])],
-    deny: [...(policy?.deny ?? [])],
+    ask: withRenamedRules(policy?.ask ?? [], findRenames),
+    deny: withRenamedRules(policy?.deny ?? [], findRenames),
   });
   const own = rulesOf(projects.find(({ scope }) => scope.root === cwd)?.settings);
   const above = projects.filter(
@@ -103,6 +112,9 @@ export function readEffectiveSettings(
     [{ rules: settings, name: undefined }, ...bases].flatMap(({ rules, name: base }) =>
       Object.entries(rules.restrict ?? {}).map(([name, written]) => ({
         name,
+        newNames: findRenames()
+          .flatMap((rename) => (rename.from.kind === 'subagent' ? [] : (renamed(name, rename) ?? [])))
+          .filter((newName) => !Object.hasOwn(rules.restrict ?? {}, newName)),
         limits: parseLimits(written),
         scope,
         base,

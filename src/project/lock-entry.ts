@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { compareText } from '../core/order.js';
+import { isSlug } from '../format/names.js';
+import type { Item } from '../items/kinds.js';
 
 /** Where something comes from and, once it has been fetched, what pins it. */
 export interface Origin {
@@ -25,6 +27,8 @@ export interface LockEntry extends Origin {
   readonly name: string;
   /** The source's own name for it, when it was installed with `--as`. */
   readonly renamed_from?: string;
+  /** What it was installed as before `update --follow`, oldest first. */
+  readonly former_names?: readonly string[];
   /** Of the files that the source ships. */
   readonly hash: string;
   readonly executables?: readonly string[];
@@ -72,6 +76,7 @@ export const ORIGIN_FIELDS = {
 const FIELDS = {
   name: v.string(),
   renamed_from: text,
+  former_names: v.optional(v.array(v.pipe(v.string(), v.check(isSlug, 'It is not the name of an item')))),
   ...ORIGIN_FIELDS,
   hash: digest,
   executables: paths,
@@ -91,6 +96,11 @@ const FIELDS = {
 export const EntrySchema: v.GenericSchema<unknown, LockEntry> = v.looseObject(FIELDS);
 
 const KEY_ORDER = Object.keys(FIELDS);
+
+/** The item under each name that it had before. */
+export function formerItems({ kind }: Item, entry: LockEntry | undefined): Item[] {
+  return entry?.former_names?.map((name) => ({ kind, name })) ?? [];
+}
 
 export function originOf({
   source_type,

@@ -74,10 +74,22 @@ export function baseOf(bases: LockedBases | undefined, item: Item): NamedBase | 
   return allBases(bases).find(({ items }) => Object.hasOwn(items, name));
 }
 
-/** The base whose `disabled` lists an item. */
-export function findDisabler(bases: LockedBases | undefined, { kind, name }: Item): NamedBase | undefined {
-  return allBases(bases).find(({ rules }) =>
-    rules.disabled?.some((entry) => isNamedInSettings(entry, kind, { installed: name })),
+/**
+ * The base whose `disabled` lists an item. Another name, from `--as` or `--follow`, is no way round that for whoever
+ * extends the base. The base itself may disable a skill, and lock a variant in its place.
+ */
+export function findDisabler(
+  bases: LockedBases | undefined,
+  item: Item,
+  entry: LockEntry | undefined,
+): NamedBase | undefined {
+  const lists = ({ rules }: LockedBase, name: string): boolean =>
+    !!rules.disabled?.some((listed) => isNamedInSettings(listed, item.kind, { installed: name }));
+  const otherNames = [...(entry?.former_names ?? []), ...(entry?.renamed_from ? [entry.renamed_from] : [])];
+  const bringer = otherNames.length > 0 ? baseOf(bases, item) : undefined;
+  return (
+    allBases(bases).find((base) => lists(base, item.name)) ??
+    allBases(bringer ? bringer.bases : bases).find((base) => otherNames.some((name) => lists(base, name)))
   );
 }
 

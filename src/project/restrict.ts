@@ -40,8 +40,8 @@ function mayHoldRestrict(path: string): boolean {
   }
 }
 
-export function isFor({ name }: RestrictEntry, names: Names): boolean {
-  return isNamedInSettings(name, 'skill', names);
+export function isFor({ name, newNames }: RestrictEntry, names: Names): boolean {
+  return [name, ...newNames].some((each) => isNamedInSettings(each, 'skill', names));
 }
 
 /** A misspelt entry restricts nothing. One in the user's own file or a base may be meant for another project's skill. */

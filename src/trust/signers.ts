@@ -10,7 +10,7 @@ import type { BaseRules } from '../project/locked-bases.js';
 import { allBases } from '../project/locked-bases.js';
 import type { Scope } from '../project/scope.js';
 import { commandIn } from '../project/scope.js';
-import { publisherWith } from './publishers.js';
+import { publishersIn } from './publishers.js';
 import { verifySignature } from './signature.js';
 import type { PublicKey } from './ssh.js';
 
@@ -23,19 +23,35 @@ export function checkSignature(
   upstream: Tree,
   upstreamName: string,
   previous: LockEntry | undefined,
-  { files }: EffectiveSettings,
+  settings: EffectiveSettings,
 ): Pick<LockEntry, 'trust' | 'signer'> {
   const key = verifySignature(upstreamName, upstream);
   if (previous?.signer && previous.signer !== key?.fingerprint)
-    throw changed(item, previous.signer, key, files[0]?.scope ?? { name: 'user' });
-  const isIn = (rules: BaseRules): boolean => !!key && publisherWith(key, rules) !== undefined;
+    throw changed(item, previous.signer, key, settings.files[0]?.scope ?? { name: 'user' });
+  const isListed = checkSigner(item, key?.fingerprint, settings);
+  if (!key) return { trust: 'unverified' };
+  // Whoever lacks the publisher's key leaves a teammate's record of the same files as it is.
+  const wasVerified = previous?.trust === 'verified' && previous.hash === hashTree(upstream);
+  return { trust: isListed || wasVerified ? 'verified' : 'unverified', signer: key.fingerprint };
+}
+
+export function requiresSignatures({ files }: EffectiveSettings): boolean {
+  return files.some(
+    ({ settings, bases }) => settings.requireSignatures || bases.some(({ rules }) => rules.requireSignatures),
+  );
+}
+
+/** Whether any settings list the key with this fingerprint. Throws `signature-required` if they require another. */
+export function checkSigner(item: Item, signer: string | undefined, { files }: EffectiveSettings): boolean {
+  const isIn = (rules: BaseRules): boolean =>
+    signer !== undefined && publishersIn(rules).some(({ key }) => key.fingerprint === signer);
   const listsKey = ({ settings, bases }: SettingsFile): boolean =>
     isIn(settings) || bases.some(({ rules }) => isIn(rules));
   // A project's publishers meet neither the user's requirement nor that of a project around it.
   const unmet = files.findLast(
     ({ settings }, at) => settings.requireSignatures && !files.slice(at).some(listsKey),
   );
-  if (unmet) throw required(item, key, unmet.scope.name === 'user');
+  if (unmet) throw required(item, signer, unmet.scope.name === 'user');
   // Nor do they meet a base's. Only its own publishers do, those of its bases, and the user's.
   const base = files
     .flatMap(({ bases }) => bases)
@@ -43,12 +59,8 @@ export function checkSignature(
       (each) =>
         each.rules.requireSignatures && ![each, ...allBases(each.bases)].some(({ rules }) => isIn(rules)),
     );
-  if (base && !files.slice(-1).some(listsKey)) throw required(item, key, false, base.name);
-  const isListed = files.some(listsKey);
-  if (!key) return { trust: 'unverified' };
-  // Whoever lacks the publisher's key leaves a teammate's record of the same files as it is.
-  const wasVerified = previous?.trust === 'verified' && previous.hash === hashTree(upstream);
-  return { trust: isListed || wasVerified ? 'verified' : 'unverified', signer: key.fingerprint };
+  if (base && !files.slice(-1).some(listsKey)) throw required(item, signer, false, base.name);
+  return files.some(listsKey);
 }
 
 function changed(
@@ -66,13 +78,13 @@ function changed(
 
 function required(
   { kind, name }: Item,
-  key: PublicKey | undefined,
+  signer: string | undefined,
   byUser: boolean,
   base?: string,
 ): SkillkeepError {
   const unsigned = isFolderKind(kind) ? 'is not signed' : `is a ${kind}, which cannot be signed`;
-  const fault = key ? `is signed by ${key.fingerprint}, which they do not list` : unsigned;
-  const hint = key
+  const fault = signer ? `is signed by ${signer}, which they do not list` : unsigned;
+  const hint = signer
     ? `Get the key from its publisher, and run "skillkeep trust add <publisher> <key>${byUser ? '' : ' --project'}".`
     : 'Use a signed copy, or turn off "requireSignatures".';
   const owner = byUser ? 'Your' : "The project's";

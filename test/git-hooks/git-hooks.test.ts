@@ -89,6 +89,14 @@ test.each(Object.entries(MANAGERS))('a checkout stays current with %s', async (_
   await gitIn(worktree, 'commit', '-am', 'Merge');
   expect(has(worktree)).toBe('abcd');
 
+  const stranger = cloneOf(team);
+  const scripted = writeFiles(tempDir(), { 'SKILL.md': skillText('s'), 'run.sh': 'echo hi' });
+  await add(scripted, inProject(stranger));
+  commit(stranger.dir);
+  await gitIn(mine, 'fetch', stranger.dir, 'main:pull-request');
+  expect(await gitIn(mine, 'switch', 'pull-request')).toContain('needs-review');
+  expect(mine.exists('.agents/skills/s')).toBe(false);
+
   await mine.ok('install', '--no-git-hooks');
   await publish('e');
   await gitIn(worktree, 'pull', '--no-rebase', '--no-edit');

@@ -25,7 +25,7 @@ export const define: DefineCommand = (command) => {
       const passing = flags.strict ? ['ok'] : ['ok', 'missing-lock'];
       failIf(hasErrors(diagnostics) || results.some(({ status }) => !passing.includes(status)));
       if (flags.json) return printJson({ results, diagnostics });
-      if (results.length === 0) print('Nothing is installed.');
+      if (results.length === 0 && !hasErrors(diagnostics)) print('Nothing is installed.');
       const rows = results.map(({ state, status, message = '', ...row }) => ({
         ...row,
         status: state ?? status,

@@ -1,4 +1,3 @@
-import type { Item } from '../../items/kinds.js';
 import { ITEM_KINDS } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
 import type { BaseRow, WaitingBaseRow } from '../../manager/bases/base-row.js';
@@ -20,10 +19,11 @@ type Row = (Omit<Restored, 'status'> | Omit<BaseRow, 'status'>) & { readonly sta
 interface InstallFlags extends AddFlags, RecursiveFlags {
   readonly gitHooks?: boolean;
   readonly quiet?: boolean;
+  readonly unattended?: boolean;
 }
 
 const MOST_SHOWN_OF_NEW = 8;
-const ONLY_WITHOUT_SOURCE = ['recursive', 'gitHooks', 'quiet'] as const;
+const ONLY_WITHOUT_SOURCE = ['recursive', 'gitHooks', 'quiet', 'unattended'] as const;
 const ONLY_WITH_SOURCE = [...ITEM_KINDS, 'all', 'list', 'as', 'copy', 'link', 'acceptLoss'] as const;
 
 export const define: DefineCommand = (command) => {
@@ -38,6 +38,7 @@ export const define: DefineCommand = (command) => {
     .option('--merge', 'carry edits to an older version over to the locked one')
     .option('--git-hooks', 'have git install after each pull and branch switch')
     .option('--no-git-hooks', 'stop that')
+    .option('--unattended', 'as those hooks do: leave what lacks consent')
     .option('-q, --quiet', 'print only what changes or fails')
     .action((source: string | undefined, flags: InstallFlags) => {
       if (source === undefined) return restore(flags);
@@ -53,16 +54,17 @@ function remarkOn({ kind, message, error, widened, isNew }: Row): string {
   return [message ?? error?.message, asks].filter(Boolean).join(' ');
 }
 
-/** In a fresh clone every item is new, so those lists are cut. What a pull has widened never is, nor what waits for consent. */
-function newlyAskedLines(row: Row): string[] {
-  const { widened = [], isNew } = row;
-  const isCut = isNew && !isVerbose() && row.status !== 'needs-review';
-  const shown = widened.filter(({ kind }, at) => !isCut || at < MOST_SHOWN_OF_NEW || kind === 'hooks');
+/**
+ * In a fresh clone every item is new, so those lists are cut, and so is what git's hook has left out. What a pull has
+ * widened never is, nor what this run asks consent for.
+ */
+function newlyAskedLines({ kind, name, status, widened = [], isNew }: Row, flags: InstallFlags): string[] {
+  const isWaiting = status === 'needs-review';
+  if (kind === 'base' || isVerbose() || !(isWaiting ? flags.unattended : isNew)) return widenedLines(widened);
+  const shown = widened.filter((each, at) => at < MOST_SHOWN_OF_NEW || each.kind === 'hooks');
   const rest = widened.length - shown.length;
-  return [
-    ...widenedLines(shown),
-    ...(rest > 0 ? [`  ${andMore(rest, 'fact', `show ${typedName(row as Item)}`)}`] : []),
-  ];
+  const command = isWaiting ? 'install --dry-run --verbose' : `show ${typedName({ kind, name })}`;
+  return [...widenedLines(shown), ...(rest > 0 ? [`  ${andMore(rest, 'fact', command)}`] : [])];
 }
 
 function ask(row: WaitingBaseRow): Promise<boolean> {
@@ -88,7 +90,7 @@ async function restore(flags: InstallFlags): Promise<void> {
   const { results } = outcome;
   failIf(
     results.some(({ status }) =>
-      ['error', 'conflict', 'needs-review', 'skipped-user-modified'].includes(status),
+      ['error', 'conflict', 'needs-review', 'held', 'skipped-user-modified'].includes(status),
     ),
   );
   const diagnostics = outcome.diagnostics.filter(({ code }) => !flags.quiet || code !== 'no-lockfile');
@@ -99,7 +101,7 @@ async function restore(flags: InstallFlags): Promise<void> {
       ...row,
       status: row.status === 'unchanged' ? 'pulled' : row.status,
     }));
-    printByProject(rows, (own) => printChanges(own, flags, remarkOn, newlyAskedLines));
+    printByProject(rows, (own) => printChanges(own, flags, remarkOn, (row) => newlyAskedLines(row, flags)));
     if (
       results.every(({ status }) => status === 'unchanged') &&
       outcome.changes.length > 0 &&

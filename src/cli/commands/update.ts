@@ -1,3 +1,4 @@
+import { hasErrors } from '../../core/diagnostic.js';
 import type { Updated, Waiting } from '../../manager/commands/update/update.js';
 import { update } from '../../manager/commands/update/update.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
@@ -57,7 +58,10 @@ export const define: DefineCommand = (command) => {
           ({ status }) => !DONE.includes(status) && (status !== 'skipped-no-lockfile' || names.length > 0),
         ),
       );
-      reportChange(outcome, flags, () => printResults(results, flags));
+      reportChange(outcome, flags, () => {
+        if (results.length > 0) printResults(results, flags);
+        else if (!hasErrors(outcome.diagnostics)) print('Nothing is installed.');
+      });
     });
 };
 
@@ -77,7 +81,6 @@ function printResults(results: readonly Updated[], flags: UpdateFlags): void {
   if (eventful.length < results.length) {
     print(`${countOfItems(results.filter((row) => !eventful.includes(row)))} up to date.`);
   }
-  if (results.length === 0) print('Nothing is installed.');
   if (!flags.dryRun) return;
   const waiting = results.filter(({ status }) => status === 'needs-review').length;
   if (waiting > 0) print(`${waiting} would need consent: at a prompt, or with --accept <name or source>.`);

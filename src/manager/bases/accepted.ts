@@ -1,25 +1,9 @@
-import { hasCode, SkillkeepError } from '../../core/errors.js';
+import { hasCode } from '../../core/errors.js';
 import { parseTypedName } from '../../items/names.js';
 import type { LockedBases } from '../../project/locked-bases.js';
 import { findAccepted } from '../consent/accept.js';
 import { lockedAcceptables } from '../installed/by-source.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
-import type { Layout } from '../installed/layout.js';
-import { baseAddress, locateBase } from './base-sources.js';
-
-/** The entries of `extends` that a typed word means: by their text, or by any spelling of their repository. */
-export function findBasesNamed(typed: string, names: readonly string[], layout: Layout): string[] {
-  const addressOf = (name: string): string | undefined => {
-    try {
-      return baseAddress(locateBase(name, layout), layout);
-    } catch (error) {
-      if (error instanceof SkillkeepError) return undefined;
-      throw error;
-    }
-  };
-  const wanted = names.length > 0 ? addressOf(typed) : undefined;
-  return names.filter((name) => name === typed || (wanted !== undefined && addressOf(name) === wanted));
-}
 
 export function baseNames(...lists: readonly (LockedBases | undefined)[]): string[] {
   return [...new Set(lists.flatMap((bases) => Object.keys(bases ?? {})))];

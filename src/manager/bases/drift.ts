@@ -22,7 +22,7 @@ export function refuseInherited({ lockfile, layout }: InstalledScope, item: Item
 
 /** A project neither turns off a base's item, nor turns on what a base has turned off. */
 export function refuseToggle(installed: InstalledScope, item: Item, isDisabled: boolean): void {
-  const base = findDisabler(installed.lockfile.bases, item);
+  const base = findDisabler(installed.lockfile.bases, item, installed.entry(item));
   if (isDisabled && !base) refuseInherited(installed, item);
   if (isDisabled || !base) return;
   const hint = `Enable it there, and run ${installed.layout.command('update')} here.`;

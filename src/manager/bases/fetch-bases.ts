@@ -1,10 +1,12 @@
 // From the names in `extends` to all that a project inherits.
+
 import { posix } from 'node:path';
 import { asSkillkeepError, SkillkeepError } from '../../core/errors.js';
 import { checkLimit } from '../../core/limits.js';
 import { compareText } from '../../core/order.js';
 import { decodeText } from '../../core/text.js';
 import { bytesOf } from '../../disk/tree.js';
+import { canonicalJson } from '../../format/json.js';
 import { type Item, KINDS } from '../../items/kinds.js';
 import { qualifiedName, typedName } from '../../items/names.js';
 import { findBringer } from '../../project/inherited-settings.js';
@@ -35,9 +37,10 @@ import { listedAt, plainPath, readSmallFile } from '../../sources/item-files.js'
 import { fetchWithin } from '../../sources/listed-files.js';
 import type { Snapshot } from '../../sources/source.js';
 import type { Layout } from '../installed/layout.js';
-import { asLockedPatch } from '../patches/patch-file.js';
+import { asLockedPatch, tidyPatch } from '../patches/patch-file.js';
 import { shipsSameFiles } from '../plan/prepare.js';
-import { baseAddress, findOwnAddresses, invalidBase, locateBase, reachableEntry } from './base-sources.js';
+import { baseAddress, findOwnAddresses, invalidBase, locateBase } from './base-sources.js';
+import { reachableEntry } from './reachable-entry.js';
 
 /** An item that a base brings. */
 export interface InheritedItem {
@@ -79,7 +82,11 @@ export async function fetchBases(
     return { pin: kept, below: kept?.bases };
   });
   refuseForeignDisabling(bases, layout);
-  return { bases, items: walk.items };
+  // A tool that sorts the lockfile's keys has changed nothing, so that is no reason to write it.
+  return {
+    bases: locked && canonicalJson(locked) === canonicalJson(bases) ? locked : bases,
+    items: walk.items,
+  };
 }
 
 /** Where a base stays, and where its own bases do if it has not pinned them itself. Without a pin, the newest. */
@@ -158,9 +165,10 @@ class BaseWalk {
       const settings = parseSettings(settingsText, SETTINGS_NAME);
       // A rule that cannot be read would make every hook deny.
       createPolicy({ ...inheritedRules(settings).policy, cwd: scope.root, home: places.home });
-      const lockfile = lockText
-        ? parseLockfile(lockText, { ...scope, lockfilePath: LOCKFILE_NAME })
-        : EMPTY_LOCKFILE;
+      const lockfile =
+        lockText === undefined
+          ? EMPTY_LOCKFILE
+          : parseLockfile(lockText, { ...scope, lockfilePath: LOCKFILE_NAME });
       if (lockfile.version > LOCKFILE_VERSION) throw newerLockfile(lockfile.version);
       return { settings, lockfile };
     } catch (error) {
@@ -205,7 +213,8 @@ async function readItem(
   const entry = await reachableEntry(base, snapshot, item, entryIn(lockfile, item) as LockEntry);
   if (!entry.patch_digest) return { item, entry, base };
   const path = `.agents/${KINDS[item.kind].folders.patches}/${item.name}.patch`;
-  const patch = asLockedPatch(await readText(base, snapshot, path, 'skillBytes'), entry);
+  const text = await readText(base, snapshot, path, 'skillBytes');
+  const patch = asLockedPatch(text, entry) ?? asLockedPatch(tidyPatch(text ?? ''), entry);
   if (patch === undefined) throw invalidBase(base, `${path} is missing, or is not the patch that is locked.`);
   return { item, entry, patch, base };
 }

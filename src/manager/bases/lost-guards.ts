@@ -6,6 +6,7 @@ import type { Item } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
 import type { EffectiveSettings } from '../../project/effective-settings.js';
 import type { LockEntry } from '../../project/lock-entry.js';
+import { formerItems } from '../../project/lock-entry.js';
 import { baseOf, findDisabler, type LockedBases } from '../../project/locked-bases.js';
 import { entryIn, type Lockfile, lockedItems } from '../../project/lockfile.js';
 import { treeFootprint } from '../../review/tree-footprint.js';
@@ -25,13 +26,15 @@ export function reviewBases(
   fetchOld: FetchOld,
 ): Promise<BaseChange[]> {
   const added = lockedItems(after).filter((item) => !entryIn(before, item) && baseOf(after.bases, item));
+  const followed = added.flatMap((item) => formerItems(item, entryIn(after, item))).map(typedName);
   const findLosses = async (item: Item, old: LockedBases, next: LockedBases): Promise<string[]> => {
     const entry = entryIn(before, item);
     const isDropped = !!baseOf(old, item) && !entryIn(after, item);
-    const isTurnedOff = !!findDisabler(next, item) && !!entryIn(after, item);
-    if (!entry || findDisabler(before.bases, item) || !(isDropped || isTurnedOff)) return [];
-    // A lockfile does not record a rename, so any new item from the same source may be the old one.
-    const successors = (isDropped ? added : []).filter((each) => {
+    const isTurnedOff = !!findDisabler(next, item, entryIn(after, item)) && !!entryIn(after, item);
+    if (!entry || findDisabler(before.bases, item, entry) || !(isDropped || isTurnedOff)) return [];
+    // Rules follow a rename that the lockfile records. Without one, any new item from the same source may be the old one.
+    const isFollowed = followed.includes(typedName(item));
+    const successors = (isDropped && !isFollowed ? added : []).filter((each) => {
       const other = entryIn(after, each);
       return each.kind === item.kind && other && sourceAddress(other) === sourceAddress(entry);
     });

@@ -14,13 +14,14 @@ import { InstalledScope } from '../installed/installed-scope.js';
 import { Layout } from '../installed/layout.js';
 import { notify, type PlanAction, type PlanContext } from '../plan/actions.js';
 import { Installer } from '../plan/installer.js';
-import { baseNames, findBasesNamed, findItemsNamed } from './accepted.js';
+import { baseNames, findItemsNamed } from './accepted.js';
 import type { BaseChange } from './base-changes.js';
 import type { BaseRow, WaitingBaseRow } from './base-row.js';
 import { findEditedEntries } from './drift.js';
 import { fetchBases, type Inheritance } from './fetch-bases.js';
 import { reviewBases } from './lost-guards.js';
-import { fetchFilesInUse, type Move, planDropped, planInherited } from './plan-items.js';
+import { findBasesNamed, refuseBaseName } from './named-bases.js';
+import { fetchFilesInUse, type Move, planDropped, planInherited, planToggled } from './plan-items.js';
 import { notePulledRules } from './pulled-rules.js';
 
 export interface BaseRequest {
@@ -75,6 +76,9 @@ export async function planBases(
     return { rows: [], actions: pulled, rest: context, settled: new Set(), accept };
   const old = scopeWith(context.installed.layout, lockfile);
   const { layout } = old;
+  for (const typed of accept)
+    if (findBasesNamed(typed, [...names, ...pinned], layout).length + findItemsNamed(typed, old).length === 0)
+      refuseBaseName(typed, lockfile.bases, layout);
   const areRulesKnown = names.every((name) => pinned.includes(name)) && hasChecksums(lockfile.bases);
   const isAbout = (typed: string, scope: InstalledScope): boolean => findItemsNamed(typed, scope).length > 0;
   /** Without `other`, the state that is not kept, nothing tells a misspelt word from a new item's name. */
@@ -180,6 +184,9 @@ async function propose(context: PlanContext, request: BaseRequest, fetcher: Fetc
     const base = baseOf(lockfile.bases, item)?.name ?? '';
     planned.push({ ...planDropped(move, item, base), under: findUnder(lockfile.bases, item) });
   }
+  // `install` moves the project's own items as it restores them.
+  for (const item of moving ? lockedItems(next.lockfile).filter((each) => !baseOf(bases, each)) : [])
+    planned.push({ ...planToggled(move, item), under: [] });
   const changes = await reviewBases(lockfile, next.lockfile, next.layout.settings, (item) =>
     fetchFilesInUse(move, item),
   );

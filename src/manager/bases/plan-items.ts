@@ -117,6 +117,18 @@ function planPatch({ old, force }: Move, item: Item, entry: LockEntry, patch: st
   return [...keepUnusedPatch(old, item, patch), ...writePatch(layout, item, patch)];
 }
 
+/** An item of the project's own, which a base's `disabled` may now turn off or on. */
+export function planToggled({ old, next, installer }: Move, item: Item): PlannedItem {
+  const isDisabled = next.isDisabled(item);
+  const status = old.isDisabled(item) === isDisabled ? undefined : readStatus(old, item);
+  if (!status?.copy) return { actions: [] };
+  const message = isDisabled ? 'A base now disables it.' : 'No base disables it any more.';
+  return {
+    row: { ...item, status: 'updated', message },
+    actions: installer.install({ item, entry: next.entry(item), status, whenTaken: 'leave' }),
+  };
+}
+
 /** A copy that holds the user's work stays, as an unlocked one. */
 export function planDropped({ old, installer, force }: Move, item: Item, base: string): PlannedItem {
   const status = readStatus(old, item);

@@ -18,6 +18,8 @@ import { Layout, type ScopeOptions } from '../installed/layout.js';
 import { findUnmetNeeds } from '../installed/needs.js';
 import { Placements } from '../installed/placements.js';
 import { findPluginClashes, findPluginFault } from '../installed/plugin-faults.js';
+import { findRefusal, findRefusedBases } from '../installed/refusal.js';
+import { findReplaced } from '../installed/replaced.js';
 import type { InstallStatus } from '../installed/status.js';
 import { adviceOn, adviceOnSecondCopy, adviceText, readSecondCopy, readStatus } from '../installed/status.js';
 import { hasBlankDefinition, isTornPlacement } from '../installed/torn-copy.js';
@@ -34,7 +36,7 @@ export interface CheckOptions extends ScopeOptions {
 export interface Checked extends Item, InProject {
   readonly status: 'ok' | 'modified' | 'missing-lock' | 'orphaned-lock' | 'hash-error';
   /** In plain words, where `status` does not say it. */
-  readonly state?: 'not installed' | 'out of date' | 'damaged';
+  readonly state?: 'not installed' | 'out of date' | 'damaged' | 'refused';
   readonly lock?: LockEntry;
   readonly diskHash?: string;
   readonly dir: string;
@@ -74,8 +76,10 @@ function checkScope(options: CheckOptions): Promise<CheckResult> {
       diagnostics: [
         ...installed.lockfile.diagnostics,
         ...findBaseDrift(installed),
+        ...findRefusedBases(installed),
         ...unusedPatches(installed),
         ...findUnmatchedDisabled(installed),
+        ...findReplaced(installed),
         ...findUnmetNeeds(installed, items),
         ...findPluginClashes(installed, placements.clients),
       ],
@@ -94,7 +98,9 @@ function checkItem(
     return { name: item.name, kind: item.kind, status, lock, dir: installed.pathOf(item), ...more };
   };
   try {
-    const { state, copy } = readStatus(installed, item);
+    const status = readStatus(installed, item);
+    const { state, copy } = status;
+    const refusal = lock && findRefusal(installed, item, lock, status);
     const shown = state === 'edited' && hasBlankDefinition(item, copy) ? 'damaged' : state;
     const advice = shown === 'locked' ? undefined : adviceText(adviceOn(installed, item, shown, copy));
     if (!copy && !lock && item.kind === 'plugin') {
@@ -106,8 +112,9 @@ function checkItem(
         message: `Gone, but clients still have parts of it, as in ${path}. Run ${installed.layout.command('remove --force', item)}.`,
       });
     }
-    if (!copy) return row('orphaned-lock', { state: 'not installed', message: advice });
+    if (!copy) return row('orphaned-lock', { state: 'not installed', message: refusal ?? advice });
     const diskHash = hashTree(copy.tree);
+    if (refusal) return row('modified', { diskHash, state: 'refused', message: refusal });
     const misplaced = placeFault(installed, placements, item, copy);
     if (misplaced) return row('modified', { diskHash, ...misplaced });
     if (!lock) return row('missing-lock', { diskHash, message: advice });

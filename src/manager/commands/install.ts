@@ -11,6 +11,7 @@ import { EMPTY_LOCKFILE, LOCKFILE_VERSION, lockedItems } from '../../project/loc
 import type { Dispute } from '../../project/merge-lockfile.js';
 import { LOCKFILE_NAME } from '../../project/places.js';
 import type { Fetcher } from '../../sources/fetcher.js';
+import { requiresSignatures } from '../../trust/signers.js';
 import { findItemsNamed } from '../bases/accepted.js';
 import type { BaseRow, WaitingBaseRow } from '../bases/base-row.js';
 import { findIgnoredDisabling } from '../bases/drift.js';
@@ -19,16 +20,19 @@ import type { ChangeOptions, Outcome, Planned } from '../change.js';
 import { change } from '../change.js';
 import type { ConsentOptions } from '../consent/accept.js';
 import { askingOnce, findAccepted } from '../consent/accept.js';
-import { type PulledChange, reviewPulled } from '../consent/pulled.js';
+import type { Pulled } from '../consent/pulled.js';
+import { type PulledChange, reviewPulled, reviewUnagreed } from '../consent/pulled.js';
 import type { Failure } from '../errors.js';
 import { failureOf } from '../errors.js';
 import { fetching } from '../fetching.js';
+import { AgreedVersions } from '../git-hooks/agreed.js';
 import { planGitHooks, writeGitHooks } from '../git-hooks/git-hooks.js';
 import { expectedOf, isAsExpected } from '../installed/copy.js';
 import { withDamageSeen } from '../installed/damage.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 import { Layout } from '../installed/layout.js';
 import { readMergedLockfile } from '../installed/merged-lockfile.js';
+import { findReplaced } from '../installed/replaced.js';
 import type { InstallStatus } from '../installed/status.js';
 import { adviceOn, adviceText, hasEdits, readIfExactly, readStatus } from '../installed/status.js';
 import { hasBlankDefinition } from '../installed/torn-copy.js';
@@ -37,6 +41,7 @@ import { settleAdvice } from '../patches/merge.js';
 import { unusedPatches } from '../patches/patch-file.js';
 import type { PlanAction } from '../plan/actions.js';
 import { notify } from '../plan/actions.js';
+import { changeLocallyDisabled } from '../plan/disabled.js';
 import { chooseClients, Installer } from '../plan/installer.js';
 import { fetchRecorded, fetchToRestore, unlessGone } from '../plan/locked-files.js';
 import type { MergedItem } from '../plan/merge-edits.js';
@@ -53,6 +58,8 @@ export interface InstallOptions extends ChangeOptions, RecursiveOptions, Consent
   readonly merge?: boolean;
   /** True has git run `install` in this clone after each pull and switch of branches; false ends that. */
   readonly gitHooks?: boolean;
+  /** Nobody asked for this run. What needs consent waits, unless the default branch has it or this clone has had it. */
+  readonly unattended?: boolean;
 }
 
 export interface Restored extends Item, PulledChange, InProject {
@@ -63,6 +70,7 @@ export interface Restored extends Item, PulledChange, InProject {
     | 'unchanged'
     | 'merged'
     | 'conflict'
+    | 'needs-review'
     | 'skipped-user-modified'
     | 'error';
   /** The next step, where there is one. */
@@ -87,6 +95,8 @@ interface Run {
   readonly settled: ReadonlySet<string>;
   /** There was none, although this branch should have one. Its absence then unlocks nothing. */
   readonly lacksLockfile: boolean;
+  /** Set for an unattended run. */
+  readonly agreed?: AgreedVersions;
 }
 
 /** Makes the scope hold exactly what is locked, except where the user has edited it. */
@@ -119,6 +129,8 @@ function installScope(options: InstallOptions): Promise<InstallResult> {
         return merged.lockfile;
       },
       async plan(context): Promise<Planned<Pick<InstallResult, 'results'>>> {
+        const agreed = options.unattended ? new AgreedVersions(context.installed) : undefined;
+        if (!options.dryRun) agreed?.remember();
         const { rows, actions, rest, settled, accept } = await planBases(
           context,
           { ...options, ask },
@@ -127,6 +139,8 @@ function installScope(options: InstallOptions): Promise<InstallResult> {
         const results = rows.map(({ row: { diff, ...row } }) =>
           row.status === 'needs-review' ? { ...row, diff } : row,
         );
+        if (agreed && results.some(({ status }) => status !== 'error'))
+          return { result: { results: results.map(asUnattended) }, actions: [] };
         if (!rest) return { result: { results }, actions: [...actions, ...notify(...fetcher.diagnostics)] };
         const { installed } = rest;
         // Only bases need consent here, but a word that means nothing is still an error.
@@ -142,6 +156,7 @@ function installScope(options: InstallOptions): Promise<InstallResult> {
           disputes,
           settled,
           lacksLockfile,
+          agreed,
         });
         return {
           result: { results: [...results, ...own.result.results] },
@@ -150,6 +165,12 @@ function installScope(options: InstallOptions): Promise<InstallResult> {
       },
     }),
   );
+}
+
+/** To pin, drop or mend a base changes the lockfile, and is for a person to do. */
+function asUnattended({ widened, isNew, diff, ...row }: BaseRow): BaseRow {
+  const message = 'The lockfile and "extends" disagree. If you trust this branch, run "skillkeep install".';
+  return { ...row, status: 'held', message };
 }
 
 async function planInstall(run: Run): Promise<Planned<{ results: Restored[] }>> {
@@ -199,15 +220,25 @@ async function planInstall(run: Run): Promise<Planned<{ results: Restored[] }>> 
     actions: [
       ...chooseClients(installed, options.clients),
       ...rows.flatMap(({ actions }) => actions),
+      ...listNewNames(installed),
       ...(wasMerged ? [{ type: 'rewrite-lockfile' } as const] : []),
       ...notify(
         ...fetcher.diagnostics,
         ...(run.disputes.length > 0 ? [] : unusedPatches(installed)),
         ...findUnmatchedDisabled(installed),
+        ...findReplaced(installed),
         ...findIgnoredDisabling(installed),
       ),
     ],
   };
+}
+
+/** What is off for this checkout under a former name is listed under its new one too, which git must not see either. */
+function listNewNames(installed: InstalledScope): PlanAction[] {
+  const add = lockedItems(installed.lockfile).filter(
+    (item) => installed.isDisabledLocally(item) && !installed.locallyDisabled.includes(typedName(item)),
+  );
+  return changeLocallyDisabled(installed, { add });
 }
 
 /** A lockfile that is missing because this branch has none, and not because someone deleted it. */
@@ -226,7 +257,8 @@ async function restore(run: Run, item: Item, entry: LockEntry): Promise<PlannedR
   const dispute = run.disputes.find((each) => typedName(each.item) === typedName(item));
   const wantsMerge = dispute || (options.merge && !options.force);
   const merged = wantsMerge && (await mergeEdits(installed, item, entry, status, dispute, fetcher));
-  if (merged) return planMerged(run, item, status, merged);
+  const hold = (tree: Tree): PlannedRow | undefined => holdUnagreed(run, { item, entry, status, tree });
+  if (merged) return holdUnagreed(run, { item, status, ...merged }) ?? planMerged(run, item, status, merged);
 
   const fetchLocked = (): ReturnType<typeof fetchToRestore> => fetchToRestore(layout, item, entry, fetcher);
   if (status.state === 'edited' && !installed.record(item)?.files) {
@@ -252,7 +284,8 @@ async function restore(run: Run, item: Item, entry: LockEntry): Promise<PlannedR
     const message = adviceText(adviceOn(installed, item, status.state));
     // Git moves a committed copy, edits and all. A diverged one is still of the old version.
     const pulled = status.state === 'edited' && installed.record(item) && review(status.copy.tree);
-    return { result: { status: 'skipped-user-modified', message, ...pulled }, actions: put(undefined) };
+    const actions = run.agreed?.has(item, entry) === false ? [] : put(undefined);
+    return { result: { status: 'skipped-user-modified', message, ...pulled }, actions };
   }
   const patch = await restorePatchFile(
     layout,
@@ -264,21 +297,37 @@ async function restore(run: Run, item: Item, entry: LockEntry): Promise<PlannedR
   );
   if (status.state === 'locked') {
     // Where signatures are required, even a copy that is in place has its source's checked.
-    const rules = layout.settings.files.flatMap(({ settings, bases }) => [
-      settings,
-      ...bases.map((base) => base.rules),
-    ]);
-    if (rules.some(({ requireSignatures }) => requireSignatures)) await fetchLocked();
-    return {
-      result: { status: 'unchanged', ...review(status.copy.tree) },
-      actions: [...put(undefined), ...patch],
-    };
+    if (requiresSignatures(layout.settings)) await fetchLocked();
+    return (
+      hold(status.copy.tree) ?? {
+        result: { status: 'unchanged', ...review(status.copy.tree) },
+        actions: [...put(undefined), ...patch],
+      }
+    );
   }
   const locked = await fetchLocked();
-  return {
-    result: { status: status.copy ? 'replaced' : 'installed', ...review(locked.tree) },
-    actions: [...put(locked.tree), ...locked.actions, ...patch],
-  };
+  return (
+    hold(locked.tree) ?? {
+      result: { status: status.copy ? 'replaced' : 'installed', ...review(locked.tree) },
+      actions: [...put(locked.tree), ...locked.actions, ...patch],
+    }
+  );
+}
+
+/** In an unattended run, the row of an item that has to wait for consent. */
+function holdUnagreed({ installed, agreed, fetcher }: Run, pulled: Pulled): PlannedRow | undefined {
+  const { item, entry } = pulled;
+  const isTurnedOn = agreed?.turnsOn(item);
+  if (!agreed || (!isTurnedOn && agreed.has(item, entry))) return undefined;
+  const asked = reviewUnagreed(installed, pulled, isTurnedOn ? undefined : installed.record(item), fetcher);
+  if (!asked.widened) return undefined;
+  const { layout } = installed;
+  const base = agreed.mergeBase?.slice(0, 12) ?? '<the default branch>';
+  const [fault, read] = isTurnedOn
+    ? ['The default branch disables it.', layout.command('show', item)]
+    : ['This version is not on the default branch.', layout.command(`diff --base ${base}`)];
+  const message = `${fault} Read it with ${read}, and agree with ${layout.command('install')}.`;
+  return { result: { status: 'needs-review', message, ...asked }, actions: [] };
 }
 
 function planMerged(

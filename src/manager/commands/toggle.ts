@@ -70,12 +70,16 @@ function planToggle(
     return own;
   });
   const changed = items.filter((item) => {
-    if (!isDisabled) return installed.isDisabled(item) || installed.locallyDisabled.includes(typedName(item));
+    if (!isDisabled) return installed.isDisabled(item) || installed.isListedLocally(item);
     return !(isLocal ? installed.isDisabledLocally(item) : installed.isDisabledForAll(item));
   });
   if (!isDisabled) {
     actions.push(...changeDisabled(installed, { drop: changed }));
-    actions.push(...changeLocallyDisabled(installed, { drop: changed }));
+    actions.push(
+      ...changeLocallyDisabled(installed, {
+        drop: changed.flatMap((item) => installed.withFormerNames(item)),
+      }),
+    );
   } else actions.push(...(isLocal ? changeLocallyDisabled : changeDisabled)(installed, { add: changed }));
   const { scope } = installed.layout;
   if (changed.length > 0 && isDisabled && !isLocal && scope.name === 'project' && !scope.isHostFolder) {

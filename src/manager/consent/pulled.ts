@@ -25,7 +25,7 @@ export interface PulledChange {
 }
 
 /** An item as `install` finds it, and the files that it is to have. */
-interface Pulled {
+export interface Pulled {
   readonly item: Item;
   readonly entry: LockEntry;
   readonly status: InstallStatus;
@@ -57,6 +57,20 @@ export function reviewPulled(installed: InstalledScope, pulled: Pulled, fetcher:
     fetcher.diagnostics.push(diagnosticFromError(error, installed.pathOf(item), 'warning'));
     return {};
   }
+}
+
+/** As `reviewPulled`, where the answer decides. So a failure throws, and the checkout's own `knownHosts` excuse nothing. */
+export function reviewUnagreed(
+  installed: InstalledScope,
+  pulled: Pulled,
+  record: InstallRecord | undefined,
+  fetcher: Fetcher,
+): PulledChange {
+  const { item, entry, tree } = pulled;
+  const before = (record && findRecordedFiles(installed, pulled, record, fetcher)) ?? [];
+  const files = installed.layout.settings.files.filter(({ scope }) => scope.name === 'user');
+  const widened = reviewChange(item, withEntry(before, record), withEntry(tree, entry), { files });
+  return widened.length > 0 ? { widened, ...(!record && { isNew: true }) } : {};
 }
 
 function findRecordedFiles(

@@ -33,7 +33,6 @@ export interface GitHooksPlan extends Outcome {
 
 interface Clone {
   readonly root: string;
-  /** Git's folder, which all of the worktrees share. */
   readonly gitDir: string;
   readonly hooksDir: string;
 }
@@ -87,17 +86,29 @@ export function writeGitHooks({ texts }: GitHooksPlan): void {
   }
 }
 
+/** Git's folder, which all of the worktrees share. */
+export function findGitDir(layout: Layout): string | undefined {
+  const root = findRoot(layout);
+  return root && entryAt(join(root, '.git'))?.isDirectory()
+    ? join(root, '.git')
+    : askPath(layout, '--git-common-dir');
+}
+
+function findRoot({ scope }: Layout): string | undefined {
+  return scope.name === 'project' && !scope.isHostFolder ? findRepository(scope.root) : undefined;
+}
+
+function askPath(layout: Layout, ...args: string[]): string | undefined {
+  const root = findRoot(layout);
+  const answer = root && layout.git.ask(root, 'rev-parse', ...args)?.replace(/\r?\n$/, '');
+  return root && answer && resolveRealPath(resolve(root, answer));
+}
+
 /** Unless it `isRequired`, a clone that has not opted in is of no concern, and costs no run of git. */
-function findClone({ scope, git }: Layout, isRequired: boolean): Clone | undefined {
-  const root = scope.name === 'project' && !scope.isHostFolder ? findRepository(scope.root) : undefined;
-  const ask = (...args: string[]): string | undefined => {
-    const answer = root && git.ask(root, 'rev-parse', ...args)?.replace(/\r?\n$/, '');
-    return root && answer && resolveRealPath(resolve(root, answer));
-  };
-  const isPlain = root && entryAt(join(root, '.git'))?.isDirectory();
-  const gitDir = isPlain ? join(root, '.git') : ask('--git-common-dir');
+function findClone(layout: Layout, isRequired: boolean): Clone | undefined {
+  const [root, gitDir] = [findRoot(layout), findGitDir(layout)];
   if (!isRequired && !(gitDir && existsSync(join(gitDir, SCRIPT_NAME)))) return undefined;
-  const hooksDir = ask('--git-path', 'hooks');
+  const hooksDir = askPath(layout, '--git-path', 'hooks');
   if (root && gitDir && hooksDir) return { root, gitDir, hooksDir };
   if (!isRequired) return undefined;
   throw new SkillkeepError(
@@ -185,7 +196,7 @@ function noteOn({ root }: Clone, shared: readonly string[]): Diagnostic {
     code: 'git-hooks-on',
     severity: 'info',
     message:
-      'With these hooks, git runs "skillkeep install" in this clone after a pull, a switch of branches and in a new worktree. Only --no-git-hooks ends that; "undo" does not.',
+      'With these hooks, git runs "skillkeep install" in this clone after a pull, a switch of branches and in a new worktree. What needs consent and is not on the default branch waits for you. Only --no-git-hooks ends that; "undo" does not.',
     path: '',
     hint: files
       ? `Commit ${files}, so that every branch and worktree has the call. It does nothing for a teammate who has not opted in.`

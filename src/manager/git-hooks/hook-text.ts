@@ -24,7 +24,7 @@ unset $(git rev-parse --local-env-vars)
 node=${shellWord(node)} cli=${shellWord(cli)}
 [ -x "$node" ] || node=node
 if [ -f "$cli" ]; then set -- "$node" "$cli"; else set -- skillkeep; fi
-"$@" install --recursive --quiet </dev/null >&2 ||
+"$@" install --recursive --quiet --unattended </dev/null >&2 ||
   echo 'Some skills are not as locked. See "skillkeep check --recursive".' >&2
 `;
 }

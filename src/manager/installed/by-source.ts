@@ -1,4 +1,5 @@
 // The locked items of a scope, by where they come from.
+
 import { SkillkeepError } from '../../core/errors.js';
 import { didYouMean } from '../../core/suggest.js';
 import { type Item, type ItemKind, KINDS } from '../../items/kinds.js';
@@ -6,6 +7,7 @@ import type { LockEntry, Origin } from '../../project/lock-entry.js';
 import { lockedItems, type Sections } from '../../project/lockfile.js';
 import { sourceAddress } from '../../sources/allowed.js';
 import { typedAddress } from '../../sources/locator.js';
+import { refuseBaseName } from '../bases/named-bases.js';
 import { type Acceptable, findOfSource } from '../consent/accept.js';
 import type { InstalledScope } from './installed-scope.js';
 
@@ -39,6 +41,7 @@ export function findBySource(installed: InstalledScope, typed: string): Item[] {
 export function selectBySource(installed: InstalledScope, typed: string): Item[] {
   const items = findBySource(installed, typed);
   if (items.length > 0) return items;
+  refuseBaseName(typed, installed.lockfile.bases, installed.layout);
   const sources = lockedAcceptables(installed).flatMap(({ origins }) =>
     origins.map(({ source_type, source }) => typedAddress({ source_type, source })),
   );

@@ -26,13 +26,15 @@ import type { InstallRecord, InstallState } from '../../project/install-state.js
 import { readInstallState, recordedItems } from '../../project/install-state.js';
 import { LOCAL_SETTINGS_NAME, readLocallyDisabled } from '../../project/local-settings.js';
 import type { LockEntry } from '../../project/lock-entry.js';
-import { baseOf } from '../../project/locked-bases.js';
+import { formerItems } from '../../project/lock-entry.js';
+import { baseOf, findDisabler } from '../../project/locked-bases.js';
 import type { Lockfile } from '../../project/lockfile.js';
 import { entryIn, lockedItems } from '../../project/lockfile.js';
 import { readLockfileOf } from '../../project/parse-lockfile.js';
 import { otherScopeAtHome } from '../../project/scope.js';
 import type { Settings } from '../../project/settings.js';
 import { readSettings } from '../../project/settings.js';
+import { refuseBaseName } from '../bases/named-bases.js';
 import type { Layout } from './layout.js';
 import { PluginOutputs } from './plugin-outputs.js';
 
@@ -123,18 +125,30 @@ export class InstalledScope {
     return this.isDisabledForAll(item) || this.isDisabledLocally(item);
   }
 
+  /** The item, and the item under each former name that nothing else is locked as. */
+  withFormerNames(item: Item): Item[] {
+    return [item, ...formerItems(item, this.entry(item)).filter((former) => !this.entry(former))];
+  }
+
+  isListedLocally(item: Item): boolean {
+    return this.withFormerNames(item).some((each) => this.locallyDisabled.includes(typedName(each)));
+  }
+
   /** A copy that git has come to track stays where it is, since git would see it move. So does a base's item. */
   isDisabledLocally(item: Item): boolean {
     const { layout } = this;
     return (
-      this.locallyDisabled.includes(typedName(item)) &&
+      this.isListedLocally(item) &&
       !baseOf(this.lockfile.bases, item) &&
       !layout.git.isTracked(layout.itemPath(item, false))
     );
   }
 
   isDisabledForAll(item: Item): boolean {
-    return this.disabled.some((entry) => this.#means(entry, item));
+    return (
+      this.disabled.some((entry) => this.#means(entry, item)) ||
+      (!!this.settings.extends?.length && !!findDisabler(this.lockfile.bases, item, this.entry(item)))
+    );
   }
 
   /** The setting `disabled`, less the entries that mean these items. */
@@ -271,6 +285,7 @@ export class InstalledScope {
         `"${typed}" is a part of a plugin, which is kept whole.`,
         `Name ${typedName(plugin)} instead.`,
       );
+    refuseBaseName(typed, this.lockfile.bases, this.layout);
     const { name: scope, isHostFolder, root } = this.layout.scope;
     const guess = didYouMean(typed, items.map(typedName));
     if (isHostFolder) {

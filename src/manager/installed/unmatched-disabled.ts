@@ -2,8 +2,7 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { didYouMean } from '../../core/suggest.js';
 import { DEFAULT_KIND } from '../../items/kinds.js';
 import { isNamedInSettings, typedName } from '../../items/names.js';
-import { recordedItems } from '../../project/install-state.js';
-import { EMPTY_LOCKFILE, lockedItems } from '../../project/lockfile.js';
+import { EMPTY_LOCKFILE } from '../../project/lockfile.js';
 import { bundledSkillNames } from '../../project/package-files.js';
 import { scopesInReach } from '../../project/scope.js';
 import { InstalledScope } from './installed-scope.js';
@@ -11,35 +10,13 @@ import { Layout } from './layout.js';
 
 /** The entries, in the setting `disabled` or this checkout's own list, that turn nothing off. */
 export function findUnmatchedDisabled(installed: InstalledScope): Diagnostic[] {
-  return [...findMisspelt(installed), ...findOverruled(installed), ...findReplaced(installed)];
-}
-
-/** A lockfile does not tell of a rename: one item has gone since the last `install`, and another has come. */
-function findReplaced(installed: InstalledScope): Diagnostic[] {
-  const { locallyDisabled, layout } = installed;
-  if (locallyDisabled.length === 0) return [];
-  const arrived = lockedItems(installed.lockfile).filter(
-    (item) => !installed.record(item) && !installed.isDisabled(item),
-  );
-  return recordedItems(installed.state)
-    .filter((item) => !installed.entry(item) && locallyDisabled.includes(typedName(item)))
-    .flatMap((item) => {
-      const names = arrived.filter(({ kind }) => kind === item.kind).map(typedName);
-      if (names.length === 0) return [];
-      return {
-        code: 'disabled-replaced',
-        severity: 'warning',
-        message: `You disabled ${typedName(item)} for this checkout, and it is no longer locked. What is new is on: ${names.join(', ')}.`,
-        path: '',
-        hint: `If it was renamed, run ${layout.command(`disable ${names.length > 1 ? '<name>' : names[0]} --local`)}.`,
-      };
-    });
+  return [...findMisspelt(installed), ...findOverruled(installed)];
 }
 
 function findOverruled(installed: InstalledScope): Diagnostic[] {
   const listed =
     installed.locallyDisabled.length > 0
-      ? installed.items().filter((item) => installed.locallyDisabled.includes(typedName(item)))
+      ? installed.items().filter((item) => installed.isListedLocally(item))
       : [];
   return listed
     .filter((item) => !item.strayPath && !installed.isDisabled(item))

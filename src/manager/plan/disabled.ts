@@ -1,11 +1,13 @@
 // Plans the two lists of what is turned off: the team's in skillkeep.json, and this checkout's own.
+
 import { basename, join } from 'node:path';
 import { ignorePattern } from '../../disk/ignored.js';
 import type { Item } from '../../items/kinds.js';
 import { typedName } from '../../items/names.js';
 import { formatLocallyDisabled } from '../../project/local-settings.js';
+import { findDisabler } from '../../project/locked-bases.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
-import type { PlanAction } from './actions.js';
+import { notify, type PlanAction } from './actions.js';
 import { ignoreIn } from './keep-ignored.js';
 
 interface ListChange {
@@ -50,4 +52,15 @@ export function renameDisabled(installed: InstalledScope, item: Item, successor:
     ...(installed.isDisabledForAll(item) ? changeDisabled(installed, change) : []),
     ...(installed.isDisabledLocally(item) ? changeLocallyDisabled(installed, change) : []),
   ];
+}
+
+/** For an item that is added under a name that is turned off. */
+export function noteDisabled(installed: InstalledScope, item: Item): PlanAction[] {
+  if (!installed.isDisabled(item)) return [];
+  const base = findDisabler(installed.lockfile.bases, item, undefined);
+  const message = `${typedName(item)} is disabled${base ? ` by the base ${base.name}` : ''}, so no client gets it.`;
+  const hint = base
+    ? 'Only the base can enable it.'
+    : `To turn it on, run ${installed.layout.command('enable', item)}.`;
+  return notify({ code: 'added-disabled', severity: 'warning', message, path: '', hint });
 }

@@ -22,7 +22,7 @@ export interface Fetched {
   readonly upstream: Tree;
   /** The files with the user's edits, which a patch is to record. */
   readonly edited?: Tree;
-  readonly choices: Pick<LockEntry, 'renamed_from' | 'copy' | 'accept_loss' | 'declared'>;
+  readonly choices: Pick<LockEntry, 'renamed_from' | 'former_names' | 'copy' | 'accept_loss' | 'declared'>;
   /** Only its source can tell. Without it, a version keeps the needs that it was locked with. */
   readonly needs?: readonly FoundNeed[];
   /** The entry that this version follows on from. Its signer must not change. */
@@ -58,6 +58,7 @@ export function prepare(installed: InstalledScope, fetched: Fetched): Prepared {
     ...originOf(origin),
     name: item.name,
     renamed_from: choices.renamed_from,
+    former_names: choices.former_names ?? installed.entry(item)?.former_names,
     ...describeFiles(files, patch !== undefined, predecessor?.includes),
     needs: fetched.needs ? lockedNeeds(fetched.needs) : predecessor?.needs,
     declared: choices.declared,

@@ -1,19 +1,18 @@
 // Settings restrict an item by its name, so a rename must not slip out from under them.
+
 import { isDeepStrictEqual } from 'node:util';
 import { SkillkeepError } from '../../core/errors.js';
-import { slugOf } from '../../format/names.js';
 import { parseRule } from '../../format/rules.js';
 import type { Item } from '../../items/kinds.js';
-import { isNamedInSettings } from '../../items/names.js';
+import { isNamedInSettings, typedName } from '../../items/names.js';
 import type { EffectiveSettings, RestrictEntry } from '../../project/effective-settings.js';
-import { parseLimits, type Settings } from '../../project/settings.js';
+import { namesInRule, renamed } from '../../project/renames.js';
+import { parseLimits } from '../../project/settings.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
 import { notify, type PlanAction } from './actions.js';
 
-const TOOLS_THAT_NAME = { skill: ['Skill'], subagent: ['Agent', 'Task'], plugin: ['Skill', 'Agent', 'Task'] };
-
 /** A rule that names an item, and has no like for its new name. */
-interface LostRule {
+export interface LostRule {
   readonly key: 'policy.ask' | 'policy.deny' | 'restrict';
   readonly from: string;
   readonly to: string;
@@ -33,17 +32,19 @@ export function findLostRules(
     const owners = [{ rules: settings, name: undefined }, ...bases];
     return (['ask', 'deny'] as const).flatMap((list) => {
       const named = owners.flatMap(({ rules, name: base }) =>
-        namesInRules(rules.policy, list, item).map((from) => ({ from, base })),
+        (rules.policy?.[list] ?? [])
+          .flatMap((rule) => namesInRule(parseRule(rule), item))
+          .map((from) => ({ from, base })),
       );
       return named.flatMap(({ from, base }): LostRule[] => {
-        const to = renamed(from, item, successor);
+        const to = renamed(from, { from: item, to: successor });
         if (!to || named.some((each) => each.from === to)) return [];
         return [{ key: `policy.${list}`, from, to, path, base }];
       });
     });
   });
   const ofRestrict = restrict.flatMap(({ name: from, limits, base, scope }): LostRule[] => {
-    const to = item.kind === 'subagent' ? undefined : renamed(from, item, successor);
+    const to = item.kind === 'subagent' ? undefined : renamed(from, { from: item, to: successor });
     const path = scope.settingsPath;
     const standsIn = (each: RestrictEntry): boolean =>
       each.name === to &&
@@ -68,6 +69,15 @@ function refuse(lost: LostRule): never {
 
 /** For `add --as`. Users may step around a rule of their own, but a project not around its base's. */
 export function requireBaseRules(settings: EffectiveSettings, item: Item, successor: Item): void {
+  const disabler = settings.files
+    .flatMap(({ bases }) => bases)
+    .find(({ rules }) =>
+      rules.disabled?.some((entry) => isNamedInSettings(entry, item.kind, { installed: item.name })),
+    );
+  if (disabler) {
+    const message = `The base ${disabler.name} disables ${typedName(item)}, under any name.`;
+    throw new SkillkeepError('inherited', message, 'Enable it there, and run "skillkeep update" here.');
+  }
   const lost = findLostRules(settings, item, successor).find(({ base }) => base);
   if (lost) refuse(lost);
 }
@@ -88,20 +98,4 @@ export function carryRules({ layout, settings }: InstalledScope, item: Item, suc
       ...notify({ code: 'restrict-copied', severity: 'info', message, path, hint }),
     ];
   });
-}
-
-/** What a name in the settings becomes. Undefined unless it means the item or, as `<plugin>:<name>`, a part of it. */
-function renamed(name: string, item: Item, successor: Item): string | undefined {
-  if (item.kind !== 'plugin')
-    return isNamedInSettings(name, 'skill', { installed: item.name }) ? successor.name : undefined;
-  const [plugin = '', ...part] = name.replace(/^skill:(?=.*:)/, '').split(':');
-  return part.length > 0 && slugOf(plugin) === item.name ? [successor.name, ...part].join(':') : undefined;
-}
-
-/** The names in rules such as `Skill(a)` and `Agent(a, b)`. */
-function namesInRules(policy: Settings['policy'], list: 'ask' | 'deny', { kind }: Item): string[] {
-  return (policy?.[list] ?? [])
-    .map(parseRule)
-    .filter(({ tool }) => TOOLS_THAT_NAME[kind].includes(tool))
-    .flatMap(({ specifier }) => specifier?.split(',').map((name) => name.trim()) ?? []);
 }

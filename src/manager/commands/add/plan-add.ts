@@ -20,6 +20,7 @@ import { isOwnSource } from '../../installed/own-source.js';
 import type { InstallStatus } from '../../installed/status.js';
 import { hasEdits, readIfExactly, readStatus } from '../../installed/status.js';
 import { notify } from '../../plan/actions.js';
+import { noteDisabled } from '../../plan/disabled.js';
 import type { Installer } from '../../plan/installer.js';
 import { prepare, shipsSameFiles } from '../../plan/prepare.js';
 import { requireBaseRules } from '../../plan/renamed-rules.js';
@@ -142,6 +143,7 @@ export function planAdd(
       }),
       ...actions,
       ...notify(...(plugin?.diagnostics ?? [])),
+      ...noteDisabled(installed, item),
     ],
   };
 }

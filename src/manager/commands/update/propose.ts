@@ -86,6 +86,9 @@ export async function propose(
   if (isMoved) refuseTakenName(installed, outdated.item, item);
   const ownName = sourceItem.name === item.name ? undefined : sourceItem.name;
   const renamed_from = isRenamed ? ownName : locked.renamed_from;
+  const former_names = isMoved
+    ? [...(locked.former_names ?? []), locked.name].filter((name) => name !== item.name)
+    : locked.former_names;
   const fetched = await fetchSourceItem(sourceItem, fetcher.diagnostics);
   const whole = [...fetched, ...(await fetchStillShipped(outdated, sourceItem, fetched, fetcher))];
   const upstream = asLocked(whole, locked) ?? whole;
@@ -116,7 +119,7 @@ export async function propose(
     origin,
     upstream,
     edited,
-    choices: { ...locked, declared, renamed_from },
+    choices: { ...locked, declared, renamed_from, former_names },
     predecessor: locked,
     needs: findNeeds(sourceItem, withEntry(upstream, sourceItem)).needs,
   });
