@@ -27,7 +27,7 @@ import {
 } from './rule-list.js';
 import { withGrepExclusions } from './search-filter.js';
 import type { FileView } from './shell/trace.js';
-import { fieldOf, presumed, type Tool, toolActions, toolLookup } from './tools.js';
+import { fieldOf, presumed, showsContents, type Tool, toolActions, toolLookup } from './tools.js';
 import type { Decision, FileRules, Policy, PolicyOptions, Restriction, ToolCall } from './types.js';
 
 type Options = PolicyOptions &
@@ -171,7 +171,9 @@ export function buildPolicy(options: Options): Policy {
   function hides(name: string, restrictions: readonly Restriction[] = []): boolean {
     const tool = toolNamed(name);
     const isBarred = (rules: readonly CompiledRule[]): boolean =>
-      rules.some((rule) => rule.isBare && rule.names(tool));
+      rules.some(
+        (rule) => rule.isBare && (rule.names(tool) || (rule.access === 'read' && showsContents(tool))),
+      );
     const isLeftOut = (only: readonly CompiledRule[]): boolean =>
       !only.some((rule) => rule.names(tool)) && !readsThroughShell(tool, only);
     return (

@@ -5,7 +5,7 @@ import { FileLocator } from './file-locator.js';
 import { findReached } from './git-files.js';
 import { compileStars } from './globs.js';
 import { type Anchors, allowedPaths, deniedPaths, type PathPattern } from './path-pattern.js';
-import { POWERSHELL, type Tool, type ToolLookup } from './tools.js';
+import { POWERSHELL, showsContents, type Tool, type ToolLookup } from './tools.js';
 import type { PathResolver } from './types.js';
 import { plainWindowsPattern } from './windows-paths.js';
 
@@ -123,7 +123,8 @@ export function testRule(rule: CompiledRule, subject: JudgedAction): boolean | s
   const unclear = reachesShell && isUnclear(action) && (action.doubt?.why ?? false);
   if (rule.isBare) {
     const isUsed = (file: FileUse): boolean => file.access === rule.access && !file.guessed;
-    return isNamed || (reachesShell && action.files.some(isUsed)) || unclear;
+    const opensFiles = reachesShell || showsContents(tool) || tool.kind === 'fetch';
+    return isNamed || (opensFiles && action.files.some(isUsed)) || unclear;
   }
   if (rule.path) {
     if (action.files.length === 0) return unclear;

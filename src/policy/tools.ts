@@ -110,6 +110,11 @@ export function toolLookup(own: Readonly<Record<string, ToolMapping>> = {}): Too
   return (name) => tools.get(name.toLowerCase()) ?? { name, names: [name.toLowerCase()] };
 }
 
+/** Whether the tool is there to show what files hold, and not only their names. A workspace's Grep is judged as a listing. */
+export function showsContents({ kind, names }: Tool): boolean {
+  return kind === 'read' || kind === 'search' || (kind === 'list' && names.includes('grep'));
+}
+
 /** A tool with no mapping, read by the usual names of its arguments. */
 export function presumed(tool: Tool, kind: ToolKind): Tool {
   return { ...tool, kind, field: KINDS[kind].field };

@@ -205,9 +205,16 @@ test('a file under ask rules can be read once that is approved, and a search pas
 });
 
 test('a rule against one tool leaves the others their files', async () => {
-  const { text } = await openWorkspace({ files: { a: 'old' }, rules: { deny: ['Write', 'Read'] } });
+  const { text } = await openWorkspace({ files: { a: 'old' }, rules: { deny: ['Write', 'Grep'] } });
   await text('Edit', { file_path: 'a', old_string: 'old', new_string: 'new' });
-  expect(await text('Grep', { pattern: 'new' })).toBe('a:1:new\n');
+  expect(await text('Read', { file_path: 'a' })).toBe('1\tnew\n');
+});
+
+test('without Read, Grep shows no contents, and Glob still lists', async () => {
+  const { text, session } = await openWorkspace({ files: { a: 'old' }, rules: { deny: ['Read'] } });
+  expect(await text('Grep', { pattern: 'old' })).toContain('denied by the rule Read');
+  expect(await text('Glob', { pattern: '*' })).toBe('a\n');
+  expect([session.hides('Grep'), session.hides('Glob')]).toEqual([true, false]);
 });
 
 test.each([
