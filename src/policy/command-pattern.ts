@@ -132,7 +132,9 @@ function wordsPattern(
   const startsWild = first.includes('*');
   const spelt = [...parts, '*'].findIndex((part) => part.includes('*'));
   const paths = pathPartsOf(parts);
-  const isMatch = (words: readonly Word[]): boolean => matches(textOf(words, BOUNDARY));
+  const fitsSubcommand = subcommandTest(parts);
+  const isMatch = (words: readonly Word[]): boolean =>
+    matches(textOf(words, BOUNDARY)) && fitsSubcommand(words);
   const covers = (words: readonly Word[], { folders }: Action, locator: FileLocator): boolean =>
     (startsWild || words[0]?.text === first) &&
     isMatch(words) &&
@@ -176,6 +178,17 @@ function wordsPattern(
       return testAsWritten(resolved, { ...action, program: programName(resolved[0]?.text ?? '') }) ?? match;
     },
   };
+}
+
+/** In an allow rule `git -C * status`, the `*` is the folder alone. As any text, it would let `git -C . push a status` in. */
+function subcommandTest(parts: readonly string[]): (words: readonly Word[]) => boolean {
+  const [program, option, folder, ...rest] = parts;
+  if (program !== 'git' || option !== '-C' || !folder?.includes('*')) return () => true;
+  const spelt = rest.slice(
+    0,
+    [...rest, '*'].findIndex((part) => part.includes('*')),
+  );
+  return (words) => spelt.every((part, at) => words[at + 3]?.text === part);
 }
 
 /** Whether the arguments may say the same: with options moved or regrouped, or once they are expanded. */
