@@ -7,25 +7,19 @@ import { fileStamp } from '../disk/derived-cache.js';
 import { entryAt, ifExists } from '../disk/files.js';
 import { CODEX_SETTINGS_FILE } from '../format/skill.js';
 import type { Names } from '../items/names.js';
-import { isNamedInSettings, parseTypedName } from '../items/names.js';
+import { isNamedInSettings } from '../items/names.js';
 import { parseSkill } from '../items/parse-skill.js';
-import { type RestrictEntry, readEffectiveSettings } from '../project/effective-settings.js';
+import { readEffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
-import { isFor, type Restrict, readRestrict, unmatchedEntry } from '../project/restrict.js';
+import { readRestrict } from '../project/restrict.js';
 import { type CatalogEntry, commandEntry, DiskEntry, MemoryEntry, type MemorySkill } from './entries.js';
-import {
-  COMMANDS_FOLDER,
-  commandName,
-  findCommandFiles,
-  findSkillFiles,
-  mayFollow,
-  type SkillFile,
-} from './find-files.js';
+import { findSkillFiles, mayFollow, type SkillFile } from './find-files.js';
 import { withManualFlag, withManualFlagIn } from './manual-flag.js';
 import { readAll } from './metadata-cache.js';
 import { type FoundPlugin, findPlugins, readEachPart, readPluginCommands } from './plugins.js';
 import type { Root, RootOptions } from './roots.js';
-import type { CatalogSkill, PluginPlace } from './types.js';
+import type { CatalogSkill } from './types.js';
+import { catalogDiagnostic, findUnmatchedRestrict } from './unmatched-restrict.js';
 
 export interface DiscoveryOptions extends RootOptions {
   /** Skills from memory. They win over those on disk; with `roots: []` there are no others. */
@@ -41,11 +35,6 @@ export interface Discovery {
   readonly entries: ReadonlyMap<string, CatalogEntry>;
   readonly diagnostics: readonly Diagnostic[];
 }
-
-const IN_NO_CATALOG = {
-  severity: 'info',
-  hint: 'It still holds for a plugin that a client installed itself; "skillkeep enforce --status" checks that.',
-} as const;
 
 export async function discover(
   roots: readonly Root[],
@@ -108,7 +97,9 @@ export async function discover(
   }
   if (restrict?.entries.length) {
     const skills = Array.from(entries.values(), ({ skill }) => skillNames(skill));
-    diagnostics.push(...findUnmatchedRestrict(restrict, skills, plugins, places));
+    diagnostics.push(
+      ...findUnmatchedRestrict(skills, places).map((each) => catalogDiagnostic(each, plugins)),
+    );
   }
   return { entries, diagnostics };
 }
@@ -125,27 +116,6 @@ function findPluginSkills(plugin: FoundPlugin, diagnostics: Diagnostic[]): Skill
       plugin: { name: plugin.name, dir: plugin.dir },
     };
   });
-}
-
-/** An entry may also name a command file, a disabled skill, or a skill of a plugin that a client installed. */
-function findUnmatchedRestrict(
-  { entries }: Restrict,
-  skills: readonly Names[],
-  plugins: readonly PluginPlace[],
-  places: Places,
-): Diagnostic[] {
-  const commands = findCommandFiles([COMMANDS_FOLDER], places, []).map(commandName);
-  const { files } = readEffectiveSettings(places, { onError: () => undefined });
-  const disabled = files.flatMap(({ settings }) => settings.disabled ?? []);
-  const known = [...skills, ...[...commands, ...disabled].map((declared) => ({ declared }))];
-  const names = known.flatMap(({ declared }) => declared ?? []);
-  const mayBeClients = ({ name }: RestrictEntry): boolean => {
-    const { kind, name: untyped } = parseTypedName(name);
-    return !kind && untyped.includes(':') && !plugins.some((plugin) => untyped.startsWith(`${plugin.name}:`));
-  };
-  return entries
-    .filter((entry) => !known.some((each) => isFor(entry, each)))
-    .map((entry) => ({ ...unmatchedEntry(entry, names), ...(mayBeClients(entry) && IN_NO_CATALOG) }));
 }
 
 /** A project's `disabled` hides its own, its parents' and the user's skills, but not those of a project inside it. */

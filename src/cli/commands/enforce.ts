@@ -4,7 +4,7 @@ import { type EnforceResult, enforce } from '../../enforce/enforce.js';
 import { findUnusedSandboxes } from '../../enforce/sandbox/plan-sandbox.js';
 import { type EnforcementStatus, enforcementStatus } from '../../enforce/status.js';
 import { findUnknownTools } from '../../enforce/unknown-tools.js';
-import { findUnmatchedRestrict } from '../../enforce/unmatched-restrict.js';
+import { findRestrictWarnings } from '../../enforce/unmatched-restrict.js';
 import { findPlaces } from '../../project/places.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
 import { type ChangeFlags, collectNames } from '../flags.js';
@@ -59,7 +59,7 @@ export const define: DefineCommand = (command) => {
     .action(async (flags: Flags) => {
       const clients = flags.agent;
       const places = findPlaces();
-      tellDiagnostics([...(await findUnmatchedRestrict(places)), ...findUnknownTools(places)]);
+      tellDiagnostics([...(await findRestrictWarnings(places)), ...findUnknownTools(places)]);
       if (flags.status) return showStatus(enforcementStatus({ clients }), flags);
       const sandbox = flags.sandbox ?? (await offerSandbox(flags));
       const outcome = await enforce({ ...flags, clients, sandbox });

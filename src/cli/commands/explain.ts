@@ -6,7 +6,7 @@ import { readDenials } from '../../enforce/denial-log.js';
 import type { DescribedCall } from '../../enforce/explain.js';
 import { explainHook, findOtherCopies, toToolCall } from '../../enforce/explain.js';
 import { findUnknownTools } from '../../enforce/unknown-tools.js';
-import { findUnmatchedRestrict } from '../../enforce/unmatched-restrict.js';
+import { findRestrictWarnings } from '../../enforce/unmatched-restrict.js';
 import { parseJson } from '../../format/json.js';
 import { readRules } from '../../format/rules.js';
 import type { Decision, Ruling, Verdict } from '../../policy/types.js';
@@ -88,7 +88,7 @@ async function explain(words: string[], options: Options): Promise<void> {
   failIf(decision.verdict !== 'allow');
   const unused = agent !== undefined && added.allow.length > 0 ? ['A hook ignores allow rules.'] : [];
   tell([...notes, ...unused].map((note) => `${paint('dim', 'info:', 'stderr')} ${printable(note)}`));
-  tellDiagnostics([...(await findUnmatchedRestrict(places)), ...findUnknownTools(places)]);
+  tellDiagnostics([...(await findRestrictWarnings(places)), ...findUnknownTools(places)]);
   if (options.json) printJson({ ...decision, notes });
   else print(describe(decision));
 }

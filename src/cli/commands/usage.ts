@@ -1,5 +1,5 @@
 import { enforcementStatus } from '../../enforce/status.js';
-import { findUnmatchedRestrict } from '../../enforce/unmatched-restrict.js';
+import { findRestrictWarnings } from '../../enforce/unmatched-restrict.js';
 import {
   type Proposal,
   proposeRestriction,
@@ -37,7 +37,7 @@ async function showUsage(name: string | undefined, { global, json }: Flags): Pro
   if (!json && enforcementStatus().every(({ status }) => status !== 'on')) {
     tell('Only the hook counts loads, and no client runs it here. Run "skillkeep enforce --watch".');
   }
-  tellDiagnostics(await findUnmatchedRestrict(findPlaces()));
+  tellDiagnostics(await findRestrictWarnings(findPlaces()));
 }
 
 function describeUsage(skills: readonly SkillUsage[]): string[] {
