@@ -15,7 +15,7 @@ export type WorkspaceInputs = {
 };
 
 /** The session offers these, but a host chooses among them as among its own. */
-export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep', 'Bash'];
+export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep', 'Bash'] as const;
 
 /**
  * The policy for a session with a workspace. The model names a skill's files by where the workspace has them,

@@ -118,7 +118,7 @@ export function withSkills<const Settings extends { readonly model: LanguageMode
       const isChosen =
         !chosen ||
         chosen.includes(name) ||
-        (chosen.length > 0 && name in own && !WORKSPACE_TOOLS.includes(name));
+        (chosen.length > 0 && name in own && !WORKSPACE_TOOLS.some((each) => each === name));
       // A tool that the provider runs cannot be checked call by call.
       const isUnchecked =
         tool.isProviderExecuted && (await session.preview({ tool: name })).verdict !== 'allow';

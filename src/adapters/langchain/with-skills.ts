@@ -21,6 +21,7 @@ import type {
   SubagentQuestion,
   SubagentRun,
 } from '../../session/types.js';
+import type { WORKSPACE_TOOLS, WorkspaceInputs } from '../../session/workspace.js';
 import { modelFor, type SubagentModelOption } from '../subagent-run.js';
 import { skillsMiddleware, toolName } from './middleware.js';
 import { type Ask, askUser } from './relay.js';
@@ -33,23 +34,34 @@ type MiddlewareOf<Given> = Given extends { middleware: infer List extends readon
 type StateSchema = ZodV4ObjectLike &
   ZodV4Like<{ skillkeep?: SessionSnapshot }, { skillkeep?: SessionSnapshot }>;
 
-type SkillTool<Name> = Name extends keyof SessionToolInputs
-  ? DynamicStructuredTool<
-      ZodV4Like<SessionToolInputs[Name], SessionToolInputs[Name]>,
-      SessionToolInputs[Name],
-      SessionToolInputs[Name],
-      string,
-      unknown,
-      Name
-    >
-  : never;
+type Inputs = SessionToolInputs & WorkspaceInputs;
+
+type Names = ['skill', 'read_skill_file', 'search_skills', `WorkWith${string}`, ...typeof WORKSPACE_TOOLS];
+
+/** The names of the host's tools, where their types spell them out. */
+type NameOf<Tool> = Tool extends { name: infer Name } ? (string extends Name ? never : Name) : never;
+type HostNames<Given> = Given extends { tools: readonly (infer Tool)[] } ? NameOf<Tool> : never;
+
+type SkillTool<Name extends keyof Inputs> = DynamicStructuredTool<
+  ZodV4Like<Inputs[Name], Inputs[Name]>,
+  Inputs[Name],
+  Inputs[Name],
+  string,
+  unknown,
+  Name
+>;
+
+/** A tuple, since only then does LangChain tell a call's input by its name. A host's own `Bash` keeps its type. */
+type SkillTools<List, Taken> = List extends [infer Name extends keyof Inputs, ...infer Rest]
+  ? [...(Name extends Taken ? [] : [SkillTool<Name>]), ...SkillTools<Rest, Taken>]
+  : [];
 
 /** Adds the session's tools to the agent's types. */
-type SkillsMiddleware = AgentMiddleware<
+type SkillsMiddleware<Given> = AgentMiddleware<
   StateSchema,
   undefined,
   unknown,
-  readonly SkillTool<keyof SessionToolInputs>[]
+  SkillTools<Names, HostNames<Given>>
 >;
 
 export interface SkillsOptions
@@ -67,7 +79,7 @@ export interface SkillsOptions
 export function withSkills<const Given extends Params>(
   options: SkillsOptions,
   params: Given,
-): Omit<Given, 'middleware'> & { middleware: [...MiddlewareOf<Given>, SkillsMiddleware] } {
+): Omit<Given, 'middleware'> & { middleware: [...MiddlewareOf<Given>, SkillsMiddleware<Given>] } {
   const { snapshot: _, runSubagent: _run, ...types } = SESSION_OPTIONS;
   checkOptions('withSkills', options, { ...types, subagentModel: CALLBACK });
   checkValue('catalog', options.catalog, types.catalog);
