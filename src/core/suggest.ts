@@ -13,6 +13,9 @@ export function closestWord(typed: string, known: Iterable<string>): string | un
 
 /** A sentence to put before a hint, or nothing when no known word is close. */
 export function didYouMean(typed: string, known: Iterable<string>): string {
-  const word = closestWord(typed, known);
-  return word === undefined ? '' : `Did you mean "${word}"? `;
+  const words = [...known];
+  // A plugin's part is often typed without its plugin, and several plugins may have one of that name.
+  const inPlugins = words.filter((word) => word.endsWith(`:${typed}`)).slice(0, 5);
+  const meant = inPlugins.length > 0 ? inPlugins.join('" or "') : closestWord(typed, words);
+  return meant === undefined ? '' : `Did you mean "${meant}"? `;
 }

@@ -46,8 +46,7 @@ export function isFor({ name }: RestrictEntry, names: Names): boolean {
 
 /** A misspelt entry restricts nothing. One in the user's own file or a base may be meant for another project's skill. */
 export function unmatchedEntry({ name, scope, base }: RestrictEntry, known: readonly string[]): Diagnostic {
-  const prefixed = known.find((each) => each.endsWith(`:${name}`));
-  const guess = prefixed ? `Did you mean "${prefixed}"? ` : didYouMean(name, known);
+  const guess = didYouMean(name, known);
   return {
     code: 'unknown-restrict',
     severity: (scope.name === 'user' || base) && !guess ? 'info' : 'warning',
