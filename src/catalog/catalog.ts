@@ -1,6 +1,16 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
-import { checkOptions, FLAG, LIST, type OptionTypes } from '../core/options.js';
+import {
+  checkOptions,
+  checkValue,
+  FLAG,
+  LIST,
+  OBJECT,
+  type OptionTypes,
+  oneOf,
+  TEXT,
+  TEXTS,
+} from '../core/options.js';
 import { byName } from '../core/order.js';
 import { didYouMean } from '../core/suggest.js';
 import { nameIndex } from '../items/names.js';
@@ -19,13 +29,26 @@ export interface CatalogOptions extends DiscoveryOptions, PlaceOptions {}
 export const CATALOG_OPTIONS: OptionTypes<CatalogOptions> = {
   roots: LIST,
   skills: LIST,
-  folders: LIST,
+  folders: TEXTS,
   bundled: FLAG,
-  untrusted: LIST,
-  reservedNames: LIST,
+  untrusted: TEXTS,
+  reservedNames: TEXTS,
   cache: FLAG,
   ...PLACE_OPTIONS,
 };
+
+const STANDING = { scope: oneOf('project', 'user', 'bundled'), untrusted: FLAG };
+
+/** A misspelt `untrusted` in an entry would trust its skills. */
+function checkEntries({ roots = [], skills = [] }: CatalogOptions): void {
+  for (const root of roots.filter((each) => typeof each !== 'string')) {
+    checkOptions('An entry of "roots"', root, { path: TEXT, ...STANDING });
+    checkValue('path', root.path, TEXT);
+  }
+  for (const skill of skills.filter((each) => typeof each !== 'string')) {
+    checkOptions('An entry of "skills"', skill, { text: TEXT, files: OBJECT, ...STANDING });
+  }
+}
 
 /**
  * Finds skills and reads their frontmatter. A bad file becomes a diagnostic, and the rest still load.
@@ -36,6 +59,7 @@ export const CATALOG_OPTIONS: OptionTypes<CatalogOptions> = {
  */
 export async function loadCatalog(options: CatalogOptions = {}): Promise<Catalog> {
   checkOptions('loadCatalog', options, CATALOG_OPTIONS);
+  checkEntries(options);
   const catalog = new DiscoveredCatalog(options);
   await catalog.reload();
   return catalog;

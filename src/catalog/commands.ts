@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { reporting } from '../core/diagnostic.js';
-import { checkOptions, LIST } from '../core/options.js';
+import { checkOptions, TEXTS } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { parseCommand, type SlashCommand } from '../items/parse-command.js';
@@ -23,7 +23,7 @@ export interface LoadedCommands {
 
 /** Reads `.claude/commands`, where `a/b.md` is `/a:b`, and plugins' commands. A bad file becomes a diagnostic. */
 export async function loadCommands(options: LoadCommandsOptions = {}): Promise<LoadedCommands> {
-  checkOptions('loadCommands', options, { roots: LIST, reservedNames: LIST, ...PLACE_OPTIONS });
+  checkOptions('loadCommands', options, { roots: TEXTS, reservedNames: TEXTS, ...PLACE_OPTIONS });
   const diagnostics: Diagnostic[] = [];
   const commands = new Map<string, SlashCommand>();
   const reserved = new Set(options.reservedNames?.map((name) => name.toLowerCase()));

@@ -4,7 +4,7 @@ import { type Diagnostic, diagnosticFromError } from '../core/diagnostic.js';
 import { checkLimit } from '../core/limits.js';
 import { isInside } from '../core/paths.js';
 import { fileStamp } from '../disk/derived-cache.js';
-import { entryAt, ifExists } from '../disk/files.js';
+import { ifExists } from '../disk/files.js';
 import { CODEX_SETTINGS_FILE } from '../format/skill.js';
 import type { Names } from '../items/names.js';
 import { isNamedInSettings } from '../items/names.js';
@@ -13,7 +13,7 @@ import { readEffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
 import { readRestrict } from '../project/restrict.js';
 import { type CatalogEntry, commandEntry, DiskEntry, MemoryEntry, type MemorySkill } from './entries.js';
-import { findSkillFiles, mayFollow, type SkillFile } from './find-files.js';
+import { findSkillFiles, mayFollow, type SkillFile, warnIfMissing } from './find-files.js';
 import { withManualFlag, withManualFlagIn } from './manual-flag.js';
 import { readAll } from './metadata-cache.js';
 import { type FoundPlugin, findPlugins, readEachPart, readPluginCommands } from './plugins.js';
@@ -73,7 +73,7 @@ export async function discover(
   let count = 0;
   const plugins = options.roots ? [] : findPlugins(places, diagnostics);
   for (const root of roots) {
-    if (options.roots && !entryAt(root.path)) diagnostics.push(missingRoot(root));
+    if (options.roots) diagnostics.push(...warnIfMissing(root.path));
     const held = plugins.filter(({ dir }) => dirname(dir) === root.path && mayFollow(root, dir, diagnostics));
     const files = root.hasPlugins
       ? held.flatMap((plugin) => findPluginSkills(plugin, diagnostics))
@@ -172,13 +172,4 @@ function shadowed(loser: CatalogSkill, winner: CatalogSkill): Diagnostic {
 function reservedName({ name, path }: CatalogSkill): Diagnostic {
   const message = `The name "${name}" is reserved by this program, so the skill is refused.`;
   return { code: 'reserved-name', severity: 'error', message, path, hint: 'Rename the skill.' };
-}
-
-function missingRoot({ path }: Root): Diagnostic {
-  return {
-    code: 'missing-root',
-    severity: 'warning',
-    message: 'This folder of skills does not exist.',
-    path,
-  };
 }

@@ -6,6 +6,7 @@ import { userPath } from '../clients/folders.js';
 import { type Diagnostic, diagnosticFromError, reporting } from '../core/diagnostic.js';
 import { hasCode } from '../core/errors.js';
 import { fileStamp } from '../disk/derived-cache.js';
+import { entryAt } from '../disk/files.js';
 import { SKILL_FILE } from '../format/skill.js';
 import { type FindOptions, type Found, findFiles, findItems } from '../items/finder.js';
 import { DiskListing, type LinkRules, splitPath } from '../items/listing.js';
@@ -47,6 +48,12 @@ export function findSkillFiles(root: Root, diagnostics: Diagnostic[] = [], seen?
     }
     return { path, dir, folderName: item.label || basename(dir), size: stats.size, stamp: fileStamp(stats) };
   });
+}
+
+/** For a root that a host has named. A deployed build may have lost it. */
+export function warnIfMissing(path: string): Diagnostic[] {
+  const message = 'This folder does not exist.';
+  return entryAt(path) ? [] : [{ code: 'missing-root', severity: 'warning', message, path }];
 }
 
 /** Whether a folder in the root is no link, or one that may be followed. */
@@ -132,7 +139,11 @@ function searchRoots(
     const paths = reportFailures(search(listing), listing, diagnostics);
     return paths.map((relativePath) => ({ path: listing.locate(relativePath), relativePath, scope }));
   };
-  if (options.roots) return options.roots.flatMap((root) => inRoot(resolve(places.cwd, root), 'project'));
+  if (options.roots) {
+    const roots = options.roots.map((root) => resolve(places.cwd, root));
+    diagnostics.push(...roots.flatMap(warnIfMissing));
+    return roots.flatMap((root) => inRoot(root, 'project'));
+  }
   const repository = places.projectFolders.at(-1);
   return [
     ...places.projectFolders.flatMap((base) =>

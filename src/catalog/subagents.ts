@@ -1,7 +1,7 @@
 import { SUBAGENT_FOLDERS, SUBAGENT_HOME } from '../clients/subagent-folders.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { reporting } from '../core/diagnostic.js';
-import { checkOptions, LIST, pickOptions } from '../core/options.js';
+import { checkOptions, pickOptions, TEXTS } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { slugOf } from '../format/names.js';
@@ -36,7 +36,7 @@ const FOLDERS = [SUBAGENT_HOME, SUBAGENT_FOLDERS['claude-code'][0]];
 
 /** Finds and reads subagents. A bad file becomes a diagnostic, and the rest still load. */
 export async function loadSubagents(options: LoadSubagentsOptions = {}): Promise<LoadedSubagents> {
-  checkOptions('loadSubagents', options, { roots: LIST, ...MODEL_OPTIONS, ...PLACE_OPTIONS });
+  checkOptions('loadSubagents', options, { roots: TEXTS, ...MODEL_OPTIONS, ...PLACE_OPTIONS });
   const diagnostics: Diagnostic[] = [];
   const files = findSubagentFiles(FOLDERS, options, diagnostics);
   const winners = new Map<string, FoundSubagent>();

@@ -4,6 +4,7 @@ import { CLIENT_PATHS } from '../clients/profiles.js';
 import {
   ANY,
   checkOptions,
+  checkValue,
   FLAG,
   LIST,
   madeBy,
@@ -11,6 +12,7 @@ import {
   type OptionTypes,
   oneOf,
   TEXT,
+  TEXTS,
 } from '../core/options.js';
 import { buildPolicy } from '../policy/policy.js';
 import type { Policy, PolicyOptions, ToolMapping } from '../policy/types.js';
@@ -18,11 +20,11 @@ import { DISK } from './disk-resolver.js';
 import { findHome } from './places.js';
 
 const POLICY_OPTIONS: OptionTypes<PolicyOptions> = {
-  allow: LIST,
-  ask: LIST,
-  deny: LIST,
-  protect: LIST,
-  guard: LIST,
+  allow: TEXTS,
+  ask: TEXTS,
+  deny: TEXTS,
+  protect: TEXTS,
+  guard: TEXTS,
   inherited: LIST,
   uncovered: oneOf('ask', 'allow'),
   unseen: oneOf('ask', 'leave'),
@@ -48,6 +50,10 @@ export function createPolicy(options: PolicyOptions = {}): Policy {
   checkOptions('createPolicy', options, POLICY_OPTIONS);
   for (const [name, mapping] of Object.entries(options.tools ?? {})) {
     checkOptions(`The mapping of "${name}"`, mapping, MAPPING_KEYS);
+  }
+  for (const rules of options.inherited ?? []) {
+    checkOptions('An entry of "inherited"', rules, { cwd: TEXT, ask: TEXTS, deny: TEXTS });
+    checkValue('cwd', rules.cwd, TEXT);
   }
   const { cwd = '.', home = findHome(), resolver = DISK, protect = [] } = options;
   const stateDir = process.env.SKILLKEEP_HOME;

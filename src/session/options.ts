@@ -1,5 +1,23 @@
-import { ANY, CALLBACK, FLAG, LIST, madeBy, NUMBER, type OptionTypes, oneOf, TEXT } from '../core/options.js';
+import {
+  ANY,
+  CALLBACK,
+  FLAG,
+  madeBy,
+  NUMBER,
+  type OptionType,
+  type OptionTypes,
+  oneOf,
+  TEXT,
+  TEXTS,
+} from '../core/options.js';
 import type { LoadOptions, SessionOptions } from './types.js';
+
+function namedItems(expected: string): OptionType {
+  return {
+    accepts: (value) => Array.isArray(value) && value.every((item) => TEXT.accepts(item?.name)),
+    expected,
+  };
+}
 
 export const SESSION_OPTIONS: OptionTypes<SessionOptions> = {
   catalog: madeBy('await loadCatalog()', 'load'),
@@ -8,15 +26,16 @@ export const SESSION_OPTIONS: OptionTypes<SessionOptions> = {
   workspace: madeBy('createWorkspace({ … })', 'folderOf'),
   writableSkills: FLAG,
   snapshot: ANY,
-  secret: TEXT,
+  // Anyone can sign with an empty secret, which is what an unset variable often becomes.
+  secret: { accepts: (value) => TEXT.accepts(value) && value !== '', expected: 'a long random string' },
   budget: NUMBER,
-  pinned: LIST,
-  commands: { ...LIST, expected: '(await loadCommands()).commands' },
-  subagents: { ...LIST, expected: '(await loadSubagents()).subagents' },
+  pinned: TEXTS,
+  commands: namedItems('(await loadCommands()).commands'),
+  subagents: namedItems('(await loadSubagents()).subagents'),
   codingPrompt: TEXT,
   hints: FLAG,
   stateless: FLAG,
-  hostTools: LIST,
+  hostTools: TEXTS,
   restrictUntil: oneOf('release', 'user-message'),
   trust: CALLBACK,
   approve: CALLBACK,

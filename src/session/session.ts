@@ -1,5 +1,5 @@
 import { messageOf, SkillkeepError } from '../core/errors.js';
-import { checkOptions } from '../core/options.js';
+import { checkOptions, checkValue, TEXT } from '../core/options.js';
 import type { SlashCommand } from '../items/parse-command.js';
 import type { Decision, ToolCall } from '../policy/types.js';
 import { CallChecker } from './conversation/call-checker.js';
@@ -92,7 +92,8 @@ export class SkillSession implements Session {
     return this.#conversation.checker.decide(call);
   }
 
-  userMessage(text: string): Promise<string> {
+  async userMessage(text: string): Promise<string> {
+    checkValue('text', text, { ...TEXT, expected: "the message's text, and add its other parts yourself" });
     const { loader, loadedSkills, disclosure } = this.#conversation;
     const { catalog, hints = true } = this.#options;
     this.#takesSlash = true;

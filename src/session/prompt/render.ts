@@ -1,5 +1,6 @@
 import type { LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
+import { checkValue, LIST } from '../../core/options.js';
 import type { SkillMetadata } from '../../format/skill.js';
 import { escapeAttribute, escapeBody, escapeText } from './markup.js';
 
@@ -47,6 +48,7 @@ const LEADING_TRIGGER = new RegExp(`^(?:${TRIGGER_PHRASE})\\b[\\s:,;.-]*`, 'i');
  * const system = `You are a helpful agent.${renderCatalog(catalog.skills)}`;
  */
 export function renderCatalog(skills: readonly ListedSkill[]): string {
+  checkValue('skills', skills, { ...LIST, expected: 'catalog.skills' });
   if (skills.length === 0) return '';
   return `\n\n${CATALOG_GUIDANCE}\n\n${renderEntries(skills)}`;
 }
