@@ -22,6 +22,12 @@ test('an agent with no tools of its own loads skills', async () => {
   expect(model.last.results[0]).toContain('How to notes.');
 });
 
+test("a call of an unknown tool is told of the session's tools too", async () => {
+  const { agent, model } = await start({ notes: '' }, [[{ tool: 'Skil', input: {} }]]);
+  await agent.invoke(HI);
+  expect(model.last.results[0]).toContain('You also have skill, read_skill_file.');
+});
+
 test('without a checkpointer there is nobody to ask', async () => {
   const { agent, model, ran } = await start({}, [[write('a')]], { rules: {} });
   await agent.invoke(HI);

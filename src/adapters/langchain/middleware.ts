@@ -158,7 +158,7 @@ export function skillsMiddleware({ isSubagent, ask, open }: Sessions): AgentMidd
       );
       if (refusal !== undefined) return new ToolMessage({ ...reply, content: refusal, status: 'error' });
       const own = session.tools().find(({ name }) => name === toolCall.name);
-      if (!own) return handler(request);
+      if (!own) return request.tool ? handler(request) : withOwnToolsNamed(await handler(request), session);
       const { text, failed, image } = await own.run(toolCall.args, runtime.signal);
       const content = image
         ? [
@@ -189,6 +189,13 @@ async function review(
   const { afterModel } = humanInTheLoopMiddleware({ interruptOn });
   const hook = typeof afterModel === 'function' ? afterModel : afterModel?.hook;
   return (await hook?.(state, { ...runtime, context: { descriptionPrefix: '' } })) as StateUpdate | undefined;
+}
+
+/** LangChain answers a call of an unknown tool with a list of tools, which lacks the session's. */
+function withOwnToolsNamed<Result>(result: Result, session: Session): Result | ToolMessage {
+  const names = session.tools().flatMap(({ name }) => (session.hides(name) ? [] : name));
+  if (!ToolMessage.isInstance(result) || result.status !== 'error' || names.length === 0) return result;
+  return resultWith(result, { content: `${result.text} You also have ${names.join(', ')}.` });
 }
 
 function fingerprint({ id, name, args }: ToolCall): string {
