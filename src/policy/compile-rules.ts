@@ -118,7 +118,11 @@ function compilePattern(
       if (names.some((each) => each.trim()[0] === '!')) {
         throw unusableRule(text, 'only paths have exceptions', 'List the names that are meant.');
       }
-      const tests = names.map((each) => compileStars(each.toLowerCase().replace(/^\s+|[: ]\*$|\s+$/g, '')));
+      // `a:*` is `a` with any arguments, and also each part of the plugin `a`.
+      const tests = names
+        .map((each) => each.trim().toLowerCase())
+        .flatMap((each) => [each.replace(/[: ]\*$/, ''), ...(each.endsWith(':*') ? [each] : [])])
+        .map((each) => compileStars(each));
       return [{ ...head, target: (each) => tests.some((test) => test(each.toLowerCase())) }];
     }
   }

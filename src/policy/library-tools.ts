@@ -4,6 +4,8 @@ import type { ToolMapping } from './types.js';
 export interface BuiltInMapping extends ToolMapping {
   /** It deletes a folder with all that is in it. */
   readonly removes?: boolean;
+  /** The one subagent that it starts. */
+  readonly subagent?: string;
   /** It may be set up so that `/` is the working folder. */
   readonly mayBeRooted?: boolean;
 }

@@ -170,12 +170,17 @@ export function buildPolicy(options: Options): Policy {
 
   function hides(name: string, restrictions: readonly Restriction[] = []): boolean {
     const tool = toolNamed(name);
+    const { subagent } = tool;
+    const isAbout = (rule: CompiledRule): boolean =>
+      rule.names(tool) && (subagent === undefined || (rule.target?.(subagent) ?? true));
     const isBarred = (rules: readonly CompiledRule[]): boolean =>
-      rules.some(
-        (rule) => rule.isBare && (rule.names(tool) || (rule.access === 'read' && showsContents(tool))),
+      rules.some((rule) =>
+        rule.isBare
+          ? rule.names(tool) || (rule.access === 'read' && showsContents(tool))
+          : subagent !== undefined && !!rule.target && isAbout(rule),
       );
     const isLeftOut = (only: readonly CompiledRule[]): boolean =>
-      !only.some((rule) => rule.names(tool)) && !readsThroughShell(tool, only);
+      !only.some(isAbout) && !readsThroughShell(tool, only);
     return (
       isBarred(deny) ||
       restrictions.some((source) => {

@@ -3,7 +3,8 @@ import { SkillkeepError } from '../core/errors.js';
 import { checkOptions, checkValue } from '../core/options.js';
 import { resolveRealPath } from '../disk/paths.js';
 import { removeCachedBytecode } from '../items/bytecode.js';
-import type { Policy, ToolMapping } from '../policy/types.js';
+import type { BuiltInMapping } from '../policy/library-tools.js';
+import type { Policy } from '../policy/types.js';
 import { createPolicy } from '../project/policy.js';
 import { byToolName } from './conversation/delegation.js';
 import { SESSION_OPTIONS } from './options.js';
@@ -40,9 +41,10 @@ export function createDrySession(options: SessionOptions): Session {
   const { catalog, workspace, subagents } = options;
   const { policy = createPolicy({ uncovered: 'allow', cwd: workspace?.cwd }) } = options;
   if (workspace) checkSameFolder(policy, workspace);
-  const tools: Record<string, ToolMapping> = { ...workspace?.mappings };
+  const tools: Record<string, BuiltInMapping> = { ...workspace?.mappings };
   for (const name of [SKILL_TOOL, FILE_TOOL, SEARCH_TOOL]) tools[name] = { kind: 'skill', field: 'name' };
-  for (const [tool, { name }] of byToolName(subagents)) tools[tool] = { kind: 'agent', field: () => name };
+  for (const [tool, { name }] of byToolName(subagents))
+    tools[tool] = { kind: 'agent', field: () => name, subagent: name };
   const files = [...(subagents ?? []), ...(options.commands ?? [])];
   const protect = files.flatMap((file) => ('path' in file && file.path ? String(file.path) : []));
   const mapped = policy.with({ tools, protect });

@@ -4,7 +4,7 @@ import { groupBy } from '../core/lists.js';
 import { isInside } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import type { Decision, Policy, Restriction, ToolCall } from '../policy/types.js';
-import { acceptedNames, findFileOwner, findSkill } from './skill-names.js';
+import { findFileOwner, findSkill, ruleNames } from './skill-names.js';
 import { FILE_TOOL, SKILL_TOOL } from './tools/skill-tools.js';
 
 export type SessionPolicy = Pick<
@@ -98,7 +98,7 @@ function underEachName(call: ToolCall, store: SkillStore): SkillCalls | undefine
   const typed = readsFile ? findFileOwner(store, input.name, String(input.path)).name : input.name;
   const skill = findSkill(store, typed);
   if (!skill) return undefined;
-  const names = new Set([...(store.find(typed) ? [typed] : []), ...acceptedNames(store, skill)]);
+  const names = new Set([...(store.find(typed) ? [typed] : []), ...ruleNames(store, skill)]);
   if (names.size === 1 && names.has(input.name)) return undefined;
   return { calls: Array.from(names, (name) => ({ ...call, input: { ...input, name } })), asMade: call };
 }

@@ -34,6 +34,18 @@ export function canonicalName(store: Pick<SkillStore, 'find'>, typed: string): s
   return findSkill(store, typed)?.name ?? typed;
 }
 
+/** `pdf` for a plugin's `office:pdf`. */
+export function bareName({ name, plugin }: Pick<CatalogSkill, 'name' | 'plugin'>): string {
+  return plugin ? name.slice(plugin.name.length + 1) : name;
+}
+
+/** What a rule may call the skill. A bare name that two plugins share means both, so that the second lifts no rule. */
+export function ruleNames(store: Pick<SkillStore, 'find'>, skill: CatalogSkill): string[] {
+  const bare = skill.plugin ? [bareName(skill), ...(skill.dir ? [basename(skill.dir)] : [])] : [];
+  const unclaimed = bare.filter((name) => (store.find(name) ?? skill).name === skill.name);
+  return [...new Set([...acceptedNames(store, skill), ...unclaimed])];
+}
+
 /** The skill's declared name, and then its installed name if that differs and the store accepts it. */
 export function acceptedNames(store: Pick<SkillStore, 'find'>, { name, dir }: CatalogSkill): string[] {
   const installed = [...(dir === undefined ? [] : [basename(dir)]), slugOf(name)];

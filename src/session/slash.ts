@@ -33,7 +33,9 @@ export function findCompletions(
   const found = new Map<string, Completion>();
   for (const [kind, entries] of [['skill', skills] as const, ['command', commands] as const]) {
     for (const { name, description, argumentHint, userInvocable } of entries) {
-      if (!userInvocable || /\s/.test(name) || !name.toLowerCase().startsWith(start)) continue;
+      // `/pd` also offers `office:pdf`.
+      const isMatch = `:${name.toLowerCase()}`.includes(`:${start}`);
+      if (!userInvocable || /\s/.test(name) || !isMatch) continue;
       found.set(name, { name, description, kind, ...(argumentHint && { argumentHint }) });
     }
   }

@@ -1,7 +1,7 @@
 import type { CatalogSkill, LoadedSkill, SearchableStore, SearchHit } from '../catalog/types.js';
 import { SkillkeepError } from '../core/errors.js';
 import type { Policy } from '../policy/types.js';
-import { acceptedNames, findSkill } from './skill-names.js';
+import { findSkill, ruleNames } from './skill-names.js';
 import type { SessionOptions } from './types.js';
 
 /** A store without the skills that one session may not use. Every part of the session reads skills through it. */
@@ -19,7 +19,7 @@ export function visibleSkills(
   const obstacle = (skill: CatalogSkill | undefined): 'filter' | 'policy' | undefined => {
     if (!skill) return undefined;
     if (filter && !passes(filter, skill)) return 'filter';
-    return deniesSkill && acceptedNames(store, skill).some(deniesSkill) ? 'policy' : undefined;
+    return deniesSkill && ruleNames(store, skill).some(deniesSkill) ? 'policy' : undefined;
   };
   const requireVisible = (name: string): void => {
     if (!obstacle(store.find(name))) return;

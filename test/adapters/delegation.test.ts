@@ -104,7 +104,7 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     const { chat, model } = await start({}, [[ask('Scribe')]], { rules, subagents: [subagent('scribe')] });
     await chat.say('hi');
     expect(model.requests).toHaveLength(2);
-    expect(model.last.results[0]).toContain('Agent(scribe)');
+    expect(model.last.tools).not.toContain('WorkWithScribe');
   });
 
   test('subagents keep their context across processes until it is reset', async () => {

@@ -123,7 +123,11 @@ export class Delegation {
   /** The subagent that runs a skill with `context: fork`. */
   subagentFor({ name, agent = 'general-purpose' }: Pick<LoadedSkill, 'name' | 'agent'>): RunnableSubagent {
     const subagents = [...(this.#options.subagents ?? []), ...BUILT_IN];
-    const subagent = subagents.find((each) => each.name.toLowerCase() === agent.trim().toLowerCase());
+    // A plugin's skill may name its plugin's subagent without the plugin, and one installed alone, with it.
+    const [prefix, typed] = [/^[^:]+:/.exec(name)?.[0] ?? '', agent.trim()];
+    const [subagent] = [prefix + typed, typed, typed.replace(/^[^:]+:/, '')].flatMap((wanted) =>
+      subagents.filter((each) => each.name.toLowerCase() === wanted.toLowerCase()),
+    );
     if (subagent) return subagent;
     const message = `The skill "${name}" runs in the subagent "${agent}", which this program does not have.`;
     throw new SkillkeepError('unknown-subagent', message, 'Tell the user, and carry on without it.');
