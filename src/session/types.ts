@@ -265,7 +265,7 @@ export interface Workspace {
   /** The folder in an executor that holds the skills. */
   readonly skillsDir?: string;
   /** Where the tools find a skill's files. It is what the model is told. */
-  folderOf(skill: Pick<CatalogSkill, 'name' | 'dir'>): string | undefined;
+  folderOf(skill: Pick<CatalogSkill, 'name' | 'dir' | 'plugin'>): string | undefined;
   tools(user: WorkspaceUser): SessionTool[];
 }
 

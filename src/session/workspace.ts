@@ -1,4 +1,6 @@
-import type { LoadedSkill, SkillStore } from '../catalog/types.js';
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: it is a variable of plugins
+import { posix, relative, sep } from 'node:path';
+import type { CatalogSkill, LoadedSkill, SkillStore } from '../catalog/types.js';
 import { SKILL_FILE } from '../format/skill.js';
 import type { Restriction } from '../policy/types.js';
 import type { SessionPolicy } from './session-policy.js';
@@ -30,8 +32,12 @@ export function workspacePolicy(
   // A policy compiles each restriction once, by its identity.
   const placed = new WeakMap<Restriction, Restriction>();
   const place = (held: Restriction): Restriction => {
-    if (held.kind === 'subagent' || !store.find(held.name)) return held;
-    if (!placed.has(held)) placed.set(held, { ...held, dir: workspace.folderOf(held) });
+    const skill = held.kind === 'subagent' ? undefined : store.find(held.name);
+    if (!skill) return held;
+    if (!placed.has(held)) {
+      const dir = workspace.folderOf({ ...held, plugin: skill.plugin });
+      placed.set(held, { ...held, dir, pluginRoot: pluginRootFrom(dir, skill) ?? held.pluginRoot });
+    }
     return placed.get(held) ?? held;
   };
   return {
@@ -50,5 +56,22 @@ export function workspacePolicy(
 /** The skill as the model is told of it. */
 export function asPlaced(skill: LoadedSkill, workspace: Workspace | undefined): LoadedSkill {
   const dir = workspace?.folderOf(skill);
-  return dir === undefined || dir === skill.dir ? skill : { ...skill, dir, path: `${dir}/${SKILL_FILE}` };
+  if (dir === undefined || dir === skill.dir) return skill;
+  return { ...skill, dir, path: `${dir}/${SKILL_FILE}`, body: bodyAt(dir, skill) };
+}
+
+/** Where the skill's plugin is, if the skill's own folder is `folder`. */
+export function pluginRootFrom(
+  folder: string | undefined,
+  { dir, plugin }: Pick<CatalogSkill, 'dir' | 'plugin'>,
+): string | undefined {
+  if (folder === undefined || dir === undefined || !plugin) return undefined;
+  return folder === dir ? plugin.dir : posix.join(folder, ...relative(dir, plugin.dir).split(sep));
+}
+
+/** The body for a reader who finds the skill at `folder`. The catalog has filled in its plugin's folder on this machine. */
+export function bodyAt(folder: string, skill: LoadedSkill): string {
+  const { body, plugin } = skill;
+  const root = pluginRootFrom(folder, skill) ?? '${CLAUDE_PLUGIN_ROOT}';
+  return plugin ? body.replaceAll(plugin.dir, () => root) : body;
 }

@@ -1,5 +1,6 @@
 import { SkillkeepError } from '../core/errors.js';
 import { decodeText } from '../core/text.js';
+import { imageType } from '../format/images.js';
 import type { ToolCall } from '../policy/types.js';
 import { escapeBody } from '../session/prompt/markup.js';
 import { defineTool } from '../session/tools/define-tool.js';
@@ -20,12 +21,6 @@ const MOST_LINES = 2000;
 const LONGEST_LINE = 2000;
 /** As base64 this is 5 MB, the least that the large providers accept. */
 const LARGEST_IMAGE_BYTES = 3_750_000;
-const IMAGE_STARTS = {
-  'image/png': /^\x89PNG\r\n/,
-  'image/jpeg': /^\xff\xd8\xff/,
-  'image/gif': /^GIF8[79]a/,
-  'image/webp': /^RIFF.{4}WEBP/s,
-};
 
 export function readTool(withReach: WithReach): SessionTool {
   return defineTool<WorkspaceInputs['Read']>(
@@ -54,8 +49,7 @@ export function readTool(withReach: WithReach): SessionTool {
 }
 
 function asImage(path: string, bytes: Buffer): ToolResult | undefined {
-  const start = bytes.toString('latin1', 0, 12);
-  const [mediaType] = Object.entries(IMAGE_STARTS).find(([, pattern]) => pattern.test(start)) ?? [];
+  const mediaType = imageType(bytes);
   if (!mediaType) return undefined;
   if (bytes.length > LARGEST_IMAGE_BYTES) {
     throw new SkillkeepError(

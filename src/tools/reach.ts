@@ -10,6 +10,7 @@ import { type Location, tidy } from '../policy/file-locator.js';
 import type { FileRules } from '../policy/types.js';
 import { readNearest } from '../session/near-miss.js';
 import type { Workspace, WorkspaceUser } from '../session/types.js';
+import { pluginRootFrom } from '../session/workspace.js';
 import { isEnvFile, readOnlyTest } from './guarded-files.js';
 import { readRealFile, readRealFolder, writeRealFile } from './real-files.js';
 import { listSkillFiles } from './skill-files.js';
@@ -129,9 +130,13 @@ export class Reach {
       if (folder && isInside(folder, path)) return { skill, folder, route: portableRelative(folder, path) };
     }
     // A skill may also read what its plugin shares, which the working folder need not hold.
-    const skill = this.#loaded.find(({ dir, plugin }) => dir && plugin && isInside(plugin.dir, path));
-    if (!skill?.dir || isInside(this.#workspace.cwd, path)) return undefined;
-    return { skill, folder: skill.dir, route: portableRelative(skill.dir, path) };
+    for (const skill of isInside(this.#workspace.cwd, path) ? [] : this.#loaded) {
+      const folder = this.#workspace.folderOf(skill);
+      const root = pluginRootFrom(folder, skill);
+      if (folder && root && isInside(root, path))
+        return { skill, folder, route: portableRelative(folder, path) };
+    }
+    return undefined;
   }
 
   /** Rules may name the file by where the model finds it, or by where it is on this machine. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
+import { listShared } from '../catalog/resources.js';
 import type { SkillStore } from '../catalog/types.js';
 import { SkillkeepError } from '../core/errors.js';
 import { entryAt, ifExists, removePath, writeAtomically } from '../disk/files.js';
@@ -64,8 +65,12 @@ export class SkillCopier {
   }
 
   async copy(catalog: SkillStore, name: string, folder: string): Promise<void> {
-    for (const [path, content] of await readSkillFiles(catalog, name)) {
-      const [target, digest] = [`${folder}/${path}`, createHash('sha256').update(content).digest('hex')];
+    const files = await readSkillFiles(catalog, name);
+    const { dir, plugin } = catalog.find(name) ?? {};
+    for (const path of dir && plugin ? listShared(dir, plugin.dir) : [])
+      files.push([path, await catalog.readResource(name, path)]);
+    for (const [path, content] of files) {
+      const [target, digest] = [posix.join(folder, path), createHash('sha256').update(content).digest('hex')];
       if (this.#digests.get(target) === digest) continue;
       await this.#write(target, content, { executable: isScript(content) });
       this.#digests.set(target, digest);

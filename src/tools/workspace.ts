@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { portableRelative } from '../disk/paths.js';
+import { refusingOtherArguments } from '../session/tools/define-tool.js';
 import type { SessionTool, Workspace } from '../session/types.js';
 import { bashTool, executorShell, type Shell, sandboxShell } from './bash-tool.js';
 import { editTool, readTool, type WithReach, writeTool } from './file-tools.js';
@@ -10,7 +12,7 @@ import { globTool, grepTool } from './search-tools.js';
 import { folderName } from './skill-files.js';
 
 /**
- * The tools have Claude Code's names and arguments, which a policy knows. This Grep leaves out the files that rules
+ * The tools have Claude Code's names and main arguments, which a policy knows. This Grep leaves out the files that rules
  * deny, so it need not be stopped for a folder that holds one.
  */
 const MAPPINGS: Workspace['mappings'] = { Grep: { kind: 'list', as: 'Grep', field: 'path' } };
@@ -38,7 +40,7 @@ export function createWorkspace(options: WorkspaceOptions = {}): Workspace {
       const fileTools = [readTool, writeTool, editTool, globTool, grepTool].map((define) =>
         define(withReach),
       );
-      return [...fileTools, bashTool(shell, user, settings)];
+      return [...fileTools, bashTool(shell, user, settings)].map(refusingOtherArguments);
     },
   };
   return workspace;
@@ -51,7 +53,11 @@ function chooseShell(settings: WorkspaceSettings): { shell: Shell; folderOf: Wor
     return { shell: sandboxShell(sandbox, settings), folderOf: (skill) => sandbox.folderOf(skill) };
   }
   const { skillsDir } = executor;
-  const folderOf: Workspace['folderOf'] = ({ name, dir }) =>
-    skillsDir === undefined ? dir : posix.join(skillsDir, folderName(name));
+  const folderOf: Workspace['folderOf'] = ({ name, dir, plugin }) => {
+    if (skillsDir === undefined) return dir;
+    if (!plugin || dir === undefined) return posix.join(skillsDir, folderName(name));
+    // A plugin keeps its shape, so that its skills find the files that it shares.
+    return posix.join(skillsDir, `${folderName(plugin.name)}--plugin`, portableRelative(plugin.dir, dir));
+  };
   return { shell: executorShell(executor, { cwd, folderOf }), folderOf };
 }

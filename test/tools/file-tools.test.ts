@@ -210,6 +210,15 @@ test('a rule against one tool leaves the others their files', async () => {
   expect(await text('Read', { file_path: 'a' })).toBe('1\tnew\n');
 });
 
+test('an argument that a tool lacks is refused, not ignored', async () => {
+  const { text } = await openWorkspace({ files: { a: 'old' } });
+  expect(await text('Write', { file_path: 'a', content: 'new', append: true })).toBe(
+    'Write has no argument "append", so nothing was done. It takes file_path, content.',
+  );
+  expect(await text('Grep', { pattern: 'OLD', '-i': true })).toContain('ignore_case');
+  expect(await text('Read', { file_path: 'a', pages: null, description: 'Look.' })).toBe('1\told\n');
+});
+
 test('without Read, Grep shows no contents, and Glob still lists', async () => {
   const { text, session } = await openWorkspace({ files: { a: 'old' }, rules: { deny: ['Read'] } });
   expect(await text('Grep', { pattern: 'old' })).toContain('denied by the rule Read');

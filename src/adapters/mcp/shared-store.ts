@@ -8,6 +8,7 @@ import { GitView } from '../../disk/git-view.js';
 import { portableRelative, resolveRealPath } from '../../disk/paths.js';
 import { ItemFolder } from '../../items/item-folder.js';
 import { readKnownFiles } from '../../project/install-state.js';
+import { bodyAt } from '../../session/workspace.js';
 import { skillUri } from './skill-source.js';
 
 export type Audience = 'local' | 'remote';
@@ -42,7 +43,8 @@ export function sharedStore(store: SkillStore, audience: Audience): SkillStore {
     async load(name): Promise<LoadedSkill> {
       const skill = await store.load(name);
       const shared = { ...skill, resources: skill.resources.filter((path) => isShared(skill.dir, path)) };
-      return audience === 'remote' ? { ...shared, dir: undefined, path: skillUri(skill.name) } : shared;
+      if (audience === 'local') return shared;
+      return { ...shared, dir: undefined, path: skillUri(skill.name), body: bodyAt('.', skill) };
     },
     async readResource(name, path): Promise<Uint8Array> {
       const bytes = await store.readResource(name, path);

@@ -7,6 +7,7 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { hasCode, messageOf } from '../../core/errors.js';
 import { checkLimit } from '../../core/limits.js';
 import { sha256 } from '../../disk/tree.js';
+import { imageType } from '../../format/images.js';
 import { slugOf } from '../../format/names.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import { paginate } from './pages.js';
@@ -56,7 +57,7 @@ export class StoreSource implements SkillSource {
         ? await this.#skillFile(await this.#store.load(skill.name))
         : await this.#readIfShared(skill.name, path);
     if (!bytes) return undefined;
-    if (!isUtf8(bytes)) return { bytes, mimeType: 'application/octet-stream' };
+    if (!isUtf8(bytes)) return { bytes, mimeType: imageType(bytes) ?? 'application/octet-stream' };
     // Unlike `decodeText`, this keeps a byte-order mark, which the digest covers.
     return {
       text: Buffer.from(bytes).toString(),

@@ -32,6 +32,29 @@ export function defineTool<Input>(
   };
 }
 
+/**
+ * The tool, refusing arguments that it does not have. A model may know another tool of its name, and ignoring
+ * that one's `append` or `-i` would give a wrong result in silence.
+ */
+export function refusingOtherArguments(tool: SessionTool): SessionTool {
+  const known = Object.keys(tool.inputSchema.properties);
+  return {
+    ...tool,
+    async run(input, signal): Promise<ToolResult> {
+      const given = Object.entries(isRecord(input) ? input : {});
+      // Claude Code's `description` only labels a call.
+      const [other] =
+        given.find(
+          ([key, value]) =>
+            value !== null && value !== undefined && key !== 'description' && !known.includes(key),
+        ) ?? [];
+      if (other === undefined) return tool.run(input, signal);
+      const text = `${tool.name} has no argument "${other.slice(0, 100)}", so nothing was done. It takes ${known.join(', ')}.`;
+      return { text: escapeBody(text), failed: true };
+    },
+  };
+}
+
 /** The text that the work gives, or an expected error as a failed result. */
 export async function toToolResult(work: () => Promise<string | ToolResult>): Promise<ToolResult> {
   try {
