@@ -5,7 +5,6 @@ import { basename, join, resolve, sep } from 'node:path';
 import { userPath } from '../clients/folders.js';
 import { type Diagnostic, diagnosticFromError, reporting } from '../core/diagnostic.js';
 import { hasCode } from '../core/errors.js';
-import { fileStamp } from '../disk/derived-cache.js';
 import { entryAt } from '../disk/files.js';
 import { SKILL_FILE } from '../format/skill.js';
 import { type FindOptions, type Found, findFiles, findItems } from '../items/finder.js';
@@ -37,16 +36,14 @@ export function findSkillFiles(root: Root, diagnostics: Diagnostic[] = [], seen?
     listing,
     diagnostics,
   ).map((item) => {
-    const [path, dir, stats] = [
-      listing.locate(item.file),
-      listing.locate(item.path),
-      listing.stats(item.file),
-    ];
+    const path = listing.locate(item.file);
+    const dir = listing.locate(item.path);
+    const { size, stamp } = listing.stats(item.file);
     if (!path.endsWith(sep + SKILL_FILE)) {
       const message = `Most clients look for ${SKILL_FILE} in capitals, and will miss this file.`;
       diagnostics.push({ code: 'file-name-case', severity: 'warning', message, path });
     }
-    return { path, dir, folderName: item.label || basename(dir), size: stats.size, stamp: fileStamp(stats) };
+    return { path, dir, folderName: item.label || basename(dir), size, stamp };
   });
 }
 

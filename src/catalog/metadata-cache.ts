@@ -1,12 +1,15 @@
+import type { Diagnostic } from '../core/diagnostic.js';
 import { derivedCache } from '../disk/derived-cache.js';
+import type { SkillMetadata } from '../format/skill.js';
 import type { SkillFile } from './find-files.js';
 import type { MetadataResult } from './read-metadata.js';
 
-/** Readings by their file's path from the root, each with the stamp that the file had. */
-type Saved = [path: string, stamp: string, reading: MetadataResult][];
+/** A reading by its file's path from the root, with the stamp that the file had. */
+type Row = [path: string, stamp: string, metadata: SkillMetadata | null, diagnostics?: readonly Diagnostic[]];
 
 /** A file of its own would cost about as much as reading this few skills does. */
 const FEWEST_WORTH_CACHING = 4;
+const NO_DIAGNOSTICS: readonly Diagnostic[] = [];
 
 /** Reads the metadata of a root's skills, parsing only the files that changed since the last process. */
 export async function readAll(
@@ -15,26 +18,27 @@ export async function readAll(
   cacheDir: string | undefined,
 ): Promise<MetadataResult[]> {
   const isCached = cacheDir !== undefined && files.length >= FEWEST_WORTH_CACHING;
-  const cache = isCached ? derivedCache<Saved>(cacheDir, 'catalog', rootPath) : undefined;
+  const cache = isCached ? derivedCache<Row[]>(cacheDir, 'catalog', rootPath) : undefined;
   const known = new Map(cache?.read()?.map((row) => [row[0], row]));
-  const saved: Saved = [];
+  const rows: Row[] = [];
   const readings: MetadataResult[] = [];
   let parser: typeof import('./read-metadata.js') | undefined;
   for (const file of files) {
     const path = file.path.slice(rootPath.length);
-    const { stamp } = file;
     const row = known.get(path);
-    let reading = row && row[1] === stamp ? withDescription(row[2]) : undefined;
-    if (!reading) {
-      parser ??= await import('./read-metadata.js');
-      reading = parser.readMetadata(file);
+    if (row && row[1] === file.stamp) {
+      rows.push(row);
+      readings.push(fromRow(row));
+      continue;
     }
+    // The YAML parser takes longer to load than all else that a hook does.
+    parser ??= await import('./read-metadata.js');
+    const reading = parser.readMetadata(file);
     readings.push(reading);
-    if (stamp !== undefined && isLasting(reading)) saved.push([path, stamp, reading]);
+    if (file.stamp !== undefined && isLasting(reading)) rows.push(toRow(path, file.stamp, reading));
   }
-  if (saved.length !== known.size || saved.some(([path, stamp]) => known.get(path)?.[1] !== stamp)) {
-    cache?.write(saved.map(([path, stamp, reading]) => [path, stamp, withoutRepeat(reading)]));
-  }
+  if (rows.length !== known.size || (parser && rows.some((row) => known.get(row[0]) !== row)))
+    cache?.write(rows);
   return readings;
 }
 
@@ -43,15 +47,16 @@ function isLasting({ diagnostics }: MetadataResult): boolean {
   return !diagnostics.some(({ code }) => code === 'no-access' || code === 'system-error');
 }
 
-/** The description is long, so it is stored once: its copy in `frontmatter` becomes `''`. */
-function withoutRepeat(reading: MetadataResult): MetadataResult {
-  const { metadata } = reading;
-  if (!metadata || metadata.frontmatter.description !== metadata.description) return reading;
-  return { ...reading, metadata: { ...metadata, frontmatter: { ...metadata.frontmatter, description: '' } } };
+/** The description is long, so where `frontmatter` has it, it is stored only there. */
+function toRow(path: string, stamp: string, { metadata, diagnostics }: MetadataResult): Row {
+  const isRepeated = metadata && metadata.frontmatter.description === metadata.description;
+  const stored = isRepeated ? { ...metadata, description: '' } : (metadata ?? null);
+  return diagnostics.length > 0 ? [path, stamp, stored, diagnostics] : [path, stamp, stored];
 }
 
-function withDescription(reading: MetadataResult): MetadataResult {
-  const { frontmatter, description } = reading.metadata ?? {};
-  if (frontmatter?.description === '') Object.assign(frontmatter, { description });
-  return reading;
+function fromRow(row: Row): MetadataResult {
+  const metadata = row[2] ?? undefined;
+  if (metadata?.description === '')
+    Object.assign(metadata, { description: metadata.frontmatter.description });
+  return { metadata, diagnostics: row[3] ?? NO_DIAGNOSTICS };
 }
