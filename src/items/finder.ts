@@ -5,7 +5,7 @@ import { isSkillFileName, SKILL_FILE } from '../format/skill.js';
 import type { ItemKind } from './kinds.js';
 import { type ListingEntry, splitPath, type TreeListing } from './listing.js';
 import { folderOfManifest } from './plugin-manifest.js';
-import { reasonByName, roleByName } from './roles.js';
+import { reasonByName, roleOf } from './roles.js';
 import { type Certainty, certaintyOfSubagent, MARKED_ENDINGS } from './subagent-files.js';
 
 export interface FindOptions {
@@ -115,7 +115,7 @@ export function findFiles<Result>(
     (name[0] === '.' && skip.includes('hidden')) ||
     (name[0] === '_' && skip.includes('drafts')) ||
     (skip.includes('git') && reasonByName(name, true) === 'git') ||
-    (skip.includes('generated') && roleByName(name) === 'generated');
+    (skip.includes('generated') && roleOf(reasonByName(name, true)) === 'generated');
   /** False if the file is not there, or is of no interest. */
   const take = (file: SeenFile): boolean => {
     const item = recognise(file);

@@ -3,6 +3,7 @@ import { sep } from 'node:path';
 import { hasCode, SkillkeepError } from '../core/errors.js';
 import { byName } from '../core/order.js';
 import { isInside } from '../core/paths.js';
+import { fileStamp } from '../disk/derived-cache.js';
 import { entryAt, folderEntries, requireFile } from '../disk/files.js';
 import { isSkillFileName } from '../format/skill.js';
 
@@ -68,13 +69,23 @@ export interface LinkRules {
   readonly seen?: Set<string>;
 }
 
+export interface FileState {
+  readonly size: number;
+  readonly stamp: string | undefined;
+}
+
+/** Keeping the whole stats of thousands of files would cost more in garbage collection than reading them does. */
+function toFileState(stats: Stats): FileState {
+  return { size: stats.size, stamp: fileStamp(stats) };
+}
+
 /** A folder on disk. */
 export class DiskListing implements TreeListing {
   readonly #root: string;
   readonly #rules: LinkRules;
   readonly #seen: Set<string>;
   readonly #realFolders = new Map<string, string>();
-  readonly #stats = new Map<string, Stats>();
+  readonly #stats = new Map<string, FileState>();
 
   constructor(root: string, rules: LinkRules = {}) {
     this.#root = root;
@@ -87,9 +98,9 @@ export class DiskListing implements TreeListing {
     return path === '' ? this.#root : this.#root + sep + (sep === '/' ? path : path.replaceAll('/', sep));
   }
 
-  /** The stats that `open` saved for a file. */
-  stats(path: string): Stats {
-    return this.#stats.get(path) ?? statSync(this.locate(path));
+  /** A file as `open` saw it. */
+  stats(path: string): FileState {
+    return this.#stats.get(path) ?? toFileState(statSync(this.locate(path)));
   }
 
   entries(folder: string): ListingEntry[] {
@@ -112,7 +123,7 @@ export class DiskListing implements TreeListing {
       if (path === '' || stats.isSymbolicLink()) [real, stats] = this.#follow(place, realFolder);
       if (!stats.isDirectory() || isSkillFileName(name)) {
         requireFile(place, stats);
-        this.#stats.set(path, stats);
+        this.#stats.set(path, toFileState(stats));
         // Two skills may share one SKILL.md, so it is their folders that count once.
         return isSkillFileName(name) || this.#isNew(real) ? 'file' : undefined;
       }
