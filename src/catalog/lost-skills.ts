@@ -4,7 +4,7 @@ import type { Places } from '../project/places.js';
 import type { Root, RootOptions } from './roots.js';
 import type { Catalog } from './types.js';
 
-const GUIDE = '"Deploying" in skillkeep\'s docs/embedding.md';
+const GUIDE = "skillkeep's docs/deploying.md";
 
 /** Bundlers and file tracers follow only imports, so a deployed build can lack its skills and still start. */
 export function lostSkillWarnings(

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
@@ -80,6 +81,7 @@ describe.each(FORMATS)('as $format', ({ flags, file }) => {
     const recipe = readRecipe('npx esbuild').replace('server.cjs', [file, ...flags].join(' '));
     await run(host, ['sh', '-ec', recipe]);
     const dir = deploy(join(host, 'out'));
+    expect(existsSync(join(dir, 'skillkeep.json'))).toBe(true);
     expect(await report(dir)).toMatchObject({ skills: [...BUNDLED, 'mine'].sort(), warnings: [], add: 'ok' });
     writeFiles(dir, { '.agents': null });
     expect(await report(dir)).toMatchObject({ skills: BUNDLED, warnings: ['no-skills'] });

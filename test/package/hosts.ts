@@ -65,4 +65,4 @@ export function fullHostWith(files) {
 }
 
 export const readRecipe = (word) =>
-  readBlocks('docs/embedding.md').find(({ text }) => text.includes(word)).text;
+  readBlocks('docs/deploying.md').find(({ text }) => text.includes(word)).text;

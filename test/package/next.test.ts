@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -79,6 +80,7 @@ describe.each([[[]], [['skillkeep']]])('a standalone build with serverExternalPa
 
   test("has every skill with the docs' recipe", async () => {
     const dir = await buildStandalone(readRecipe('outputFileTracingIncludes'));
+    expect(existsSync(join(dir, 'skillkeep.json'))).toBe(true);
     expect(await callRoute(dir, ['node', 'server.js'])).toMatchObject(EVERY_SKILL);
   });
 });
