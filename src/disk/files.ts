@@ -41,6 +41,11 @@ export function readTextIfExists(path: string): string | undefined {
   return ifExists(() => decodeText(fs.readFileSync(path)));
 }
 
+/** A file's UTF-8 byte-order mark, or `''`. Reading text drops it, so whatever rewrites the file puts it back. */
+export function readMark(path: string): string {
+  return ifExists(() => fs.readFileSync(path, 'utf8'))?.startsWith('\uFEFF') ? '\uFEFF' : '';
+}
+
 /** Reads a SKILL.md, subagent or command file, within the limit for those. */
 export function readDefinitionFile(path: string): string {
   const stats = fs.statSync(path);

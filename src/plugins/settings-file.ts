@@ -1,11 +1,9 @@
-import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
 import { valueAt } from '../clients/hook-protocol.js';
 import { isRecord } from '../core/records.js';
 import { readTextIfExists } from '../disk/files.js';
 import { editJson } from '../format/edit-json.js';
 import { editTomlTable } from '../format/edit-toml.js';
-import { invalidSettings, notUtf8, parseClientSettings } from '../project/client-settings-file.js';
+import { invalidSettings, parseClientSettings, readForEditing } from '../project/client-settings-file.js';
 import { type EntryOutput, type EntryPlace, isOwnName } from './delivery.js';
 
 /** Without `value`, the entry is removed, and so are the maps and lists that it leaves empty. */
@@ -14,8 +12,6 @@ export interface EntryEdit extends EntryPlace {
   /** That many of them, counting the file's own, were the user's before the entry came, and stay. */
   readonly keeps?: number;
 }
-
-const BYTE_ORDER_MARK = '\uFEFF';
 
 /** The plugin's entries below one key. A file that does not name the plugin is not even parsed. */
 export function findEntries(plugin: string, path: string, key: string): EntryOutput[] {
@@ -44,15 +40,11 @@ export function countEmptyHolders({ path, key, marker }: EntryPlace): number {
 
 /** The file's new text; undefined if nothing of anybody's is left in it. */
 export function readEdited(path: string, edits: readonly EntryEdit[]): string | undefined {
-  const before = readTextIfExists(path);
-  const bytes = before === undefined ? Buffer.alloc(0) : readFileSync(path);
-  // Removing the entries must give the user's bytes back, so UTF-16 is refused too.
-  if (!isUtf8(bytes)) throw notUtf8(path);
-  const hasMark = bytes.toString().startsWith(BYTE_ORDER_MARK);
+  const before = readForEditing(path);
   const edit = path.endsWith('.toml') ? editTable : editValue;
   const text = edits.reduce((edited, each) => edit(edited, each), before ?? '');
   const isEmpty = /^\s*(?:\{\s*\}\s*)?$/.test(text) && !edits.some(({ keeps }) => keeps);
-  return isEmpty ? undefined : (hasMark ? BYTE_ORDER_MARK : '') + text;
+  return isEmpty ? undefined : text;
 }
 
 function editTable(text: string, { path, key: [parent = '', name = ''], value }: EntryEdit): string {

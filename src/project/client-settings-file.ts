@@ -14,15 +14,11 @@ export function invalidSettings(message: string, hint: string = HINT): Skillkeep
   return new SkillkeepError(CODE, message, hint);
 }
 
-/** Refuses a file with bytes that would not survive being written back. */
+/** Refuses a file with bytes that would not survive being written back, such as UTF-16. */
 export function readForEditing(path: string): string | undefined {
   const text = readTextIfExists(path);
-  if (!text?.includes('\uFFFD') || isUtf8(readFileSync(path))) return text;
-  throw notUtf8(path);
-}
-
-export function notUtf8(path: string): SkillkeepError {
-  return invalidSettings(`${path} is not UTF-8.`, 'Save it as UTF-8, and run the command again.');
+  if (text === undefined || isUtf8(readFileSync(path))) return text;
+  throw invalidSettings(`${path} is not UTF-8.`, 'Save it as UTF-8, and run the command again.');
 }
 
 /** JSON with comments, or TOML. A file that is missing or blank has no settings. */

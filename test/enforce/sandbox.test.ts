@@ -28,6 +28,15 @@ test.each([
       '.geminiignore': '!.env',
     },
   ],
+  [
+    'byte-order marks',
+    {
+      '.claude/settings.local.json': '\uFEFF{"model": "m"}',
+      '.codex/config.toml': '\uFEFFmodel = "m"\n',
+      '.gemini/settings.json': '\uFEFF{"theme": "t"}',
+      '.geminiignore': '\uFEFFbuild\n',
+    },
+  ],
 ])("a project's files come back as they were, when it had %s", async (_, files) => {
   const { options, own } = setUp(files);
   const before = own();
@@ -39,6 +48,11 @@ test.each([
   await enforce({ ...options, sandbox: true, shared: true });
   await enforce({ ...options, off: true });
   expect(own()).toEqual(before);
+});
+
+test('a settings file in UTF-16 is refused, not rewritten', async () => {
+  const { options } = setUp({ '.gemini/settings.json': Buffer.from('\uFEFF{"theme": "t"}', 'utf16le') });
+  await expect(enforce({ ...options, sandbox: true })).rejects.toThrow('not UTF-8');
 });
 
 test('a change of the policy shows in the status, and a plain run follows it', async () => {

@@ -80,12 +80,12 @@ export function withBlock(
   lines: readonly string[],
   place: 'first' | 'last',
 ): string {
-  const [, mark = '', own = ''] = /^(\uFEFF?)(.*)$/s.exec(text ?? '') ?? [];
+  const own = text ?? '';
   const end = own.includes('\r\n') ? '\r\n' : '\n';
   const block = [FIRST_LINE, ...lines, LAST_LINE].join(end);
-  if (place === 'first') return mark + block + end + own;
+  if (place === 'first') return block + end + own;
   // A file that ended without a line break still does, which tells `withoutBlock` to take out the one that is added.
-  return mark + own + (own === '' || own.endsWith('\n') ? block + end : end + block);
+  return own + (own === '' || own.endsWith('\n') ? block + end : end + block);
 }
 
 /** Undefined if the file held nothing else. */

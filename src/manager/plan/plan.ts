@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
-import { entryAt, readTextIfExists } from '../../disk/files.js';
+import { entryAt, readMark, readTextIfExists } from '../../disk/files.js';
 import { resolveRealPath } from '../../disk/paths.js';
 import { fileOf, hashTree, type Tree } from '../../disk/tree.js';
 import { editJson } from '../../format/edit-json.js';
@@ -97,9 +97,9 @@ function textStep(layout: Layout, { path, text, isUsers }: ActionOf<'write'>): S
   const real = isUsers ? resolveRealPath(path) : layout.resolve(path);
   if (readTextIfExists(real) === text) return [];
   const mode = entryAt(real)?.mode;
-  return [
-    { path: real, content: text === undefined ? undefined : { bytes: text, mode: mode && mode & 0o777 } },
-  ];
+  const content =
+    text === undefined ? undefined : { bytes: readMark(real) + text, mode: mode && mode & 0o777 };
+  return [{ path: real, content }];
 }
 
 function ruleFileSteps(actions: readonly ActionOf<'add-lines'>[]): Step[] {
