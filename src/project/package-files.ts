@@ -20,7 +20,7 @@ export function bundledSkillsDir(): string {
   throw new SkillkeepError(
     'missing-bundled-skills',
     "skillkeep's bundled skills are not part of this build.",
-    'Deploy node_modules/skillkeep with your program, as "Deploying" in its docs/embedding.md shows.',
+    'Deploy node_modules/skillkeep with your program, as its docs/deploying.md shows.',
   );
 }
 
