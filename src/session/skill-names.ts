@@ -34,15 +34,11 @@ export function canonicalName(store: Pick<SkillStore, 'find'>, typed: string): s
   return findSkill(store, typed)?.name ?? typed;
 }
 
-/** `pdf` for a plugin's `office:pdf`. */
-export function bareName({ name, plugin }: Pick<CatalogSkill, 'name' | 'plugin'>): string {
-  return plugin ? name.slice(plugin.name.length + 1) : name;
-}
-
 /** What a rule may call the skill. A bare name that two plugins share means both, so that the second lifts no rule. */
 export function ruleNames(store: Pick<SkillStore, 'find'>, skill: CatalogSkill): string[] {
-  const bare = skill.plugin ? [bareName(skill), ...(skill.dir ? [basename(skill.dir)] : [])] : [];
-  const unclaimed = bare.filter((name) => (store.find(name) ?? skill).name === skill.name);
+  const { name: full, dir, plugin } = skill;
+  const bare = plugin ? [full.slice(plugin.name.length + 1), ...(dir ? [basename(dir)] : [])] : [];
+  const unclaimed = bare.filter((name) => (store.find(name) ?? skill).name === full);
   return [...new Set([...acceptedNames(store, skill), ...unclaimed])];
 }
 

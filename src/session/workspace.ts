@@ -57,7 +57,9 @@ export function workspacePolicy(
 export function asPlaced(skill: LoadedSkill, workspace: Workspace | undefined): LoadedSkill {
   const dir = workspace?.folderOf(skill);
   if (dir === undefined || dir === skill.dir) return skill;
-  return { ...skill, dir, path: `${dir}/${SKILL_FILE}`, body: bodyAt(dir, skill) };
+  // A plugin's command has no folder from which its plugin's could be found.
+  const body = skill.dir === undefined ? skill.body : bodyAt(dir, skill);
+  return { ...skill, dir, path: `${dir}/${SKILL_FILE}`, body };
 }
 
 /** Where the skill's plugin is, if the skill's own folder is `folder`. */
