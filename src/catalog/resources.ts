@@ -80,6 +80,17 @@ export function listShared(dir: string, pluginDir: string): string[] {
   return shared.map((place) => portableRelative(dir, place));
 }
 
+/** The files that a plugin shares with its commands and subagents, as paths from its folder. */
+export function listPluginFiles(pluginDir: string): string[] {
+  return listResources(pluginDir).filter((path) => !isInPluginsSkill(join(pluginDir, path), pluginDir));
+}
+
+function isInPluginsSkill(place: string, pluginDir: string): boolean {
+  return [...foldersUpward(place)].some(
+    (folder) => isInside(pluginDir, folder) && existsSync(join(folder, SKILL_FILE)),
+  );
+}
+
 function isInOtherSkill(place: string, dir: string, itemDir: string): boolean {
   const isOthers = (folder: string): boolean =>
     isInside(itemDir, folder) && !isInside(folder, dir) && existsSync(join(folder, SKILL_FILE));

@@ -273,6 +273,8 @@ export interface SkillsInReach {
   readonly visible: readonly CatalogSkill[];
   /** Those whose files may be read wherever they lie. */
   readonly loaded: readonly CatalogSkill[];
+  /** The folders of the plugins whose skills, commands or subagents are at work. What they share may be read too. */
+  readonly plugins?: readonly string[];
   /** Those that the filter or the policy keeps from the conversation. */
   readonly withheld: readonly CatalogSkill[];
 }

@@ -1,6 +1,6 @@
 import { basename, join, posix, resolve } from 'node:path';
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { listShared } from '../catalog/resources.js';
+import { listPluginFiles, listShared, noSuchResource, readResourceFile } from '../catalog/resources.js';
 import type { CatalogSkill } from '../catalog/types.js';
 import { hasCode, SkillkeepError } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
@@ -38,6 +38,7 @@ export class Reach {
   readonly #workspace: Workspace;
   readonly #user: WorkspaceUser;
   readonly #loaded: readonly CatalogSkill[];
+  readonly #plugins: readonly string[];
   readonly #rules: FileRules;
 
   constructor(workspace: Workspace, user: WorkspaceUser, rules: FileRules) {
@@ -45,6 +46,7 @@ export class Reach {
     this.#user = user;
     const skills = user.skills();
     this.#loaded = skills.loaded;
+    this.#plugins = skills.plugins ?? [];
     const withheld = findWithheldPaths(skills, workspace.cwd);
     this.#rules = withSkillSecrets(rules, skills, { withheld, granted: [] });
   }
@@ -52,7 +54,13 @@ export class Reach {
   async read(given: string): Promise<Uint8Array> {
     const path = this.#absolute(given);
     const own = this.#inSkill(path);
-    if (!own) return readRealFile(this.#locate(path).real);
+    if (!own) {
+      const plugin = this.#inPlugin(path);
+      if (!plugin) return readRealFile(this.#locate(path).real);
+      const file = this.#findShared(plugin, path).find(({ shown }) => shown === tidy(path));
+      if (!file) throw noSuchResource(basename(plugin), path);
+      return file.read();
+    }
     return readNearest(this.#user.catalog, own.skill.name, own.route, (route) => {
       if (!this.#mayReadOwn({ ...own, route })) throw hidden(path);
     });
@@ -74,6 +82,8 @@ export class Reach {
     const path = this.#absolute(given);
     const own = this.#inSkill(path);
     if (own) return yield* this.#walkSkill(own);
+    const plugin = this.#inPlugin(path);
+    if (plugin) return yield* this.#findShared(plugin, path);
     const { real } = this.#locate(path, 'search');
     if (entryAt(real)?.isDirectory()) return yield* this.#walkFolder(resolve(real), [], signal);
     if (!entryAt(real))
@@ -92,6 +102,17 @@ export class Reach {
       const names = (portableRelative(from, shown) || basename(route)).split('/');
       yield { shown, names, read: () => catalog.readResource(skill.name, route) };
     }
+  }
+
+  /** The readable files at or below `from` that a plugin shares with its commands and subagents. */
+  #findShared(plugin: string, from: string): FoundFile[] {
+    return listPluginFiles(plugin).flatMap((route) => {
+      const shown = tidy(join(plugin, route));
+      if (!isInside(from, shown) || !this.#mayRead({ path: shown, real: tidy(resolveRealPath(shown)) }))
+        return [];
+      const names = (portableRelative(from, shown) || basename(route)).split('/');
+      return { shown, names, read: async () => readResourceFile(basename(plugin), plugin, route) };
+    });
   }
 
   async *#walkFolder(
@@ -137,6 +158,10 @@ export class Reach {
         return { skill, folder, route: portableRelative(folder, path) };
     }
     return undefined;
+  }
+
+  #inPlugin(path: string): string | undefined {
+    return isInside(this.#workspace.cwd, path) ? undefined : this.#plugins.find((dir) => isInside(dir, path));
   }
 
   /** Rules may name the file by where the model finds it, or by where it is on this machine. */

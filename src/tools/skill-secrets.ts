@@ -59,10 +59,10 @@ function isSensitive(reason: Reason | undefined): boolean {
 }
 
 /** A loaded skill's files are judged by their content too. What an item ships or git tracks is nobody's secret. */
-function secretTest({ visible, loaded }: SkillsInReach): (real: string) => boolean {
+function secretTest({ visible, loaded, plugins = [] }: SkillsInReach): (real: string) => boolean {
   const itemsOf = (skills: readonly CatalogSkill[]): string[] =>
     skills.flatMap((skill) => findFolders(skill).item ?? []);
-  const loadedItems = itemsOf(loaded);
+  const loadedItems = [...itemsOf(loaded), ...plugins.map((dir) => resolveRealPath(dir))];
   const opened = new Map<string, ItemFolder>();
   return (real) => {
     const holds = (item: string): boolean => isInside(item, real);

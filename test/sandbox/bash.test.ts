@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { createSession, loadCatalog } from '../../src/index.js';
+import { createSession, loadCatalog, loadCommands, loadSubagents } from '../../src/index.js';
 import { watchForMoves } from '../../src/tools/sandbox/mounts.js';
 import { createWorkspace } from '../../src/tools.js';
 import { runProgram } from '../support/cli.js';
@@ -172,6 +172,36 @@ test("a plugin's skill reaches the files that its plugin shares, and no other pl
     { tool: 'Read', input: { file_path: other } },
   ]);
   expect(results.map(({ text }) => text.match(/DATA-v1|MARKER/g))).toEqual([['DATA-v1'], ['DATA-v1'], null]);
+});
+
+test("a plugin's command and subagent reach the files that it shares, but not its keys", async () => {
+  const home = writeFiles(
+    tempDir(),
+    below('.agents/plugins/tide', { ...tidePlugin(), 'data/a.pem': 'MARKER' }),
+  );
+  const where = { cwd: tempDir(), home };
+  const data = `${home}/.agents/plugins/tide/data`;
+  const look = async (session) => {
+    const results = await session.runStep([
+      { tool: 'Bash', input: { command: `cat ${data}/tables.txt; cat ${data}/a.pem` } },
+      { tool: 'Read', input: { file_path: `${data}/tables.txt` } },
+      { tool: 'Read', input: { file_path: `${data}/a.pem` } },
+      { tool: 'Grep', input: { pattern: '.', path: data } },
+    ]);
+    return String(results.flatMap(({ text }) => text.match(/DATA|MARKER/g) ?? []));
+  };
+  const options = {
+    catalog: await loadCatalog(where),
+    commands: (await loadCommands(where)).commands,
+    subagents: (await loadSubagents(where)).subagents,
+    workspace: createWorkspace({ cwd: where.cwd }),
+    runSubagent: async (run) => ({ text: await look(run.session), history: [] }),
+  };
+  const session = createSession(options);
+  const [report] = await session.runStep([{ tool: 'WorkWithTidePilot', input: { message: 'Go.' } }]);
+  expect([report.text, await look(session)]).toEqual(['DATA,DATA,DATA', '']);
+  await session.userMessage('/tide:forecast');
+  expect(await look(createSession({ ...options, snapshot: session.snapshot() }))).toBe('DATA,DATA,DATA');
 });
 
 test('a folder that is swapped for a link as the sandbox starts does not bring the outside in', async () => {

@@ -10,7 +10,8 @@ export function workspaceTools({ options, state, emit }: ConversationContext): S
     skills(): SkillsInReach {
       const active = restrictions.active().filter(({ kind }) => kind !== 'subagent');
       const loaded = [...new Set(active.flatMap(({ name }) => catalog.find(name) ?? []))];
-      return { visible: catalog.skills, loaded, withheld: catalog.withheld() };
+      const plugins = [...new Set(restrictions.active().flatMap(({ pluginRoot }) => pluginRoot ?? []))];
+      return { visible: catalog.skills, loaded, plugins, withheld: catalog.withheld() };
     },
     fileRules: (call) => policy.fileRules(call, restrictions.active()),
     warn: (code, message) => emit({ type: 'warning', code, message }),

@@ -161,7 +161,7 @@ export class Sandbox {
 
   /** Gives the folders of the loaded skills and of their plugins, having written those that exist only in memory. */
   async #placeSkills({ catalog, skills }: SandboxCall): Promise<string[]> {
-    const folders = new Set<string>();
+    const folders = new Set(skills.plugins?.map((dir) => resolveRealPath(dir)));
     for (const skill of skills.loaded) {
       const folder = this.folderOf(skill);
       if (skill.dir === undefined) await writeSkill(catalog, skill.name, folder);
