@@ -265,7 +265,7 @@ export interface Workspace {
   /** The folder in an executor that holds the skills. */
   readonly skillsDir?: string;
   /** Where the tools find a skill's files. It is what the model is told. */
-  folderOf(skill: Pick<CatalogSkill, 'name' | 'dir'>): string | undefined;
+  folderOf(skill: Pick<CatalogSkill, 'name' | 'dir' | 'plugin'>): string | undefined;
   tools(user: WorkspaceUser): SessionTool[];
 }
 
@@ -273,6 +273,8 @@ export interface SkillsInReach {
   readonly visible: readonly CatalogSkill[];
   /** Those whose files may be read wherever they lie. */
   readonly loaded: readonly CatalogSkill[];
+  /** The folders of the plugins whose skills, commands or subagents are at work. What they share may be read too. */
+  readonly plugins?: readonly string[];
   /** Those that the filter or the policy keeps from the conversation. */
   readonly withheld: readonly CatalogSkill[];
 }
