@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
@@ -6,6 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../src/disk/tree.js';
 import { add, importSkills, install, listSource, pruneCache, update } from '../../src/manager.js';
 import { findPlaces } from '../../src/project/places.js';
+import { NEAR_TIP } from '../../src/sources/git/repository.js';
 import { makeProject } from '../support/cli.js';
 import { readFiles, skillText, tempDir } from '../support/files.js';
 import { commit, git, makeRepo } from '../support/git.js';
@@ -46,6 +48,12 @@ const adding = (url, project, ...skills) => add(url, inProject(project, { skills
 const teammateOf = (project, options) =>
   makeProject({ 'skillkeep.lock': project.read('skillkeep.lock') }, options);
 const cacheOf = (project) => join(findPlaces(inProject(project)).cacheDir, 'git');
+
+function moveFarOn({ dir }) {
+  const later = 'commit refs/heads/trunk\ncommitter A <a@example.com> 0 +0000\ndata 0\n';
+  const input = `${later}from refs/heads/trunk^0\n${later.repeat(NEAR_TIP)}`;
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: dir, input });
+}
 
 function expectInstalled(project, repo, ...names) {
   for (const name of names) {
@@ -99,12 +107,43 @@ describe('what is fetched', () => {
     for (const { cost } of [moving, still]) cost();
     const teammate = teammateOf(project);
     expect((await install(inProject(teammate))).diagnostics).toEqual([]);
-    // The tip, the history's commits, the two locked commits, and their files.
     expect([moving.cost(), still.cost()]).toEqual([
-      { fetches: 4, heavy: 2 },
+      { fetches: 2, heavy: 2 },
       { fetches: 2, heavy: 1 },
     ]);
     expect(teammate.files('.agents/skills')).toEqual(project.files('.agents/skills'));
+
+    moveFarOn(repos[0]);
+    const latecomer = teammateOf(project);
+    expect((await install(inProject(latecomer))).diagnostics).toEqual([]);
+    // The last commits, those of the whole history, the two locked commits, and their files.
+    expect(moving.cost().fetches).toBe(4);
+    expect(latecomer.files('.agents/skills')).toEqual(project.files('.agents/skills'));
+  });
+
+  test('a pulled lockfile whose commit is no longer the tip costs a warm cache two fetches', async () => {
+    const [repo, author, teammate] = [library(), makeProject(), makeProject()];
+    const { repoUrl, cost } = await host(repo);
+    for (const project of [author, teammate]) await adding(repoUrl, project, 'a');
+    commit(repo.dir, { 'skills/a/data.txt': heavy() });
+    await update(inProject(author));
+    commit(repo.dir, { 'skills/a/data.txt': heavy() });
+    fs.copyFileSync(author.path('skillkeep.lock'), teammate.path('skillkeep.lock'));
+    cost();
+    expect((await install(inProject(teammate))).diagnostics).toEqual([]);
+    expect(cost()).toEqual({ fetches: 2, heavy: 1 });
+    expect(teammate.files('.agents/skills')).toEqual(author.files('.agents/skills'));
+  });
+
+  test('an update lists the refs once', async () => {
+    const [repo, project] = [library(), makeProject()];
+    const { repoUrl, requests } = await host(repo);
+    await adding(repoUrl, project, 'a');
+    commit(repo.dir, { 'skills/a/data.txt': 'newer' });
+    requests.length = 0;
+    await update(inProject(project));
+    // Each of the refs, the commit and its files follows a request for what the server can do.
+    expect(requests).toHaveLength(6);
   });
 
   test.each(['warm', 'cold'])('an update with a %s cache fetches only what has changed', async (cache) => {
@@ -120,7 +159,7 @@ describe('what is fetched', () => {
       b: 'unchanged',
       d: 'unchanged',
     });
-    expect(cost()).toEqual({ fetches: cache === 'cold' ? 5 : 3, heavy: 1 });
+    expect(cost()).toEqual({ fetches: cache === 'cold' ? 4 : 3, heavy: 1 });
     fs.chmodSync(join(repo.dir, 'skills/b/data.txt'), 0o755);
     git(repo.dir, 'update-index', '--chmod=+x', 'skills/b/data.txt');
     commit(repo.dir);
@@ -293,9 +332,14 @@ describe('other servers and gits', () => {
     await adding(address(repoUrl), project, 'a');
     const earlier = project.files('.agents/skills/a');
     commit(repo.dir, { 'skills/a/data.txt': `${earlier['data.txt']} and more` });
-    const teammate = makeProject({}, options);
-    await adding(`${address(repoUrl)}#${repo.head.slice(0, 10)}`, teammate, 'a');
-    expect(teammate.files('.agents/skills/a')).toEqual(earlier);
+    const expectEarlier = async () => {
+      const teammate = makeProject({}, options);
+      await adding(`${address(repoUrl)}#${repo.head.slice(0, 10)}`, teammate, 'a');
+      expect(teammate.files('.agents/skills/a')).toEqual(earlier);
+    };
+    await expectEarlier();
+    moveFarOn(repo);
+    await expectEarlier();
     await add(address(repoUrl), inProject(project, { skills: ['a', 'b'], force: true }));
     close();
     await reinstall(project);

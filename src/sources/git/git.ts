@@ -5,7 +5,7 @@ import type { Allowance, ListedFile, Locator, Snapshot, Source, SourceContext } 
 import { damagedCache, unknownCommit } from './failures.js';
 import { isPlainRef, resolveRef } from './refs.js';
 import { remoteUrl } from './remote-url.js';
-import { Repository } from './repository.js';
+import { NEAR_TIP, Repository } from './repository.js';
 import { parseRange } from './version-tags.js';
 
 interface Blob extends ListedFile {
@@ -81,7 +81,7 @@ async function hold(repository: Repository, locator: Locator, context: SourceCon
   let branch: string | undefined;
   if (!repository.exists && isPlain) {
     await context.once(`clone ${repository.url}`, async () => {
-      branch = await repository.clone(locator.ref);
+      branch = await repository.clone(locator.ref, depthFor(repository, locator));
     });
   }
   const tip = branch !== undefined && !locator.commit ? await repository.commitAt('HEAD') : undefined;
@@ -105,21 +105,32 @@ async function hold(repository: Repository, locator: Locator, context: SourceCon
   return { ...wanted, commit, ...(wanted.ref_type === 'commit' && { ref: commit }) };
 }
 
+/** A branch is likely to have moved on from a given commit, unless that was just seen at its tip. A tag is not. */
+function depthFor(repository: Repository, { commit, ref = '', ref_type }: Locator): number {
+  if (ref_type === 'commit') return NEAR_TIP;
+  const isTag = ref_type === 'tag' || ref_type === 'range';
+  return commit === undefined || isTag || commit === repository.knownTip(ref) ? 1 : NEAR_TIP;
+}
+
 async function fetchCommit(
   repository: Repository,
-  { commit, ref, ref_type, version }: Locator,
+  wanted: Locator,
   isLocked: boolean,
   context: SourceContext,
 ): Promise<string> {
+  const { commit, ref, ref_type, version } = wanted;
+  const depth = depthFor(repository, wanted);
   const id = commit ?? ref ?? '';
   const name = ref_type === 'range' ? version : ref_type === 'commit' ? undefined : ref;
   const attempts = [
     async () => {},
-    async () => repository.exists || context.once(`first ${repository.url}`, () => repository.clone(name)),
-    async () => repository.exists || context.once(`any ${repository.url}`, () => repository.clone(undefined)),
+    async () =>
+      repository.exists || context.once(`first ${repository.url}`, () => repository.clone(name, depth)),
+    async () =>
+      repository.exists || context.once(`any ${repository.url}`, () => repository.clone(undefined, depth)),
     async () => {
       const fullName = name ? `refs/${ref_type === 'branch' ? 'heads' : 'tags'}/${name}` : 'HEAD';
-      await repository.fetchRef(fullName);
+      await repository.fetchRef(fullName, depth);
     },
     () => repository.fetchFromHistory(id),
   ];

@@ -16,6 +16,11 @@ import { type GitCall, type GitResult, runGit } from './run.js';
 import { healTornCache } from './torn-cache.js';
 
 const ALL_REFS = ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'];
+/**
+ * How far below a tip a locked commit is first looked for. These commits and their trees are some hundred kB, and
+ * spare the five requests that it takes to search the whole history and then fetch the commit.
+ */
+export const NEAR_TIP = 100;
 /** How far back a log goes. A remote that cannot filter sends each commit's files too. */
 const RECENT_COMMITS = { withoutFiles: 1000, withFiles: 200 };
 
@@ -35,6 +40,11 @@ function isRepository(gitDir: string): boolean {
   return fs.existsSync(join(gitDir, 'HEAD'));
 }
 
+/** Keeps what is fetched `from` the remote under a ref of our own for `name`. */
+function refspecFor(name: string, from: string): string {
+  return `+${from}:refs/fetched/${sha256(name).slice(0, 16)}`;
+}
+
 /** The bare repository that caches one remote. Each commit in it has all of its trees, but blobs come on demand. */
 export class Repository {
   readonly url: string;
@@ -44,7 +54,8 @@ export class Repository {
   readonly #context: SourceContext;
   readonly #call: GitCall;
   readonly #remote: Remote;
-  readonly #commits = new Batch((ids: readonly string[]) => this.#fetchTips([...new Set(ids)]));
+  readonly #commits = new Batch((ids: readonly string[]) => this.#fetchCommits([...new Set(ids)]));
+  #refs: RemoteRefs | undefined;
 
   private constructor(url: string, secretUrl: string | undefined, context: SourceContext) {
     const { scratch, places, signal } = context;
@@ -87,36 +98,44 @@ export class Repository {
     return runGit(['--git-dir', this.#dir, ...args], this.#call);
   }
 
-  refs(): Promise<RemoteRefs> {
-    return this.#remote.refs();
+  async refs(): Promise<RemoteRefs> {
+    this.#refs = await this.#remote.refs();
+    return this.#refs;
+  }
+
+  /** Where a branch is, if the remote has listed its refs in this run. */
+  knownTip(branch: string): string | undefined {
+    return this.#refs?.branches.get(branch);
   }
 
   /**
-   * Starts the cache with the tip of one ref, which asks the remote only once. It gives the branch that was
-   * cloned, `''` for a tag, or undefined if the remote lacks the ref or another clone came first.
+   * Starts the cache with the last commits of one ref, which asks the remote only once. It gives the branch that
+   * was cloned, `''` for a tag, or undefined if the remote lacks the ref or another clone came first.
    */
-  async clone(ref: string | undefined): Promise<string | undefined> {
+  async clone(ref: string | undefined, depth: number): Promise<string | undefined> {
     const staged = this.#context.scratch.newPath();
     const flags = ['--no-tags', ...(ref ? [`--branch=${ref}`] : [])];
-    const result = await this.#remote.clone(staged, flags, { depth: 1, filter: 'blob:none' });
+    const result = await this.#remote.clone(staged, flags, { depth, filter: 'blob:none' });
     if (!result.ok && /Remote branch .* not found/.test(result.stderr)) return undefined;
     if (!result.ok) throw gitFailure(this.url, result);
     const branch = readHeadBranch(staged);
     if (!this.#publish(staged)) return undefined;
     const cloned = ref ? [`refs/${branch ? 'heads' : 'tags'}/${ref}`] : ['HEAD', `refs/heads/${branch}`];
-    for (const name of cloned) await this.#onceForRef(name, async () => true);
+    for (const name of cloned) await this.#onceForRef(name, depth, async () => true);
     return branch;
   }
 
-  /** Fetches the tip of one ref, once in a run. False if the remote does not have it. */
-  fetchRef(name: string): Promise<boolean> {
-    return this.#onceForRef(name, () => this.#fetchTips([name]));
+  /** Fetches the last commits of one ref, once in a run. False if the remote does not have it. */
+  fetchRef(name: string, depth: number): Promise<boolean> {
+    // Given an id, git does not ask for the refs again.
+    const from = this.knownTip(/^refs\/heads\/(.+)/s.exec(name)?.[1] ?? '') ?? name;
+    return this.#onceForRef(name, depth, () => this.#fetchIfOffered([refspecFor(name, from)], depth));
   }
 
   /** Fetches a commit by its full id, with any others that are asked for now. False if the remote refuses. */
   async fetchCommit(id: string): Promise<boolean> {
     // One id that the remote lacks fails the fetch of them all.
-    return (await this.#commits.add(id)) || this.#fetchTips([id]);
+    return (await this.#commits.add(id)) || this.#fetchCommits([id]);
   }
 
   /** Fetches the commits and trees of the whole history of every branch and tag. */
@@ -164,13 +183,17 @@ export class Repository {
     return isGone ? unknownCommit(this.url, commits.join(' or '), this.#context.scope) : lacksFiles(this.url);
   }
 
-  #onceForRef(name: string, fetch: () => Promise<boolean>): Promise<boolean> {
-    return this.#context.once(`fetch ${this.url} ${name}`, fetch);
+  #onceForRef(name: string, depth: number, fetch: () => Promise<boolean>): Promise<boolean> {
+    return this.#context.once(`fetch ${this.url} ${name} ${depth}`, fetch);
   }
 
-  async #fetchTips(names: readonly string[]): Promise<boolean> {
-    const refspecs = names.map((name) => `+${name}:refs/fetched/${sha256(name).slice(0, 16)}`);
-    const result = await this.#fetchLocked(refspecs, 1);
+  #fetchCommits(ids: readonly string[]): Promise<boolean> {
+    const refspecs = ids.map((id) => refspecFor(id, id));
+    return this.#fetchIfOffered(refspecs, 1);
+  }
+
+  async #fetchIfOffered(refspecs: readonly string[], depth: number): Promise<boolean> {
+    const result = await this.#fetchLocked(refspecs, depth);
     if (result.ok || isRefusal(result)) return result.ok;
     throw gitFailure(this.url, result);
   }
