@@ -88,6 +88,30 @@ describe('what is fetched', () => {
     expect(cost()).toEqual({ fetches, heavy });
   });
 
+  test.each(['/-/tree/trunk/skills/a', '.git#trunk'])(
+    'the refs for %s come beside the clone',
+    async (end) => {
+      const { promise: hasBoth, resolve } = withResolvers();
+      const { repoUrl, requests } = await host(library(), (_, response) => {
+        if (requests.length > 1) return resolve();
+        const finish = response.end.bind(response);
+        response.end = () => hasBoth.then(() => finish());
+      });
+      expect(statuses(await adding(repoUrl.replace('.git', end), makeProject(), 'a'))).toEqual({
+        a: 'installed',
+      });
+    },
+  );
+
+  test('a web address whose first part is a branch still takes a longer tag', async () => {
+    const [repo, project] = [library(), makeProject()];
+    git(repo.dir, 'tag', 'trunk/v1');
+    commit(repo.dir, { 'skills/a/data.txt': 'newer' });
+    const { repoUrl } = await host(repo);
+    await add(repoUrl.replace('.git', '/-/tree/trunk/v1/skills/a'), inProject(project));
+    expect(project.lock().entries.a).toMatchObject({ ref: 'trunk/v1', commit: repo.head });
+  });
+
   test('a list costs the definitions, in one fetch', async () => {
     const { repoUrl, cost } = await host(library(extras));
     const { available } = await listSource(repoUrl, inProject(makeProject()));

@@ -77,14 +77,9 @@ export async function snapshotAt(
 
 /** Makes the cache hold the commit that the locator means, asking the remote for as little as will do. */
 async function hold(repository: Repository, locator: Locator, context: SourceContext): Promise<Locator> {
-  const isPlain = isPlainRef(locator);
-  let branch: string | undefined;
-  if (!repository.exists && isPlain) {
-    await context.once(`clone ${repository.url}`, async () => {
-      branch = await repository.clone(locator.ref, depthFor(repository, locator));
-    });
-  }
-  const tip = branch !== undefined && !locator.commit ? await repository.commitAt('HEAD') : undefined;
+  const branch = repository.exists ? undefined : await cloneLikelyRef(repository, locator, context);
+  const isSettled = branch !== undefined && !locator.commit && locator.refAndPath === undefined;
+  const tip = isSettled ? await repository.commitAt('HEAD') : undefined;
   const cloned = branch ? 'branch' : 'tag';
   // A clone prefers a branch, and does not tell whether a tag has its name too.
   const isMeant = locator.ref ? (locator.ref_type ?? 'tag') === cloned : !!branch;
@@ -103,6 +98,25 @@ async function hold(repository: Repository, locator: Locator, context: SourceCon
   }
   const commit = await fetchCommit(repository, wanted, locator.commit !== undefined, context);
   return { ...wanted, commit, ...(wanted.ref_type === 'commit' && { ref: commit }) };
+}
+
+/** Starts the cache, and gives what `Repository.clone` does. In a web address, the ref is mostly the first part. */
+async function cloneLikelyRef(
+  repository: Repository,
+  { refAndPath, ...locator }: Locator,
+  context: SourceContext,
+): Promise<string | undefined> {
+  const likely = refAndPath === undefined ? locator : { ...locator, ref: refAndPath.split('/')[0] };
+  if (!isPlainRef(likely)) return undefined;
+  let branch: string | undefined;
+  const clone = context.once(`clone ${repository.url}`, async () => {
+    branch = await repository.clone(likely.ref, depthFor(repository, likely));
+  });
+  const needsRefs = !locator.commit && (refAndPath !== undefined || (locator.ref && !locator.ref_type));
+  // Two of ssh at once might both ask about a key. A failure is left for whoever uses the refs.
+  await Promise.allSettled([clone, needsRefs && /^https?:/.test(repository.url) && repository.refs()]);
+  await clone;
+  return branch;
 }
 
 /** A branch is likely to have moved on from a given commit, unless that was just seen at its tip. A tag is not. */
