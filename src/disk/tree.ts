@@ -24,7 +24,7 @@ export type Tree = readonly TreeFile[];
 /** A larger file stays on disk while it is fetched, hashed and copied. */
 export const LARGE_FILE_BYTES = 512 * 1024;
 const CHUNK_BYTES = 64 * 1024;
-const digests = new WeakMap<TreeFile, string>();
+const digests = new WeakMap<FileContent, string>();
 
 /** Loaded at need: the hook imports this file and seldom hashes, and loading takes a tenth of its time. */
 function crypto(): typeof import('node:crypto') {
@@ -52,14 +52,14 @@ export function sha256(content: string | Uint8Array): string {
 
 /** The SHA-256 of a file's bytes, in hex. */
 export function digestOf(file: TreeFile): string {
-  let digest = digests.get(file);
+  const { content, size } = file;
+  let digest = digests.get(content);
   if (digest === undefined) {
-    const { content, size } = file;
     digest =
       'diskPath' in content && size > LARGE_FILE_BYTES
         ? digestInChunks(content.diskPath)
         : sha256(bytesOf(file));
-    digests.set(file, digest);
+    digests.set(content, digest);
   }
   return digest;
 }

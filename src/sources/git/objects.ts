@@ -16,6 +16,7 @@ export interface GitObject extends ObjectInfo {
 /** Reads stored objects through `git cat-file`, so that no checkout filter can alter a byte. It never fetches. */
 export class ObjectReader {
   readonly #start: (mode: string) => CatFile;
+  readonly #read = new Map<string, Promise<GitObject | undefined>>();
   #finder: CatFile | undefined;
   #reader: CatFile | undefined;
 
@@ -29,10 +30,12 @@ export class ObjectReader {
     return this.#finder.askInfo(name);
   }
 
-  /** Undefined when there is no such object. */
-  read(name: string): Promise<GitObject | undefined> {
+  /** Each is read once, since its copy takes room until the run ends. Undefined when there is no such object. */
+  read(id: string): Promise<GitObject | undefined> {
     this.#reader ??= this.#start('--batch');
-    return this.#reader.askObject(name);
+    const object = this.#read.get(id) ?? this.#reader.askObject(id);
+    this.#read.set(id, object);
+    return object;
   }
 }
 
