@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { linkTargets } from '../disk/safe-tree.js';
-import type { Tree } from '../disk/tree.js';
+import { digestOf, type Tree } from '../disk/tree.js';
 import { isSkillFileName } from '../format/skill.js';
 import { definitionFile } from '../items/definition.js';
 import type { ItemKind } from '../items/kinds.js';
@@ -12,26 +12,47 @@ import { findStartedFiles } from './started-files.js';
 
 const MANIFEST = /(?:^|\/)(?:plugin|gemini-extension)\.json$/i;
 
+export function readItemFiles(kind: ItemKind, tree: Tree): ItemFile[] {
+  return typeTogether(readEach(kind, tree, []));
+}
+
+/** The files of two versions of an item. One that is the same in both is read once. */
+export function readVersions(kind: ItemKind, before: Tree, after: Tree): [ItemFile[], ItemFile[]] {
+  const old = readEach(kind, before, []);
+  return [typeTogether(old), typeTogether(readEach(kind, after, old))];
+}
+
+export function isSameFile(a: ItemFile, b: Pick<ItemFile, 'source' | 'definesItem'>): boolean {
+  return (
+    a.definesItem === b.definesItem &&
+    a.source.path === b.source.path &&
+    a.source.kind === b.source.kind &&
+    digestOf(a.source) === digestOf(b.source)
+  );
+}
+
+/** Types each file by itself. */
+function readEach(kind: ItemKind, tree: Tree, known: readonly ItemFile[]): ItemFile[] {
+  const own = definitionFile(kind, tree);
+  const knownByPath = new Map(known.map((file) => [file.source.path, file]));
+  return tree.map((source): ItemFile => {
+    const definesItem = source === own;
+    const twin = knownByPath.get(source.path);
+    if (twin && isSameFile(twin, { source, definesItem })) return { ...twin, source };
+    const { type, text } = readTyped(source, definesItem);
+    const commands = text === undefined || type === 'media' ? undefined : new CommandText(text);
+    const runs = commands ? findRunPaths(commands, type === 'script') : [];
+    return { source, definesItem, text, commands, runs, type };
+  });
+}
+
 /**
  * Types each file in the light of the others. A file that looks inert is not, if the item runs it, if a manifest
  * or a hook names it, or if a link gives it a second name.
  */
-export function readItemFiles(kind: ItemKind, tree: Tree): ItemFile[] {
-  const own = definitionFile(kind, tree);
-  const files = tree.map((source): ItemFile => {
-    const { type, text } = readTyped(source, source === own);
-    const definesItem = source === own;
-    const commands = text === undefined || type === 'media' ? undefined : new CommandText(text);
-    const runs = commands ? findRunPaths(commands, type === 'script') : [];
-    return {
-      source,
-      definesItem,
-      text,
-      commands,
-      runs,
-      type,
-    };
-  });
+function typeTogether(files: readonly ItemFile[]): ItemFile[] {
+  const tree = files.map(({ source }) => source);
+  const own = files.find(({ definesItem }) => definesItem)?.source;
   const run = new Set(
     files.flatMap(({ runs }) => runs.map(({ path }) => posix.basename(path).toLowerCase())),
   );

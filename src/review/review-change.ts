@@ -9,7 +9,7 @@ import { holdsHooks } from './hooks.js';
 import { isKnownHost } from './hosts.js';
 import { hasNewInvisible } from './invisible.js';
 import type { ItemFile } from './item-file.js';
-import { readItemFiles } from './item-files.js';
+import { isSameFile, readVersions } from './item-files.js';
 import { changedDefinition, changedPart, partsInBoth } from './plugin-parts.js';
 import { factsOf, loadCommandsIn, placeFacts } from './tree-footprint.js';
 import type { Widening } from './widening.js';
@@ -34,7 +34,7 @@ export function reviewChange(
     readDefinition(kind, before, name, '').definition,
     requireDefinition(kind, after, name),
   ];
-  const [oldFiles, files] = [readItemFiles(kind, before), readItemFiles(kind, after)];
+  const [oldFiles, files] = readVersions(kind, before, after);
   const oldByPath = new Map(oldFiles.map((file) => [file.source.path, file]));
   const own = files.find(({ definesItem }) => definesItem);
   const oldOwn = oldFiles.find(({ definesItem }) => definesItem);
@@ -53,21 +53,31 @@ export function reviewChange(
     ...oldFiles.filter((file) => !kept.has(file)).flatMap(removedFile),
   ];
   const gated = new Set(changed.map(({ item }) => item));
+  // A file that is the same, and is put to the same use, has nothing new in it.
+  const differing = pairs.filter(
+    ([previous, file]) =>
+      !previous || previous.type !== file.type || gated.has(file.source.path) || !isSameFile(previous, file),
+  );
   const hiding = new Set(
-    pairs.flatMap(([previous, { source, text = '' }]) =>
+    differing.flatMap(([previous, { source, text = '' }]) =>
       hasNewInvisible(previous?.text ?? '', text) ? [source.path] : [],
     ),
   );
   const knownHosts = settings ? knownHostsOf(settings) : [];
-  const facts = factsOf(next, files);
-  const added = newFacts(factsOf(old, oldFiles), facts).filter((fact) => {
+  const facts = factsOf(
+    next,
+    files,
+    differing.map(([, file]) => file),
+  );
+  const matters = (fact: Fact): boolean => {
     if (fact.kind === 'hosts') return !isKnownHost(fact.item, knownHosts);
     // The other facts stop nothing by themselves. They say what is new in a file that needs consent anyway.
     return (
       fact.kind === 'hooks' ||
       (gated.has(fact.file) && (fact.kind !== 'tools' || fact.file !== own?.source.path))
     );
-  });
+  };
+  const added = facts.some(matters) ? newFacts(factsOf(old, oldFiles), facts).filter(matters) : [];
 
   const hasNewHook = (path: string | undefined): boolean =>
     added.some((fact) => fact.kind === 'hooks' && fact.file === path);
@@ -84,7 +94,7 @@ export function reviewChange(
     ...keys,
     ...changed,
     ...added,
-    ...pairs.flatMap(([previous, file]) => newLoadCommands(previous, file)),
+    ...differing.flatMap(([previous, file]) => newLoadCommands(previous, file)),
     ...facts.filter((fact) => fact.kind === 'invisible' && hiding.has(fact.file)),
   ];
   return ORDER.flatMap((each) => all.filter((widening): widening is Widening => widening.kind === each));

@@ -52,10 +52,15 @@ export function limitsOf(kind: ItemKind, definition: Definition | undefined): Li
   };
 }
 
-export function factsOf(definition: Definition | undefined, files: readonly ItemFile[]): Fact[] {
+/** The facts in `searched`, which are some of an item's `files`. */
+export function factsOf(
+  definition: Definition | undefined,
+  files: readonly ItemFile[],
+  searched: readonly ItemFile[] = files,
+): Fact[] {
   const paths = new Set(files.map(({ source }) => source.path));
   const rank = ({ kind }: Fact): number => FACT_KINDS.indexOf(kind);
-  return files
+  return searched
     .flatMap((file) => [...placeFacts(file, findFacts(file, paths)), ...frontmatterFacts(file, definition)])
     .sort((a, b) => rank(a) - rank(b) || compareText(a.item, b.item) || compareText(a.file, b.file));
 }
