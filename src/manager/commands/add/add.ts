@@ -76,7 +76,7 @@ export function add(source: string, options: AddOptions = {}): Promise<AddResult
     const needed = await fetchNeeded(asked, layout, fetcher, options);
     const fetched = [...asked, ...needed];
     const acceptable = [...chosen.map((sourceItem) => ({ sourceItem, as: options.as })), ...needed];
-    const wholes = await fetchWholes(snapshot, wholeKinds(selection, picked));
+    const wholes = await fetchWholes(snapshot, wholeKinds(selection, picked), chosen);
     const seekConsent = consentToAdd(acceptable, snapshot.origin, layout, options);
     options.onProgress?.('Installing');
     return change(options, {
@@ -137,12 +137,22 @@ function wholeKinds(selection: Selection, picked: readonly string[]): ItemKind[]
 }
 
 /** Records all that the source offers now, so that `update` can tell what is new. A link is never updated. */
-function fetchWholes(snapshot: Snapshot, kinds: readonly ItemKind[]): Promise<PlanAction[]> {
+function fetchWholes(
+  snapshot: Snapshot,
+  kinds: readonly ItemKind[],
+  chosen: readonly SourceItem[],
+): Promise<PlanAction[]> {
   const { source_type, source, path, commit } = snapshot.origin;
   const canGrow = !snapshot.isSingleFile && source_type !== 'link';
   return Promise.all(
     (canGrow ? kinds : []).map(async (kind): Promise<PlanAction> => {
-      const left_out = await fetchOfferedNames(snapshot, kind, []);
+      const known = chosen.filter((item) => item.kind === kind && item.snapshot === snapshot);
+      const others = await fetchOfferedNames(
+        snapshot,
+        kind,
+        known.map(({ origin }) => origin.path),
+      );
+      const left_out = [...known.map(({ name }) => name), ...others];
       return { type: 'lock-source', whole: { kind, source_type, source, path, commit, left_out } };
     }),
   );

@@ -2,7 +2,7 @@ import { SkillkeepError } from '../../../core/errors.js';
 import type { Tree } from '../../../disk/tree.js';
 import { canonicalJson } from '../../../format/json.js';
 import type { Skill } from '../../../format/skill.js';
-import { pluginOf, readDefinition, requireDefinition } from '../../../items/definition.js';
+import { type Definition, pluginOf, readDefinition, requireDefinition } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
 import { isFolderKind } from '../../../items/kinds.js';
 import { installName } from '../../../items/names.js';
@@ -125,10 +125,7 @@ export function planAdd(
       dir: installed.layout.itemPath(item, installed.isDisabled(item)),
       lock: entry,
       footprint: treeFootprint(item.kind, definition, withEntry(result, entry)),
-      skill:
-        item.kind === 'skill'
-          ? (readDefinition(item.kind, result, item.name, item.name).definition as Skill | undefined)
-          : undefined,
+      skill: item.kind === 'skill' ? asInstalled(definition, item, result) : undefined,
       contents: plugin && describeContents(plugin),
     },
     actions: [
@@ -144,6 +141,12 @@ export function planAdd(
       ...notify(...(plugin?.diagnostics ?? [])),
     ],
   };
+}
+
+/** A skill's SKILL.md reads as it did in its source, unless it goes by another name here. */
+function asInstalled(inSource: Definition | undefined, { kind, name }: Item, tree: Tree): Skill | undefined {
+  const definition = inSource?.name === name ? inSource : readDefinition(kind, tree, name, name).definition;
+  return definition as Skill | undefined;
 }
 
 function isSameSource(a: Origin, b: Origin): boolean {
