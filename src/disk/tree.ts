@@ -4,8 +4,15 @@ import { decodeText } from '../core/text.js';
 
 export type FileKind = 'file' | 'executable' | 'link';
 
-/** Bytes in memory, or the file on disk that holds them. */
-export type FileContent = Buffer | { readonly diskPath: string };
+/** Bytes in memory, the file on disk that holds them, or their place among others. */
+export type FileContent = Buffer | { readonly diskPath: string } | Slice;
+
+/** A part of a file that holds the bytes of many small ones. */
+export interface Slice {
+  readonly sharedPath: string;
+  readonly offset: number;
+  readonly length: number;
+}
 
 export interface TreeFile {
   /** From the tree's root, with `/`. */
@@ -37,7 +44,20 @@ export function fileOf(path: string, content: Buffer | string, kind: FileKind = 
 }
 
 export function bytesOf({ content }: TreeFile): Buffer {
-  return 'diskPath' in content ? readFileSync(content.diskPath) : content;
+  if ('diskPath' in content) return readFileSync(content.diskPath);
+  return 'sharedPath' in content ? readSlice(content) : content;
+}
+
+function readSlice({ sharedPath, offset, length }: Slice): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  const descriptor = openSync(sharedPath, 'r');
+  try {
+    if (readSync(descriptor, bytes, 0, length, offset) < length)
+      throw new Error(`${sharedPath} is cut short.`);
+  } finally {
+    closeSync(descriptor);
+  }
+  return bytes;
 }
 
 /** The text of a SKILL.md or subagent file, within the limit for those. */

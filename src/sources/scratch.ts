@@ -14,6 +14,7 @@ export class Scratch {
   readonly #wantedCacheDir: string;
   readonly #cleanUps: (() => void)[] = [];
   #folders: { cache: string; own: string } | undefined;
+  #shared: { path: string; descriptor: number } | undefined;
   #memoryLeft = MEMORY_BYTES;
   #names = 0;
 
@@ -31,14 +32,25 @@ export class Scratch {
     return join(this.#make().own, String(this.#names++));
   }
 
-  /** Keeps a stream of `size` bytes: in memory while there is room, otherwise in a file. */
+  /** Keeps a stream of `size` bytes: a large one in a file of its own, and others as `keepSmall` does. */
   async keep(chunks: AsyncIterable<Uint8Array>, size: number): Promise<FileContent> {
-    if (this.claimMemory(size)) {
-      const parts: Uint8Array[] = [];
-      for await (const chunk of chunks) parts.push(chunk);
-      return Buffer.concat(parts);
+    if (size > LARGE_FILE_BYTES) return this.keepOnDisk(chunks);
+    const parts: Uint8Array[] = [];
+    for await (const chunk of chunks) parts.push(chunk);
+    return this.keepSmall(Buffer.concat(parts));
+  }
+
+  /** In memory while there is room. The rest share one file, since making and deleting thousands takes seconds. */
+  keepSmall(bytes: Buffer): FileContent {
+    if (bytes.length <= this.#memoryLeft) {
+      this.#memoryLeft -= bytes.length;
+      return bytes;
     }
-    return this.keepOnDisk(chunks);
+    this.#shared ??= this.#openShared();
+    const { path, descriptor } = this.#shared;
+    const offset = fs.fstatSync(descriptor).size;
+    fs.writeFileSync(descriptor, bytes);
+    return { sharedPath: path, offset, length: bytes.length };
   }
 
   async keepOnDisk(chunks: AsyncIterable<Uint8Array>): Promise<DiskFile['content']> {
@@ -52,19 +64,22 @@ export class Scratch {
     return { diskPath: path };
   }
 
-  /** Whether this many more bytes may be held in memory. */
-  claimMemory(size: number): boolean {
-    if (size > LARGE_FILE_BYTES || size > this.#memoryLeft) return false;
-    this.#memoryLeft -= size;
-    return true;
-  }
-
   onClose(cleanUp: () => void): void {
     this.#cleanUps.push(cleanUp);
   }
 
   close(): void {
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) cleanUp();
+  }
+
+  #openShared(): { path: string; descriptor: number } {
+    const path = this.newPath();
+    const descriptor = fs.openSync(path, 'wx');
+    this.onClose(() => {
+      this.#shared = undefined;
+      fs.closeSync(descriptor);
+    });
+    return { path, descriptor };
   }
 
   #make(): { cache: string; own: string } {

@@ -90,8 +90,10 @@ class CatFile {
     const info = await this.#readInfo();
     if (!info) return undefined;
     const { id, size } = info;
-    const isAtHand = size <= this.#pending.length && this.#scratch.claimMemory(size);
-    const content = isAtHand ? this.#take(size) : await this.#scratch.keep(this.#stream(size), size);
+    const content =
+      size <= this.#pending.length
+        ? this.#scratch.keepSmall(this.#take(size))
+        : await this.#scratch.keep(this.#stream(size), size);
     if (this.#pending.length === 0) await this.#receive();
     this.#take(1);
     return { id, size, content };
