@@ -1,6 +1,6 @@
 // What becomes of each item when a project's bases change.
 
-import { hasCode, SkillkeepError } from '../../core/errors.js';
+import { SkillkeepError } from '../../core/errors.js';
 import type { Tree } from '../../disk/tree.js';
 import { readDefinition } from '../../items/definition.js';
 import { privatePaths } from '../../items/item-folder.js';
@@ -27,7 +27,8 @@ import {
 } from '../patches/patch-file.js';
 import { notify, type PlanAction } from '../plan/actions.js';
 import type { Installer } from '../plan/installer.js';
-import { fetchLockedFiles, fetchToRestore, unlessGone } from '../plan/locked-files.js';
+import { fetchLockedFiles, fetchToRestore } from '../plan/locked-files.js';
+import { fetchOldFiles } from '../plan/old-files.js';
 import type { BaseRow } from './base-row.js';
 import { givesSameFiles, type InheritedItem } from './fetch-bases.js';
 
@@ -73,7 +74,7 @@ export async function planInherited(
     const message = `${typedName(item)} is edited here, and the base ${base} has changed it.`;
     throw new SkillkeepError('holds-your-work', message, `${forceHint(old.layout)}.`);
   }
-  const [from, to] = [withEntry(await fetchOldFiles(move, item, found), before), withEntry(tree, entry)];
+  const [from, to] = [withEntry(await fetchReplacedTree(move, item, found), before), withEntry(tree, entry)];
   const widened = [
     ...reviewChange(item, from, to, old.layout.settings),
     ...reasons.map((reason): Widening => ({ kind: 'restrictions', item: reason })),
@@ -150,13 +151,13 @@ export async function fetchFilesInUse({ old, fetcher }: Move, item: Item): Promi
   }
 }
 
-/** Without the old version, all of the new one counts as new, which hides nothing. */
-async function fetchOldFiles({ old, fetcher }: Move, item: Item, status: InstallStatus): Promise<Tree> {
+async function fetchReplacedTree({ old, fetcher }: Move, item: Item, status: InstallStatus): Promise<Tree> {
   const entry = old.entry(item);
   if (!entry) return [];
   if (status.state === 'locked') return status.copy.tree;
-  const files = await fetchLockedFiles(old.layout, item, entry, fetcher).catch((error: unknown) =>
-    hasCode(error, 'invalid-patch', 'source-not-allowed') ? undefined : unlessGone(error),
+  const files = await fetchOldFiles(
+    { item, use: 'review', fetch: () => fetchLockedFiles(old.layout, item, entry, fetcher) },
+    fetcher,
   );
   return files?.result ?? [];
 }

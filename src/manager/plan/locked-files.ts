@@ -177,9 +177,13 @@ export async function fetchRecorded(
   return files && hashTree(files) === hash ? withExecutables(files, executables) : undefined;
 }
 
+export function isGone(error: unknown): boolean {
+  return hasCode(error, 'hash-mismatch', 'digest-mismatch', 'unknown-commit', 'source-not-found');
+}
+
 /** For `catch`: a version that its source no longer has gives undefined. An outage stays an error. */
 export function unlessGone(error: unknown): undefined {
-  if (!hasCode(error, 'hash-mismatch', 'digest-mismatch', 'unknown-commit', 'source-not-found')) throw error;
+  if (!isGone(error)) throw error;
 }
 
 /** The source's files for a copy that has edits, with a next step that keeps those if the source no longer has them. */

@@ -29,6 +29,7 @@ import { fetching } from '../../fetching.js';
 import type { Layout } from '../../installed/layout.js';
 import { isPatchInPlace, patchNotInPlace } from '../../patches/patch-file.js';
 import { fetchLockedFiles, fetchToRestore } from '../../plan/locked-files.js';
+import { fetchOldFiles } from '../../plan/old-files.js';
 import { shipsSameFiles } from '../../plan/prepare.js';
 import type { CheckOptions } from '../check.js';
 import { diffBases } from './base-rows.js';
@@ -119,7 +120,13 @@ async function compare(run: Run, item: Item, entries: Entries): Promise<LockChan
   const linked = newLock && findTrackedLink(run.layout, newLock);
   if (isSameEntry && !linked) return undefined;
   const after = newLock && withEntry(await fetchNewFiles(run, item, newLock), newLock);
-  const oldFiles = oldLock && (await fetchOldFiles(run, item, oldLock));
+  const { base, fetcher } = run;
+  const oldFiles =
+    oldLock &&
+    (await fetchOldFiles(
+      { item, use: 'report', fetch: () => base.fetchFiles(item, oldLock, fetcher) },
+      fetcher,
+    ));
   const old = oldFiles && withEntry(oldFiles, oldLock);
   const before =
     old && after && linked && !isRepointed(oldLock, newLock) ? asCheckedOut(old, after, linked) : old;
@@ -188,22 +195,6 @@ async function fetchNewFiles(
   if (!isFolderKind(item.kind)) return findTrackedLink(layout, entry) ? tree : [];
   const tracked = new Set(layout.git.trackedBelow(folder));
   return tree.filter(({ path }) => tracked.has(path));
-}
-
-/** Without the old version, all of the new one counts as new, which hides nothing. */
-async function fetchOldFiles(
-  { base, fetcher }: Run,
-  item: Item,
-  entry: LockEntry,
-): Promise<Tree | undefined> {
-  try {
-    return await base.fetchFiles(item, entry, fetcher);
-  } catch (error) {
-    const { code, message } = failureOf(error, fetcher.signal);
-    const lead = `The old version of ${typedName(item)} cannot be read, so it counts as empty.`;
-    fetcher.diagnostics.push({ code, severity: 'warning', message: `${lead} ${message}`, path: '' });
-    return undefined;
-  }
 }
 
 function statusOf({ oldLock, newLock }: Entries): LockChange['status'] {

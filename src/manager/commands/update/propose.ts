@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import isOlder from 'semver/functions/lt.js';
-import { hasCode } from '../../../core/errors.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { checkTree } from '../../../disk/safe-tree.js';
 import type { Tree } from '../../../disk/tree.js';
@@ -29,7 +28,8 @@ import { rebasePatch } from '../../patches/rebase.js';
 import type { PlanAction } from '../../plan/actions.js';
 import { notify } from '../../plan/actions.js';
 import type { LockedFiles } from '../../plan/locked-files.js';
-import { asLocked, baseFiles, fetchLockedFiles, unlessGone } from '../../plan/locked-files.js';
+import { asLocked, baseFiles, fetchLockedFiles } from '../../plan/locked-files.js';
+import { fetchOldFiles } from '../../plan/old-files.js';
 import { prepare, shipsSameFiles } from '../../plan/prepare.js';
 import { takeStoredTree } from '../../plan/tree-cache.js';
 import { findAgain } from './find-again.js';
@@ -98,7 +98,7 @@ export async function propose(
   )
     return undefined;
 
-  const oldFiles = await fetchOldFiles(outdated, choices, fetcher);
+  const oldFiles = await fetchLockedVersion(outdated, choices, fetcher);
   const old = isMoved
     ? {
         base: oldFiles.base && underNewName(item, oldFiles.base),
@@ -253,18 +253,18 @@ async function fetchStillShipped(
 /** The version that is locked. `base` is absent if its source no longer has it, and `result` is then the copy, or empty. */
 type OldFiles = Pick<LockedFiles, 'result'> & Partial<Pick<LockedFiles, 'base'>>;
 
-async function fetchOldFiles(
+async function fetchLockedVersion(
   { installed, item, entry, status }: Outdated,
   { force }: UpdateChoices,
   fetcher: Fetcher,
 ): Promise<OldFiles> {
   const copy = status.state === 'locked' ? status.copy.tree : undefined;
   if (copy && !entry.patch_digest) return { base: copy, result: copy };
-  const unlessLost = (error: unknown): undefined =>
-    force && hasCode(error, 'invalid-patch') ? undefined : unlessGone(error);
+  const fetch = (): Promise<OldFiles> => fetchLockedFiles(installed.layout, item, entry, fetcher);
+  const standIn = copy && { result: copy };
   return (
-    (await fetchLockedFiles(installed.layout, item, entry, fetcher).catch(unlessLost)) ?? {
-      result: copy ?? [],
+    (await fetchOldFiles({ item, use: force ? 'review' : 'merge', fetch, standIn }, fetcher)) ?? {
+      result: [],
     }
   );
 }
