@@ -111,6 +111,7 @@ export async function propose(
   const conflicts = merge?.conflicts ?? [];
   // With a conflict, what is locked is the update alone. Marked files are an edit, until `patch` records them.
   const edited = conflicts.length > 0 ? undefined : merge?.tree;
+  const { needs } = findNeeds(sourceItem, withEntry(upstream, sourceItem));
   const { entry, result, actions } = prepare(installed, {
     item,
     origin,
@@ -118,7 +119,7 @@ export async function propose(
     edited,
     choices: { ...locked, declared, renamed_from },
     predecessor: locked,
-    needs: findNeeds(sourceItem, withEntry(upstream, sourceItem)).needs,
+    needs,
   });
   const keepsConflict = merge && conflicts.length > 0 && (choices.merge || !choices.force);
   const review = (before: Tree, after: Tree): Widening[] =>
@@ -127,7 +128,11 @@ export async function propose(
     installed,
     item,
     sourceItem,
-    [withEntry(old.result, locked), withEntry(result, entry)],
+    {
+      before: withEntry(old.result, locked),
+      after: withEntry(result, entry),
+      found: result === upstream ? needs : undefined,
+    },
     choices.names,
   );
   fetcher.diagnostics.push(...newNeeds.warnings);
