@@ -37,20 +37,20 @@ export class Scratch {
     if (size > LARGE_FILE_BYTES) return this.keepOnDisk(chunks);
     const parts: Uint8Array[] = [];
     for await (const chunk of chunks) parts.push(chunk);
-    return this.keepSmall(Buffer.concat(parts));
+    return this.keepSmall(parts, size);
   }
 
   /** In memory while there is room. The rest share one file, since making and deleting thousands takes seconds. */
-  keepSmall(bytes: Buffer): FileContent {
-    if (bytes.length <= this.#memoryLeft) {
-      this.#memoryLeft -= bytes.length;
-      return bytes;
+  keepSmall(parts: readonly Uint8Array[], size: number): FileContent {
+    if (size <= this.#memoryLeft) {
+      this.#memoryLeft -= size;
+      return Buffer.concat(parts);
     }
     this.#shared ??= this.#openShared();
     const { path, descriptor } = this.#shared;
     const offset = fs.fstatSync(descriptor).size;
-    fs.writeFileSync(descriptor, bytes);
-    return { sharedPath: path, offset, length: bytes.length };
+    for (const part of parts) fs.writeFileSync(descriptor, part);
+    return { sharedPath: path, offset, length: size };
   }
 
   async keepOnDisk(chunks: AsyncIterable<Uint8Array>): Promise<DiskFile['content']> {

@@ -92,7 +92,7 @@ class CatFile {
     const { id, size } = info;
     const content =
       size <= this.#pending.length
-        ? this.#scratch.keepSmall(this.#take(size))
+        ? this.#scratch.keepSmall([this.#take(size)], size)
         : await this.#scratch.keep(this.#stream(size), size);
     if (this.#pending.length === 0) await this.#receive();
     this.#take(1);
