@@ -4,8 +4,15 @@ import { decodeText } from '../core/text.js';
 
 export type FileKind = 'file' | 'executable' | 'link';
 
-/** Bytes in memory, or the file on disk that holds them. */
-export type FileContent = Buffer | { readonly diskPath: string };
+/** Bytes in memory, the file on disk that holds them, or their place among others. */
+export type FileContent = Buffer | { readonly diskPath: string } | Slice;
+
+/** A part of a file that holds the bytes of many small ones. */
+export interface Slice {
+  readonly sharedPath: string;
+  readonly offset: number;
+  readonly length: number;
+}
 
 export interface TreeFile {
   /** From the tree's root, with `/`. */
@@ -24,7 +31,7 @@ export type Tree = readonly TreeFile[];
 /** A larger file stays on disk while it is fetched, hashed and copied. */
 export const LARGE_FILE_BYTES = 512 * 1024;
 const CHUNK_BYTES = 64 * 1024;
-const digests = new WeakMap<TreeFile, string>();
+const digests = new WeakMap<FileContent, string>();
 
 /** Loaded at need: the hook imports this file and seldom hashes, and loading takes a tenth of its time. */
 function crypto(): typeof import('node:crypto') {
@@ -37,7 +44,20 @@ export function fileOf(path: string, content: Buffer | string, kind: FileKind = 
 }
 
 export function bytesOf({ content }: TreeFile): Buffer {
-  return 'diskPath' in content ? readFileSync(content.diskPath) : content;
+  if ('diskPath' in content) return readFileSync(content.diskPath);
+  return 'sharedPath' in content ? readSlice(content) : content;
+}
+
+function readSlice({ sharedPath, offset, length }: Slice): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  const descriptor = openSync(sharedPath, 'r');
+  try {
+    if (readSync(descriptor, bytes, 0, length, offset) < length)
+      throw new Error(`${sharedPath} is cut short.`);
+  } finally {
+    closeSync(descriptor);
+  }
+  return bytes;
 }
 
 /** The text of a SKILL.md or subagent file, within the limit for those. */
@@ -52,14 +72,14 @@ export function sha256(content: string | Uint8Array): string {
 
 /** The SHA-256 of a file's bytes, in hex. */
 export function digestOf(file: TreeFile): string {
-  let digest = digests.get(file);
+  const { content, size } = file;
+  let digest = digests.get(content);
   if (digest === undefined) {
-    const { content, size } = file;
     digest =
       'diskPath' in content && size > LARGE_FILE_BYTES
         ? digestInChunks(content.diskPath)
         : sha256(bytesOf(file));
-    digests.set(file, digest);
+    digests.set(content, digest);
   }
   return digest;
 }

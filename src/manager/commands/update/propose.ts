@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import isOlder from 'semver/functions/lt.js';
-import { hasCode } from '../../../core/errors.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { checkTree } from '../../../disk/safe-tree.js';
 import type { Tree } from '../../../disk/tree.js';
@@ -29,7 +28,8 @@ import { rebasePatch } from '../../patches/rebase.js';
 import type { PlanAction } from '../../plan/actions.js';
 import { notify } from '../../plan/actions.js';
 import type { LockedFiles } from '../../plan/locked-files.js';
-import { asLocked, baseFiles, fetchLockedFiles, unlessGone } from '../../plan/locked-files.js';
+import { asLocked, baseFiles, fetchLockedFiles } from '../../plan/locked-files.js';
+import { fetchOldFiles } from '../../plan/old-files.js';
 import { prepare, shipsSameFiles } from '../../plan/prepare.js';
 import { takeStoredTree } from '../../plan/tree-cache.js';
 import { findAgain } from './find-again.js';
@@ -101,7 +101,7 @@ export async function propose(
   )
     return undefined;
 
-  const oldFiles = await fetchOldFiles(outdated, choices, fetcher);
+  const oldFiles = await fetchLockedVersion(outdated, choices, fetcher);
   const old = isMoved
     ? {
         base: oldFiles.base && underNewName(item, oldFiles.base),
@@ -114,6 +114,7 @@ export async function propose(
   const conflicts = merge?.conflicts ?? [];
   // With a conflict, what is locked is the update alone. Marked files are an edit, until `patch` records them.
   const edited = conflicts.length > 0 ? undefined : merge?.tree;
+  const { needs } = findNeeds(sourceItem, withEntry(upstream, sourceItem));
   const { entry, result, actions } = prepare(installed, {
     item,
     origin,
@@ -121,7 +122,7 @@ export async function propose(
     edited,
     choices: { ...locked, declared, renamed_from, former_names },
     predecessor: locked,
-    needs: findNeeds(sourceItem, withEntry(upstream, sourceItem)).needs,
+    needs,
   });
   const keepsConflict = merge && conflicts.length > 0 && (choices.merge || !choices.force);
   const review = (before: Tree, after: Tree): Widening[] =>
@@ -130,7 +131,11 @@ export async function propose(
     installed,
     item,
     sourceItem,
-    [withEntry(old.result, locked), withEntry(result, entry)],
+    {
+      before: withEntry(old.result, locked),
+      after: withEntry(result, entry),
+      found: result === upstream ? needs : undefined,
+    },
     choices.names,
   );
   fetcher.diagnostics.push(...newNeeds.warnings);
@@ -256,18 +261,18 @@ async function fetchStillShipped(
 /** The version that is locked. `base` is absent if its source no longer has it, and `result` is then the copy, or empty. */
 type OldFiles = Pick<LockedFiles, 'result'> & Partial<Pick<LockedFiles, 'base'>>;
 
-async function fetchOldFiles(
+async function fetchLockedVersion(
   { installed, item, entry, status }: Outdated,
   { force }: UpdateChoices,
   fetcher: Fetcher,
 ): Promise<OldFiles> {
   const copy = status.state === 'locked' ? status.copy.tree : undefined;
   if (copy && !entry.patch_digest) return { base: copy, result: copy };
-  const unlessLost = (error: unknown): undefined =>
-    force && hasCode(error, 'invalid-patch') ? undefined : unlessGone(error);
+  const fetch = (): Promise<OldFiles> => fetchLockedFiles(installed.layout, item, entry, fetcher);
+  const standIn = copy && { result: copy };
   return (
-    (await fetchLockedFiles(installed.layout, item, entry, fetcher).catch(unlessLost)) ?? {
-      result: copy ?? [],
+    (await fetchOldFiles({ item, use: force ? 'review' : 'merge', fetch, standIn }, fetcher)) ?? {
+      result: [],
     }
   );
 }
