@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { deserialize, serialize } from 'node:v8';
+import { BUILD_ID } from '../core/build.js';
 import { cachePath } from '../disk/derived-cache.js';
 import { writeAtomically } from '../disk/files.js';
 import { cutAtFences } from '../format/fences.js';
 import { IndexBuilder } from '../search/build-index.js';
 import { searchTexts } from '../search/fields.js';
-import { openIndex } from '../search/index-bytes.js';
 import type { SearchIndex } from '../search/postings.js';
 import type { CatalogEntry } from './entries.js';
 import { Searcher } from './searcher.js';
@@ -45,15 +46,17 @@ function indexPath(
 /** Undefined for a file that is missing, damaged or written by another build. */
 function readIndexFile(path: string): SearchIndex | undefined {
   try {
-    return openIndex(readFileSync(path));
+    const { build, index } = deserialize(readFileSync(path));
+    return build === BUILD_ID ? index : undefined;
   } catch {
     return undefined;
   }
 }
 
-function writeIndexFile(path: string, { bytes }: SearchIndex): void {
+/** V8's own format keeps typed arrays as bytes. As JSON, the index of 10,000 skills takes half a second to open. */
+function writeIndexFile(path: string, index: SearchIndex): void {
   try {
-    writeAtomically(path, bytes, 0o600);
+    writeAtomically(path, serialize({ build: BUILD_ID, index }), 0o600);
   } catch {
     // A read-only or full home only costs speed.
   }

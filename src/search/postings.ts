@@ -1,22 +1,18 @@
 /**
- * An inverted index in flat arrays, which can be saved and used again without parsing. A skill is known by
- * its number: its place in the list that was indexed.
+ * An inverted index. A skill is known by its number: its place in the list that was indexed. All postings share one
+ * array, since an array for each term makes a saved index several times slower to open.
  */
 export interface SearchIndex {
-  /** The whole index as it is saved. The arrays below are views of these bytes. */
-  readonly bytes: Uint8Array;
   /** For each skill, a stamp that changes when the skill does; null if it has none. */
   readonly versions: readonly (string | null)[];
-  /** Every term, ascending. */
-  readonly terms: Int32Array;
+  /** For each skill, how many words its name, description and body have. */
+  readonly lengths: Int32Array;
+  /** Each term's place in `starts`. */
+  readonly terms: ReadonlyMap<number, number>;
   /** Where each term's postings start, and where the last one's end. */
-  readonly termStarts: Int32Array;
+  readonly starts: Int32Array;
   /** A skill's number with how often each of its fields has the term, packed by `counted`. */
   readonly postings: Int32Array;
-  /** Where each skill's name, description and body start in `text`, and where the last body ends. */
-  readonly fieldStarts: Int32Array;
-  /** All terms in reading order, for finding phrases. Sixteen bits of each tell pairs apart well enough. */
-  readonly text: Uint16Array;
 }
 
 export const NAME = 0;
@@ -42,28 +38,21 @@ export const countInName = (posting: number): number => (posting >> 17) & 1;
 export const countInDescription = (posting: number): number => (posting >> 18) & 15;
 export const countInBody = (posting: number): number => posting >> 22;
 
+/** A skill's summary is its name and description. */
+export function isInSummary(posting: number): boolean {
+  return countInName(posting) + countInDescription(posting) > 0;
+}
+
 export function renumbered(posting: number, skill: number): number {
   return (posting & ~SKILL_BITS) | skill;
 }
 
 /** One posting for each skill that has the term. */
-export function postingsOf({ terms, termStarts, postings }: SearchIndex, term: number): Int32Array {
-  let low = 0;
-  for (let high = terms.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if ((terms[middle] ?? 0) < term) low = middle + 1;
-    else high = middle;
-  }
-  return terms[low] === term ? postings.subarray(termStarts[low], termStarts[low + 1]) : new Int32Array();
+export function postingsOf({ terms, starts, postings }: SearchIndex, term: number): Int32Array {
+  const at = terms.get(term);
+  return at === undefined ? new Int32Array() : postings.subarray(starts[at], starts[at + 1]);
 }
 
-/** The terms of a skill's fields from `first` to `last`, in reading order. */
-export function fieldTerms(index: SearchIndex, skill: number, first: number, last = first): Uint16Array {
-  const { text, fieldStarts } = index;
-  return text.subarray(fieldStarts[skill * FIELDS + first], fieldStarts[skill * FIELDS + last + 1]);
-}
-
-export function lengthOf({ fieldStarts }: SearchIndex, skill: number, field: number): number {
-  const at = skill * FIELDS + field;
-  return (fieldStarts[at + 1] ?? 0) - (fieldStarts[at] ?? 0);
+export function lengthOf({ lengths }: SearchIndex, skill: number, field: number): number {
+  return lengths[skill * FIELDS + field] ?? 0;
 }

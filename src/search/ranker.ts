@@ -1,10 +1,10 @@
-import { phraseScores } from './phrases.js';
 import {
   BODY,
   countInBody,
   countInDescription,
   countInName,
   DESCRIPTION,
+  isInSummary,
   lengthOf,
   NAME,
   type SearchIndex,
@@ -17,7 +17,7 @@ export interface Ranked<Item> {
   readonly item: Item;
   readonly score: number;
   readonly fits: boolean;
-  readonly matches: SearchMatch[];
+  readonly matches: readonly SearchMatch[];
 }
 
 /** One query term found in one skill, with the score that it earns. */
@@ -29,21 +29,19 @@ interface TermMatch {
 
 /** A pasted log or file says less than the request above it, and must not make a search slow. */
 const MOST_CHARACTERS = 8000;
-const NAME_WEIGHT = 0.5;
-const DESCRIPTION_WEIGHT = 0.6;
+const NAME_WEIGHT = 0.2;
+const DESCRIPTION_WEIGHT = 0.75;
 /** BM25's `k1` and `b`. */
 const SATURATION = 1.5;
 const LENGTH_EFFECT = 0.75;
-/** How many of the best skills are scored again, for phrases and whole names. */
-const FINALISTS = 30;
-/** The share of the best score that a skill gains when the query has every word of its name. */
+/** The share of its score that a skill gains when the query has every word of its name. */
 const WHOLE_NAME_BONUS = 0.1;
-/** A hit fits when it scores as much as this many words that no other skill has... */
-const FITTING_WORDS = 2;
-/** ...and more for a longer query, which matches more by chance. */
-const CHANCE_GROWTH = 0.25;
+/** Beyond one skill, the share of the skills that may have a word for it to count as rare. */
+const RARE_SHARE = 1 / 100;
+/** A hit that fits has two words of the query in its summary. A word of its body counts as this much of one. */
+const BODY_CORROBORATION = 0.25;
 
-/** Scores name, description and whole text by BM25, each on its own, and then rescores the best for phrases. */
+/** Scores name, description and whole text by BM25, each on its own, and adds them up. */
 export class Ranker<Item extends { readonly name: string }> {
   readonly #items: readonly Item[];
   readonly #names: readonly string[];
@@ -65,45 +63,63 @@ export class Ranker<Item extends { readonly name: string }> {
   }
 
   rank(typed: string, limit: number, isWanted: (item: Item) => boolean): Ranked<Item>[] {
-    const text = typed.slice(0, MOST_CHARACTERS);
+    const text = typed.slice(0, MOST_CHARACTERS).trim();
     const query = readQuery(text, this.#index, this.#spelling);
-    const scores = this.#scoreWords(query);
-    const named = this.#namedBy(text.trim(), query);
+    const scores = this.#scoreSkills(query);
+    const named = this.#namedBy(text, query);
     if (named >= 0) scores[named] = 2 * scores.reduce((most, score) => Math.max(most, score), 1);
-    const best = bestOf(scores, Math.max(limit, FINALISTS), (skill) => isWanted(this.#items[skill] as Item));
+    const best = bestOf(scores, limit, (skill) => isWanted(this.#items[skill] as Item));
     const termMatches = this.#collectMatches(query, best);
-    const phrases = phraseScores(query, this.#index, best.slice(0, FINALISTS), this.#halfway[BODY]);
-    const topScore = scores[best[0] ?? 0] ?? 0;
-    const fittingScore =
-      FITTING_WORDS * inverseFrequency(0, this.#items.length) * query.length ** CHANCE_GROWTH;
-    const ranked = best.map((skill, place): Ranked<Item> => {
+    // The score of a word that no other skill has, and more for a longer query, which matches more by chance.
+    const fittingScore = inverseFrequency(0, this.#items.length) * Math.sqrt(query.length);
+    return best.map((skill): Ranked<Item> => {
       const found = termMatches.get(skill) ?? [];
-      const inName = found.filter(({ posting }) => countInName(posting)).length;
-      const nameShare = place < FINALISTS ? inName / (lengthOf(this.#index, skill, NAME) || 1) : 0;
-      const score =
-        (scores[skill] ?? 0) + (phrases[place] ?? 0) + WHOLE_NAME_BONUS * topScore * nameShare ** 2;
-      const asTyped = found.filter(({ term }) => !term.readAs);
-      // One word of a description, or a guess at a typo, is too little to go on.
-      const isCorroborated = asTyped.length > 1 || (nameShare === 1 && asTyped.length === found.length);
+      const score = scores[skill] ?? 0;
       return {
         item: this.#items[skill] as Item,
         score,
-        fits: isCorroborated && score >= fittingScore,
+        fits: score >= fittingScore && this.#isCorroborated(skill, found),
         matches: found.sort((a, b) => b.score - a.score).map(matchOf),
       };
     });
-    return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
   }
 
-  #scoreWords({ terms }: Query): Float64Array {
-    const scores = new Float64Array(this.#items.length);
+  /** A skill that has too little of the query to be a hit scores 0. */
+  #scoreSkills({ terms }: Query): Float64Array {
+    const count = this.#items.length;
+    const scores = new Float64Array(count);
+    const evidence = new Float32Array(count);
+    const wordsInName = new Uint16Array(count);
+    const isKeyword = terms.filter(({ isFiller, readAs }) => !isFiller && !readAs).length === 1;
     for (const term of terms) {
+      const isTelling = isKeyword || term.postings.length <= 1 + count * RARE_SHARE;
       for (let at = 0; at < term.postings.length; at++) {
         const posting = term.postings[at] ?? 0;
-        scores[skillOf(posting)] = (scores[skillOf(posting)] ?? 0) + this.#score(term, posting);
+        const skill = skillOf(posting);
+        scores[skill] = (scores[skill] ?? 0) + this.#score(term, posting);
+        wordsInName[skill] = (wordsInName[skill] ?? 0) + countInName(posting);
+        if (term.isFiller) continue;
+        // Long texts have most common words somewhere, so it takes two of those in a body to make a hit.
+        evidence[skill] = (evidence[skill] ?? 0) + (isTelling || isInSummary(posting) ? 1 : 0.5);
       }
     }
+    for (let skill = 0; skill < count; skill++) {
+      const nameShare = (wordsInName[skill] ?? 0) / (lengthOf(this.#index, skill, NAME) || 1);
+      const factor = (evidence[skill] ?? 0) < 1 ? 0 : 1 + WHOLE_NAME_BONUS * nameShare ** 2;
+      scores[skill] = (scores[skill] ?? 0) * factor;
+    }
     return scores;
+  }
+
+  /** One word of a description, or a guess at a typo, is too little to suggest a skill unasked. */
+  #isCorroborated(skill: number, found: readonly TermMatch[]): boolean {
+    const asTyped = found.filter(({ term }) => !term.readAs);
+    const inName = asTyped.filter(({ posting }) => countInName(posting)).length;
+    const isWholeName = inName > 0 && inName === lengthOf(this.#index, skill, NAME);
+    const words = asTyped
+      .filter(({ term }) => !term.isFiller)
+      .reduce((sum, { posting }) => sum + (isInSummary(posting) ? 1 : BODY_CORROBORATION), 0);
+    return isWholeName || words >= 2;
   }
 
   #score(term: QueryTerm, posting: number): number {
@@ -118,7 +134,7 @@ export class Ranker<Item extends { readonly name: string }> {
         (NAME_WEIGHT * saturated(inName, this.#halfway[NAME][skill]) +
           DESCRIPTION_WEIGHT * saturated(inDescription, this.#halfway[DESCRIPTION][skill]));
     }
-    return term.stress * term.topicality * score;
+    return term.weight * score;
   }
 
   /** The skill whose name is the whole query, or -1. Only a hyphenated or respelt query can match with a typo. */

@@ -11,6 +11,21 @@ const STOP_WORDS = new Set(
   ),
 );
 
+/** Everyday English words. Unlike a stop word, one can be part of a task, but it never says which task. */
+const FILLER_WORDS = new Set(
+  `able actually ago almost already always another anybody anyone anything anyway anywhere aren around ask
+  away back bad best better big bit cannot come couldn day didn done down either else enough even ever
+  every everybody everyone everything find fine first get gets getting give goes going gone good got great
+  hadn hasn haven hello hey hi honestly however keep kind know last later like little long look looking
+  lot lots made make makes making many may maybe might much must needed needs never new next nice nobody
+  none nothing now off oh ok okay old one ones out over own people perhaps pretty probably put quite
+  rather really right said same say says see seem seems shall shouldn show since somebody someone
+  something sometimes somewhere soon sorry still stuff sure take tell thank thanks thing things think
+  though time today told tomorrow tonight try trying two under unless up upon use used uses using via
+  wanted wants wasn way week well weren whatever whenever whether within without won work wouldn yeah yes
+  yesterday yet`.split(/\s+/),
+);
+
 const WITH_SIGNS = /(?:[cf](?:\+\+|#)|[a-z][/&][a-z])(?![a-z0-9])/y;
 // Unicode classes are slow to compile and to run, so only pieces that are not plain ASCII meet them.
 const PLAIN = /^[!-~]+$/;
@@ -31,10 +46,11 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
 const LONGEST_STEMMED = 40;
 
 /**
- * Cuts lower-case text at ASCII spaces and punctuation, except in the likes of "c++" and "a/b". Pieces repeat, so
- * what `wordsOfPiece` gives can be kept.
+ * Cuts text into lower-case pieces at ASCII spaces and punctuation, except in the likes of "c++" and "a/b". Pieces
+ * repeat, so what `wordsOfPiece` gives can be kept.
  */
-export function forEachPiece(text: string, visit: (start: number, end: number) => void): void {
+export function forEachPiece(content: string, visit: (piece: string) => void): void {
+  const text = content.toLowerCase();
   for (let start = 0; start < text.length; start++) {
     let end = start;
     while (end < text.length && isInPiece(text.charCodeAt(end))) end++;
@@ -43,7 +59,7 @@ export function forEachPiece(text: string, visit: (start: number, end: number) =
       WITH_SIGNS.lastIndex = start;
       if (WITH_SIGNS.test(text)) end = WITH_SIGNS.lastIndex;
     }
-    visit(start, end);
+    visit(text.slice(start, end));
     start = end - 1;
   }
 }
@@ -59,11 +75,14 @@ export function wordsOfPiece(piece: string): string[] {
   return words.filter((word) => !STOP_WORDS.has(word));
 }
 
-export function wordsOf(content: string): string[] {
-  const text = content.toLowerCase();
+export function wordsOf(text: string): string[] {
   const words: string[][] = [];
-  forEachPiece(text, (start, end) => words.push(wordsOfPiece(text.slice(start, end))));
+  forEachPiece(text, (piece) => words.push(wordsOfPiece(piece)));
   return words.flat();
+}
+
+export function isFillerWord(word: string): boolean {
+  return FILLER_WORDS.has(word);
 }
 
 /** What the index holds for a word: a 32-bit FNV-1a hash of its stem, so that it needs no dictionary. */

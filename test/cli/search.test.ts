@@ -54,6 +54,20 @@ test('registries are searched for what is not installed, with the source to add'
   ]);
 });
 
+test('installed and registry hits are one ranking, under one limit', async () => {
+  const shelf = writeFiles(tempDir(), {
+    'grinding/SKILL.md': skillText('grinding', { description: 'Sharpens secateurs and shears.' }),
+    'grafting/SKILL.md': skillText('grafting', { description: 'Joins apple wood to a rootstock.' }),
+  });
+  const project = makeProject(GARDEN);
+  await project.ok('registry', 'add', 'orchard', shelf);
+  await project.ok('registry', 'refresh', 'orchard');
+  expect(names(await project.json('search', 'secateurs'))).toEqual(['grinding', 'pruning']);
+  const found = await project.json('search', 'apple wood rootstock trees', '--limit', '2');
+  expect(names(found)).toEqual(['grafting', 'pruning']);
+  expect(found.results[0].score).toBeGreaterThan(found.results[1].score);
+});
+
 test('a broken skill or settings file is reported once, and the rest is searched', async () => {
   const project = makeProject({ ...GARDEN, '.agents/skills/bad/SKILL.md': 'apple', 'skillkeep.json': '{' });
   const found = await project.json('search', 'secateurs');

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { deserialize, serialize } from 'node:v8';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadCatalog } from '../../src/index.js';
@@ -75,6 +76,8 @@ test('after any edits, the kept index ranks exactly as a new one does', async ()
 test.each([
   ['empty', () => ''],
   ['cut short', (bytes) => bytes.subarray(0, -9)],
+  ["in an earlier release's format", () => '{"build":"0","versions":[],"sizes":{}}\n\0\0\0\0'],
+  ["another build's", (bytes) => serialize({ ...deserialize(bytes), build: 'other' })],
   ['something else', () => 'not an index'],
 ])('an index file that is %s is built again', async (_, damage) => {
   const shelf = makeShelf();

@@ -58,18 +58,30 @@ describe('the right skill comes first', () => {
   ])('for %s', async (_, query, name) => {
     expect((await names(query))[0]).toBe(name);
   });
-
-  test('when only the order of the words tells two apart', async () => {
-    const pair = await catalogOf({
-      one: { description: 'Sends test load email.' },
-      two: { description: 'Sends load test email.' },
-    });
-    expect(await names('run a load test', {}, pair)).toEqual(['two', 'one']);
-  });
 });
 
 test.each(['', '   ', 'the of and', '?!', 'zyzzyva'])('%j finds nothing', async (query) => {
   expect(await names(query)).toEqual([]);
+});
+
+describe('a hit needs more than filler', async () => {
+  const shelf = await catalogOf({
+    'make-pdf': { description: 'Prints a document.', body: 'Send the request to the printer.' },
+    clock: { description: 'Converts time zones.', body: 'Read the request, then ask chrony.' },
+    merging: { description: 'Lands a pull request.', body: 'Look at the printer.' },
+  });
+
+  test.each([
+    ['a filler word of a name', 'make me a sandwich', []],
+    ['several filler words', 'thanks, ask me another time', []],
+    ['one common word of a body', 'open a pull request', ['merging']],
+    ['two common words of a body', 'cancel the printer request', ['make-pdf', 'merging']],
+    ['one rare word of a body', 'restart chrony on the server', ['clock']],
+    ['the only word that is no filler', 'show me something about the printer', ['make-pdf', 'merging']],
+    ['a filler word typed alone', 'Time', ['clock']],
+  ])('%s', async (_, query, expected) => {
+    expect((await names(query, {}, shelf)).sort()).toEqual(expected);
+  });
 });
 
 test('a hit says where each word matched', async () => {

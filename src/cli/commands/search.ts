@@ -1,11 +1,11 @@
 import { InvalidArgumentError } from 'commander';
 import { loadCatalog } from '../../catalog/catalog.js';
-import type { SearchHit } from '../../catalog/types.js';
+import type { CatalogSkill, SearchHit } from '../../catalog/types.js';
 import { type Diagnostic, diagnosticFromError } from '../../core/diagnostic.js';
 import { OFFICIAL_REPOSITORY } from '../../manager/registries/official.js';
 import { listRegistries, type RegistrySkill } from '../../manager/registries/registry-index.js';
-import type { SearchMatch } from '../../search/ranker.js';
-import { searchSummaries } from '../../search/summaries.js';
+import type { Ranked, SearchMatch } from '../../search/ranker.js';
+import { rankWithRegistries } from '../../search/registry-hits.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
 import type { DirFlags } from '../flags.js';
 import { rootsOf, withDirFlag } from '../flags.js';
@@ -25,12 +25,7 @@ const MOST_WORDS_SHOWN = 8;
 export const define: DefineCommand = (command) => {
   withExamples(withDirFlag(command), 'search review', 'search "check my branch before I merge it" --limit 3')
     .argument('<query...>', 'keywords, or a description of the task')
-    .option(
-      '-n, --limit <count>',
-      'the most hits among installed skills, and again among registries',
-      readCount,
-      10,
-    )
+    .option('-n, --limit <count>', 'the most hits', readCount, 10)
     .option('--json', 'print JSON')
     .action(async (words: string[], { limit, json, dir }: DirFlags & { limit: number; json?: boolean }) => {
       const query = words.join(' ').trim();
@@ -42,16 +37,13 @@ export const define: DefineCommand = (command) => {
       const offered = (dir ? [] : await readRegistrySkills(diagnostics)).filter(
         ({ name }) => !catalog.find(name),
       );
-      const results = interleave(
-        hits.map(({ skill: { scope, path }, ...hit }) => ({ ...hit, scope, path })),
-        searchSummaries(offered, query, limit).map(({ item, ...hit }) => ({
-          ...item,
-          ...hit,
-          scope: 'registry',
-        })),
-        query,
-        offered,
-      );
+      const installed = hits.map(({ skill, score, fits, matches }) => ({
+        item: skill,
+        score,
+        fits,
+        matches,
+      }));
+      const results = rankWithRegistries(installed, offered, query, limit).map(resultOf);
       if (json) return printJson({ results, diagnostics });
       if (results.length === 0) tell('No skill matches. Try other words.');
       print(results.flatMap(formatResult));
@@ -62,28 +54,10 @@ export const define: DefineCommand = (command) => {
     });
 };
 
-/**
- * Merges two rankings, and keeps the order of each. Their own scores come from different indexes, so the hits are
- * compared by name and description, which is all that a registry has.
- */
-function interleave(
-  installed: readonly SearchResult[],
-  fromRegistries: readonly SearchResult[],
-  query: string,
-  offered: readonly RegistrySkill[],
-): SearchResult[] {
-  const all = [...installed, ...offered];
-  const scores = new Map(
-    searchSummaries(all, query, all.length).map(({ item, score }) => [item.source ?? item.name, score]),
-  );
-  const withBest = (list: readonly SearchResult[]): { hit: SearchResult; best: number }[] =>
-    list.map((hit, at) => ({
-      hit,
-      best: Math.max(...list.slice(at).map(({ name, source }) => scores.get(source ?? name) ?? 0)),
-    }));
-  return [...withBest(installed), ...withBest(fromRegistries)]
-    .sort((a, b) => b.best - a.best)
-    .map(({ hit }) => hit);
+function resultOf({ item, ...hit }: Ranked<CatalogSkill | RegistrySkill>): SearchResult {
+  const place =
+    'scope' in item ? { scope: item.scope, path: item.path } : { scope: 'registry', source: item.source };
+  return { name: item.name, description: item.description, ...hit, ...place };
 }
 
 function readCount(text: string): number {
