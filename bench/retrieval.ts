@@ -13,7 +13,7 @@ export interface Request {
   readonly relevant: readonly string[];
 }
 
-function readLines<Row>(path: string): Row[] {
+export function readLines<Row>(path: string): Row[] {
   return readFileSync(path, 'utf8')
     .trim()
     .split('\n')

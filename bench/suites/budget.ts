@@ -4,11 +4,12 @@ import { estimateTokenCount } from 'tokenx';
 import type { Catalog, SessionOptions } from '../../src/index.js';
 import { scratch } from '../measure.js';
 import { type Request, readSet, writeSkills } from '../retrieval.js';
+import { readCorpusRequests, readCorpusSkills } from '../search/corpus-set.js';
 import type { Bench, Suite } from '../suite.js';
 
 type Library = typeof import('../../src/index.js');
 
-/** Messages that no skill is for, written and labelled by a model. They had no part in tuning the hints. */
+/** Messages that no skill is for, written and labelled by a model. */
 const SMALL_TALK = readFileSync(join(import.meta.dirname, '../small-talk.txt'), 'utf8')
   .trim()
   .split('\n');
@@ -38,6 +39,16 @@ export const run: Suite = async (bench) => {
   const queries = marketing.requests.map(({ query }) => query);
   const other = await library.loadCatalog({ roots: roots.slice(0, 1), home });
   await noise(bench, library, other, 'marketing requests, to the nvidia skills alone', queries);
+
+  const corpus = await library.loadCatalog({
+    roots: [writeSkills(scratch(bench), readCorpusSkills(bench.corpusDir))],
+    home,
+  });
+  const heldOut = readCorpusRequests('held-out');
+  const fitted = heldOut.filter(({ relevant }) => relevant.length > 0);
+  const unfitted = heldOut.filter(({ relevant }) => relevant.length === 0).map(({ query }) => query);
+  await reach(bench, library, { catalog: corpus }, 'corpus, held-out', fitted);
+  await noise(bench, library, corpus, 'corpus, held-out', unfitted);
 };
 
 /** A skill is in front of the model when its description is, in the listing or in a hint. */

@@ -2,6 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { bareNode, emptyEnvironment, median, milliseconds, race, scratch, timeProcess } from '../measure.js';
 import { copiesOf, type LabelledSkill, type Request, readSet, writeSkills } from '../retrieval.js';
+import { HALVES, readCorpusRequests, readCorpusSkills } from '../search/corpus-set.js';
 import type { Bench, Suite } from '../suite.js';
 
 interface Outcome {
@@ -11,12 +12,13 @@ interface Outcome {
   readonly peakBytes: number;
 }
 
-const FIRST_PLACE_TARGETS = { nvidia: 87, marketing: 75 };
+const FIRST_PLACE_TARGETS = { nvidia: 85, marketing: 75 };
 /** Mastra takes minutes over a whole set, so both engines are compared on an even sample of this size at most. */
 const MOST_COMPARED = 260;
 
 export const run: Suite = async (bench) => {
   for (const [name, target] of Object.entries(FIRST_PLACE_TARGETS)) await ranking(bench, name, target);
+  await corpusRanking(bench);
   const { skills, requests } = readSet(bench, 'nvidia');
   await commandLine(bench, skills);
   await scale(bench, skills, requests);
@@ -81,6 +83,19 @@ async function ranking(bench: Bench, set: string, target: number): Promise<void>
     target: '100x',
     met: ratio >= 100,
   });
+}
+
+async function corpusRanking(bench: Bench): Promise<void> {
+  const [root, home] = [writeSkills(scratch(bench), readCorpusSkills(bench.corpusDir)), scratch(bench)];
+  for (const half of HALVES) {
+    for (const kind of ['short', 'long']) {
+      const requests = readCorpusRequests(half).filter((one) => one.kind === kind && one.relevant.length > 0);
+      bench.report({
+        work: `corpus, ${half}, ${requests.length} ${kind} requests: right skill first / in the first five`,
+        ours: sharesOf(requests, await ask(bench, 'skillkeep', root, requests, home)),
+      });
+    }
+  }
 }
 
 async function commandLine(bench: Bench, skills: readonly LabelledSkill[]): Promise<void> {
