@@ -8,6 +8,8 @@ export interface QueryTerm {
   readonly readAs?: string;
   readonly postings: Int32Array;
   readonly weight: number;
+  /** How much more a match in a name counts. */
+  readonly nameWeight: number;
   readonly isFiller: boolean;
   /** Its inverse document frequency among whole skills, and among their names and descriptions. */
   readonly idf: number;
@@ -20,6 +22,7 @@ export interface Query {
   readonly length: number;
 }
 
+const LEAST_NAME_WEIGHT = 0.2;
 const FILLER_WEIGHT = 0.5;
 const MOST_RESPELLINGS = 8;
 const RESPELT_WEIGHT = 0.6;
@@ -27,16 +30,26 @@ const RESPELT_WEIGHT = 0.6;
 const TYPO_SHARE = 1 / 500;
 
 export function readQuery(text: string, index: SearchIndex, spelling: Spelling): Query {
+  const words = wordsOf(text);
+  // A keyword or two often name the skill, whereas a sentence has words of many names by chance.
+  const nameWeight = Math.max(1 / words.length, LEAST_NAME_WEIGHT);
   const terms = new Map<number, QueryTerm>();
   const termFor = (word: string, weight: number, isFiller: boolean, readAs?: string): QueryTerm => {
     const term = termOf(readAs ?? word);
-    const known = terms.get(term) ?? { word, readAs, weight, isFiller, ...statisticsOf(term, index) };
+    const known = terms.get(term) ?? {
+      word,
+      readAs,
+      weight,
+      nameWeight,
+      isFiller,
+      ...statisticsOf(term, index),
+    };
     terms.set(term, known);
     return known;
   };
   let length = 0;
   let respellings = 0;
-  for (const word of wordsOf(text)) {
+  for (const word of words) {
     // Whoever types only "make" or "time" means that word.
     const isFiller = isFillerWord(word) && word !== text.toLowerCase();
     const weight = isFiller ? FILLER_WEIGHT : wordWeight(word);

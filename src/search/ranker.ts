@@ -29,7 +29,6 @@ interface TermMatch {
 
 /** A pasted log or file says less than the request above it, and must not make a search slow. */
 const MOST_CHARACTERS = 8000;
-const NAME_WEIGHT = 0.2;
 const DESCRIPTION_WEIGHT = 0.75;
 /** BM25's `k1` and `b`. */
 const SATURATION = 1.5;
@@ -131,7 +130,7 @@ export class Ranker<Item extends { readonly name: string }> {
     if (inName + inDescription > 0) {
       score +=
         term.summaryIdf *
-        (NAME_WEIGHT * saturated(inName, this.#halfway[NAME][skill]) +
+        (term.nameWeight * saturated(inName, this.#halfway[NAME][skill]) +
           DESCRIPTION_WEIGHT * saturated(inDescription, this.#halfway[DESCRIPTION][skill]));
     }
     return term.weight * score;

@@ -58,6 +58,14 @@ describe('the right skill comes first', () => {
   ])('for %s', async (_, query, name) => {
     expect((await names(query))[0]).toBe(name);
   });
+
+  test('for a keyword in its name that another skill repeats', async () => {
+    const pair = await catalogOf({
+      debugging: { description: 'Finds the cause of a fault, and debugs it.' },
+      dwarf: { description: 'Reads debug data, debug sections, debug lines and debug types.' },
+    });
+    expect(await names('debug', {}, pair)).toEqual(['debugging', 'dwarf']);
+  });
 });
 
 test.each(['', '   ', 'the of and', '?!', 'zyzzyva'])('%j finds nothing', async (query) => {
