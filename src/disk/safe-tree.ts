@@ -94,11 +94,16 @@ export function withLinksFollowed(tree: Tree): Tree {
   return [...files, ...linked];
 }
 
-/** One folder of a tree, as a tree that needs nothing outside itself. */
-export function subtree(tree: Tree, folder: string): Tree {
-  return withLinksFollowed(tree).flatMap((file) =>
-    isWithin(folder, file.path) ? { ...file, path: file.path.slice(folder.length + 1) } : [],
-  );
+/** Each folder below a tree's root, as a tree that needs nothing outside itself. */
+export function subtrees(tree: Tree): Map<string, Tree> {
+  const byFolder = new Map<string, TreeFile[]>();
+  for (const file of withLinksFollowed(tree)) {
+    for (const { index } of file.path.matchAll(/\//g)) {
+      const [folder, inner] = [file.path.slice(0, index), { ...file, path: file.path.slice(index + 1) }];
+      byFolder.get(folder)?.push(inner) ?? byFolder.set(folder, [inner]);
+    }
+  }
+  return byFolder;
 }
 
 function linksOf(tree: Tree): Map<string, string> {

@@ -6,7 +6,7 @@ import { hasCode } from '../../core/errors.js';
 import { isInside } from '../../core/paths.js';
 import { entryAt, folderEntries, readTextIfExists } from '../../disk/files.js';
 import { linkTarget, resolveRealPath } from '../../disk/paths.js';
-import { subtree } from '../../disk/safe-tree.js';
+import { subtrees } from '../../disk/safe-tree.js';
 import type { Tree } from '../../disk/tree.js';
 import type { FolderContents } from '../../items/item-folder.js';
 import { privatePaths } from '../../items/item-folder.js';
@@ -71,6 +71,7 @@ export class Placements {
   readonly #linkKind: LinkKind;
   readonly #folders = new Map<string, ReadonlyMap<string, ClientId>>();
   readonly #folderLinks = new Map<ItemKind, readonly ClientPlace[]>();
+  readonly #subtrees = new WeakMap<Tree, ReadonlyMap<string, Tree>>();
 
   /** What a client is to have in one of its folders. */
   readonly #forClient: Readonly<Record<ItemKind, (request: Request) => Placement[]>> = {
@@ -83,19 +84,7 @@ export class Placements {
       );
       return file ? [{ ...file, client: request.client }] : [];
     },
-    plugin: (request) => {
-      const { item, entry, tree, client } = request;
-      return this.plugins.deliver({ name: item.name, tree, choices: entry }, client).files.map((output) => {
-        const { path, sharedFolder } = output;
-        if ('linkTo' in output) return { ...this.#linkOrCopy(request, path, output.linkTo), sharedFolder };
-        return {
-          client,
-          path,
-          sharedFolder,
-          content: 'tree' in output ? { tree: output.tree } : { bytes: output.text },
-        };
-      });
-    },
+    plugin: (request) => this.#pluginFiles(request).map((output) => this.#placePluginFile(request, output)),
   };
 
   constructor(
@@ -260,13 +249,27 @@ export class Placements {
     { client, path }: ClientPlace,
     tree: Tree,
   ): string {
-    const given = this.#forClient[item.kind]({ item, entry, tree, client, folder: dirname(path) });
-    return fingerprintOf(given.find((each) => item.kind !== 'plugin' || each.path === path)?.content);
+    const request = { item, entry, tree, client, folder: dirname(path) };
+    if (item.kind !== 'plugin') return fingerprintOf(this.#forClient[item.kind](request)[0]?.content);
+    // A plugin may give a client thousands of files, and this is asked about each.
+    const output = this.#pluginFiles(request).find((each) => each.path === path);
+    return fingerprintOf(output && this.#placePluginFile(request, output).content);
+  }
+
+  #pluginFiles({ item, entry, tree, client }: Request): readonly FileOutput[] {
+    return this.plugins.deliver({ name: item.name, tree, choices: entry }, client).files;
+  }
+
+  #placePluginFile(request: Request, output: FileOutput): Placement {
+    const { path, sharedFolder } = output;
+    if ('linkTo' in output) return { ...this.#linkOrCopy(request, path, output.linkTo), sharedFolder };
+    const content = 'tree' in output ? { tree: output.tree } : { bytes: output.text };
+    return { client: request.client, path, sharedFolder, content };
   }
 
   /** `inner` is the folder of the item that the client is to see. */
   #linkOrCopy({ item, entry, tree: whole, client }: Request, path: string, inner = ''): Placement {
-    const tree = inner === '' ? whole : subtree(whole, inner);
+    const tree = inner === '' ? whole : this.#subtree(whole, inner);
     const there = this.occupant(item, path, tree);
     // A real folder with these very files, as another tool leaves, serves as well as a link, and is kept.
     const staysCopy =
@@ -276,6 +279,12 @@ export class Placements {
     const target = join(this.#layout.itemPath(item, false), inner);
     const staysJunction = this.#isJunction(path) && isLinkTo(path, target);
     return { client, path, content: linkContent(path, target, staysJunction ? 'junction' : this.#linkKind) };
+  }
+
+  #subtree(tree: Tree, folder: string): Tree {
+    const byFolder = this.#subtrees.get(tree) ?? subtrees(tree);
+    this.#subtrees.set(tree, byFolder);
+    return byFolder.get(folder) ?? [];
   }
 
   #isOurLink(item: Item, path: string): boolean {
