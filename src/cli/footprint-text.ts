@@ -21,6 +21,7 @@ const TITLES: Readonly<Record<FactKind | Widening['kind'], string>> = {
   restrictions: 'loosened',
 };
 
+const SCREEN_LINES = 30;
 const LAYOUT = { indent: '  ', cut: false };
 
 /**
@@ -39,6 +40,17 @@ export function footprintLines({ facts }: Footprint, most?: number, command?: st
     return [[title, [...shown, ...(rest > 0 ? [`and ${rest} more: ${command}`] : [])].join(', ')]];
   });
   return table(rows, LAYOUT);
+}
+
+/** All that something asks for. If that is more than a screen, the hooks come last, where they stay in sight. */
+export function consentLines(footprint: Footprint): string[] {
+  const lines = footprintLines(footprint);
+  if (lines.length <= SCREEN_LINES) return lines;
+  const only = (isHook: boolean): Footprint => ({
+    ...footprint,
+    facts: footprint.facts.filter(({ kind }) => (kind === 'hooks') === isHook),
+  });
+  return [...footprintLines(only(false), Number.POSITIVE_INFINITY), ...footprintLines(only(true))];
 }
 
 /** A line for each new thing: consent must rest on all of them. */

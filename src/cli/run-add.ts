@@ -12,7 +12,7 @@ import type { OfferedNeed } from '../manager/commands/add/with-needs.js';
 import { describeNeed } from '../manager/installed/needs.js';
 import { diffLines } from './diff-text.js';
 import { type ChangeFlags, collectNames, withChangeFlags } from './flags.js';
-import { footprintLines } from './footprint-text.js';
+import { consentLines, footprintLines } from './footprint-text.js';
 import { preview } from './item-text.js';
 import { needLines } from './needs-text.js';
 import { isVerbose, print, printJson, tell, tellDiagnostics, tellError } from './output.js';
@@ -115,7 +115,8 @@ export async function runAdd(source: string, flags: AddFlags): Promise<void> {
 /** The lists are cut only for an item that is now installed, so that `show` has the rest and no consent rests on them. */
 function askedLines(added: Added, { dryRun, global }: AddFlags): string[] {
   const { footprint } = added;
-  if (isVerbose() || footprint.hooks.length > 0) return footprintLines(footprint);
+  if (isVerbose()) return footprintLines(footprint);
+  if (footprint.hooks.length > 0) return consentLines(footprint);
   const command = `"skillkeep show ${shellWord(typedName(added))}${global ? ' -g' : ''}"`;
   return footprintLines(footprint, MOST_FACTS_ALIKE, dryRun ? undefined : command);
 }

@@ -254,6 +254,22 @@ test('a plugin and a skill of one name live side by side, with links or with cop
   expect((await show('plugin:tide', options)).contents).toContain('2 hooks');
 });
 
+test('a copy of one of its skills keeps a shipped file whose name looks private', async () => {
+  const source = { ...harbour(), 'plugins/tide/skills/charts/token.json': '{}' };
+  const { project, options } = await withTide({ source, copy: true, clients: ['gemini-cli'] });
+  expect(project.exists('.gemini/skills/tide--charts/token.json')).toBe(true);
+  expect(await checked(options)).toEqual(['ok']);
+  await remove(['tide'], options);
+  expect(project.exists('.gemini/skills/tide--charts')).toBe(false);
+});
+
+test('the hooks come last in a footprint that is longer than a screen', async () => {
+  const scripts = Array.from({ length: 40 }, (_, at) => [`plugins/tide/tools/${at}.sh`, 'echo']);
+  const { url } = makeRepo({ ...harbour(), ...Object.fromEntries(scripts) });
+  const { stdout } = await makeProject().run('add', url, '--plugin', 'tide');
+  expect(stdout).toMatch(/tools\/39\.sh.*runs by itself/s);
+});
+
 test('its parts are in the catalog under its name, with the root expanded, and its private files stay so', async () => {
   const { project, options } = await withTide({ files: { '.gitignore': '*.local*\n' } });
   project.write({

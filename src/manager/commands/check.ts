@@ -236,7 +236,7 @@ function clientFault(
   const fault = placements.findLinkFault(item, wrong.path);
   if (fault)
     return `${wrong.client} cannot load it: ${wrong.path} ${fault}. Run ${layout.command('install')}.`;
-  const occupant = placements.occupant(item, wrong.path, tree);
+  const occupant = placements.occupant(item, wrong, { entry: lock, tree });
   if (placements.wasPlaced(item, wrong.path, occupant.fingerprint))
     return `${wrong.client} reads another version, at ${wrong.path}. Run ${layout.command('install')}.`;
   if (isTornPlacement(layout, wrong.path, occupant.folder?.tree))

@@ -6,7 +6,6 @@ import { hasCode } from '../../core/errors.js';
 import { isInside } from '../../core/paths.js';
 import { entryAt, folderEntries, readTextIfExists } from '../../disk/files.js';
 import { linkTarget, resolveRealPath } from '../../disk/paths.js';
-import { subtrees } from '../../disk/safe-tree.js';
 import type { Tree } from '../../disk/tree.js';
 import type { FolderContents } from '../../items/item-folder.js';
 import { privatePaths } from '../../items/item-folder.js';
@@ -32,6 +31,7 @@ import {
 } from './links.js';
 import type { NativeFile } from './native-file.js';
 import { nativeFile } from './native-file.js';
+import { type ItemForClient, type Part, Parts, pathsIn } from './parts.js';
 import { isGenerated, PluginOutputs } from './plugin-outputs.js';
 import { isTornPlacement } from './torn-copy.js';
 
@@ -49,13 +49,17 @@ export interface Occupant {
   readonly fingerprint: string;
   /** For a real folder. The client runs the skill from there, so private files land there too. */
   readonly folder?: FolderContents;
+  /** For a real folder, what each version that was asked about would put there. */
+  readonly trees?: readonly Tree[];
 }
 
-interface Request {
-  readonly item: Item;
+/** A version of an item, whose files may not be at hand. */
+interface Version {
   readonly entry: LockEntry | undefined;
-  readonly tree: Tree;
-  readonly client: ClientId;
+  readonly tree: Tree | undefined;
+}
+
+interface Request extends ItemForClient {
   readonly folder: string;
 }
 
@@ -71,7 +75,7 @@ export class Placements {
   readonly #linkKind: LinkKind;
   readonly #folders = new Map<string, ReadonlyMap<string, ClientId>>();
   readonly #folderLinks = new Map<ItemKind, readonly ClientPlace[]>();
-  readonly #subtrees = new WeakMap<Tree, ReadonlyMap<string, Tree>>();
+  readonly #parts: Parts;
 
   /** What a client is to have in one of its folders. */
   readonly #forClient: Readonly<Record<ItemKind, (request: Request) => Placement[]>> = {
@@ -84,7 +88,8 @@ export class Placements {
       );
       return file ? [{ ...file, client: request.client }] : [];
     },
-    plugin: (request) => this.#pluginFiles(request).map((output) => this.#placePluginFile(request, output)),
+    plugin: (request) =>
+      this.#parts.pluginFiles(request).map((output) => this.#placePluginFile(request, output)),
   };
 
   constructor(
@@ -97,6 +102,7 @@ export class Placements {
     this.#layout = installed.layout;
     this.#linkKind = linkKind;
     this.plugins = new PluginOutputs(installed.layout, clients);
+    this.#parts = new Parts(this.plugins);
   }
 
   /** For the chosen clients, for any that was given a copy before, which must not go stale, and for a broken link. */
@@ -189,17 +195,25 @@ export class Placements {
     );
   }
 
-  /** `trees` are versions of the item, whose paths are shipped ones. */
-  occupant(item: Item, path: string, ...trees: (Tree | undefined)[]): Occupant {
+  /** The paths that `versions` give the client there are shipped ones. */
+  occupant(item: Item, place: ClientPlace, ...versions: Version[]): Occupant {
+    if (!entryAt(place.path)?.isDirectory()) return { fingerprint: fingerprintAt(place.path) };
+    const parts = versions.flatMap(
+      ({ entry, tree }) =>
+        (tree && this.#parts.at({ item, entry, tree, client: place.client }, place.path)) ?? [],
+    );
+    return this.#occupant(item, place.path, parts);
+  }
+
+  #occupant(item: Item, path: string, parts: readonly Part[]): Occupant {
     if (!entryAt(path)?.isDirectory()) return { fingerprint: fingerprintAt(path) };
     const record = this.#installed.record(item);
-    const files = [
-      ...(record?.files ?? []),
-      ...trees.flatMap((tree) => tree?.map((file) => file.path) ?? []),
-    ];
+    const [part = { inner: '' }] = parts;
+    const trees = parts.map(({ tree }) => tree);
+    const files = [...pathsIn(part, record?.files), ...trees.flat().map((file) => file.path)];
     try {
-      const folder = readCopy(this.#layout, path, { files, private: record?.private });
-      return { fingerprint: fingerprintOf(folder && { tree: folder.tree }), folder };
+      const folder = readCopy(this.#layout, path, { files, private: pathsIn(part, record?.private) });
+      return { fingerprint: fingerprintOf(folder && { tree: folder.tree }), folder, trees };
     } catch (error) {
       if (hasCode(error, 'limit-exceeded')) return { fingerprint: NOT_OURS };
       throw error;
@@ -209,7 +223,7 @@ export class Placements {
   /** Whether the client reads nothing there but the item's files, `tree`. */
   isCurrent(item: Item, entry: LockEntry | undefined, place: ClientPlace, tree: Tree): boolean {
     const { path } = place;
-    const { fingerprint, folder } = this.occupant(item, path, tree);
+    const { fingerprint, folder } = this.occupant(item, place, { entry, tree });
     // A folder that git has emptied holds nothing to load.
     if (fingerprint === ABSENT || folder?.tree.length === 0) return true;
     if (item.kind === 'plugin') return fingerprint === this.#fingerprintGiven(item, entry, place, tree);
@@ -251,13 +265,8 @@ export class Placements {
   ): string {
     const request = { item, entry, tree, client, folder: dirname(path) };
     if (item.kind !== 'plugin') return fingerprintOf(this.#forClient[item.kind](request)[0]?.content);
-    // A plugin may give a client thousands of files, and this is asked about each.
-    const output = this.#pluginFiles(request).find((each) => each.path === path);
+    const output = this.#parts.pluginFileAt(request, path);
     return fingerprintOf(output && this.#placePluginFile(request, output).content);
-  }
-
-  #pluginFiles({ item, entry, tree, client }: Request): readonly FileOutput[] {
-    return this.plugins.deliver({ name: item.name, tree, choices: entry }, client).files;
   }
 
   #placePluginFile(request: Request, output: FileOutput): Placement {
@@ -269,8 +278,8 @@ export class Placements {
 
   /** `inner` is the folder of the item that the client is to see. */
   #linkOrCopy({ item, entry, tree: whole, client }: Request, path: string, inner = ''): Placement {
-    const tree = inner === '' ? whole : this.#subtree(whole, inner);
-    const there = this.occupant(item, path, tree);
+    const { tree } = this.#parts.of(whole, inner);
+    const there = this.#occupant(item, path, [{ tree, inner }]);
     // A real folder with these very files, as another tool leaves, serves as well as a link, and is kept.
     const staysCopy =
       there.folder &&
@@ -279,12 +288,6 @@ export class Placements {
     const target = join(this.#layout.itemPath(item, false), inner);
     const staysJunction = this.#isJunction(path) && isLinkTo(path, target);
     return { client, path, content: linkContent(path, target, staysJunction ? 'junction' : this.#linkKind) };
-  }
-
-  #subtree(tree: Tree, folder: string): Tree {
-    const byFolder = this.#subtrees.get(tree) ?? subtrees(tree);
-    this.#subtrees.set(tree, byFolder);
-    return byFolder.get(folder) ?? [];
   }
 
   #isOurLink(item: Item, path: string): boolean {

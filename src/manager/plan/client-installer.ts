@@ -90,7 +90,10 @@ export class ClientInstaller {
       this.#installed.record(item)?.placed?.[client] !== undefined;
     // A folder with the same files may be another tool's, while a client's own form of a subagent is ours.
     const pristine = wasGiven || !isFolderKind(item.kind) ? pristineTree(status) : undefined;
-    const there = this.placements.occupant(item, path, pristine);
+    const there = this.placements.occupant(item, place, {
+      entry: this.#installed.entry(item),
+      tree: pristine,
+    });
     const isOurs =
       this.placements.isOurs(item, place, there, pristine) &&
       !(there.folder && privatePaths(there.folder).length > 0);
@@ -168,7 +171,12 @@ export class ClientInstaller {
     const { layout } = this.#installed;
     const { client, path, content, notes = [], refusal } = placement;
     const pristine = pristineTree(status);
-    const there = this.placements.occupant(item, path, 'tree' in content ? content.tree : tree, pristine);
+    const there = this.placements.occupant(
+      item,
+      placement,
+      { entry, tree },
+      { entry: this.#installed.entry(item), tree: pristine },
+    );
     if (there.fingerprint === fingerprintOf(content) && !refusal) return { actions: [], isGiven: true };
     if ('link' in content && !this.placements.canLink)
       return { actions: noteNoLinks(placement), isGiven: false };
@@ -185,7 +193,7 @@ export class ClientInstaller {
     const isFree =
       there.fingerprint === ABSENT ||
       (clashes.length === 0 &&
-        (holdsOnly(there, tree, pristine) || this.placements.isOurs(item, placement, there, pristine)));
+        (holdsOnly(there) || this.placements.isOurs(item, placement, there, pristine)));
     if (!isFree && whenTaken === 'refuse') throw inTheWay(layout, item, path, true);
     if (!isFree && whenTaken === 'leave') {
       return {
@@ -219,8 +227,8 @@ export class ClientInstaller {
 }
 
 /** Whether each file of a client's folder is one that a version of the item has. */
-function holdsOnly({ folder }: Occupant, ...trees: (Tree | undefined)[]): boolean {
-  const known = new Set(trees.flatMap((tree) => tree?.map((file) => file.path + digestOf(file)) ?? []));
+function holdsOnly({ folder, trees = [] }: Occupant): boolean {
+  const known = new Set(trees.flat().map((file) => file.path + digestOf(file)));
   return folder?.tree.every((file) => known.has(file.path + digestOf(file))) ?? false;
 }
 
