@@ -3,6 +3,7 @@ import type { ProfiledClient } from '../clients/profiles.js';
 import { hasHooks, hookSupport } from '../clients/profiles.js';
 import { hasSubagents, subagentFileEnding } from '../clients/subagent-folders.js';
 import { SkillkeepError } from '../core/errors.js';
+import { isCopilotsOnly } from './copilot-tools.js';
 import type { Subagent } from './subagent.js';
 import { writeClaudeCode } from './writers/claude-code.js';
 import { writeCodex } from './writers/codex.js';
@@ -49,7 +50,11 @@ export function convertSubagent(
   target: ConvertTarget,
   options: { model?: string } = {},
 ): Conversion {
-  const builder = new ConversionBuilder(subagent, options.model);
+  const isLeavingCopilot = subagent.format === 'github-copilot' && target !== 'github-copilot';
+  const unmatched = isLeavingCopilot ? (subagent.tools?.filter(isCopilotsOnly) ?? []) : [];
+  const tools = subagent.tools?.filter((tool) => !isLeavingCopilot || !isCopilotsOnly(tool));
+  const builder = new ConversionBuilder({ ...subagent, tools }, options.model);
+  if (unmatched.length > 0) builder.report('dropped', `tools that only Copilot has: ${unmatched.join(', ')}`);
   const text = WRITERS[target](builder);
   const fileName = builder.name + (hasSubagents(target) ? subagentFileEnding(target) : '.md');
   return { target, fileName, text, changes: builder.changes, lost: [...new Set(builder.lost)] };

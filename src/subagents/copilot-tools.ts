@@ -1,7 +1,6 @@
 // A Copilot agent names its tools as Copilot or VS Code does. Any other client would find none of them.
 import { PROFILES } from '../clients/profiles.js';
-import type { Subagent } from './subagent.js';
-import type { ConversionChange } from './writers/conversion-builder.js';
+import { CLAUDE_CODE_TOOL_NAMES } from '../policy/tools.js';
 
 /** VS Code's tools, and Copilot's other spellings, by the name in the profile that each amounts to. */
 // biome-ignore format: word lists read better packed
@@ -26,24 +25,24 @@ export function isCopilotAgentFile(path: string): boolean {
   );
 }
 
-/** The subagent with Claude Code's names of tools, which the writers go by. */
-export function withCopilotToolsTranslated(subagent: Subagent): {
-  subagent: Subagent;
-  changes: ConversionChange[];
-} {
-  if (!subagent.tools) return { subagent, changes: [] };
-  const unknown = subagent.tools.filter((tool) => translate(tool).length === 0);
-  return {
-    subagent: { ...subagent, tools: [...new Set(subagent.tools.flatMap(translate))] },
-    changes:
-      unknown.length > 0
-        ? [{ kind: 'dropped', message: `tools that only Copilot has: ${unknown.join(', ')}` }]
-        : [],
-  };
+/** An installed subagent is always `<name>.md`, so only its lock entry tells that it was one of Copilot's files. */
+export function cameFromCopilot(
+  entry: { readonly source: string; readonly path?: string } | undefined,
+): boolean {
+  return !!entry && isCopilotAgentFile([entry.source, entry.path].filter(Boolean).join('/'));
+}
+
+/** Claude Code's names, which the policy and the writers go by. A tool that has none keeps its own. */
+export function translateCopilotTools(tools: readonly string[]): string[] {
+  return [...new Set(tools.flatMap((tool) => (isCopilotsOnly(tool) ? tool : translate(tool))))];
+}
+
+export function isCopilotsOnly(tool: string): boolean {
+  return translate(tool).length === 0;
 }
 
 function translate(tool: string): readonly string[] {
-  if (/^(?:[A-Z*]|mcp__)/.test(tool) && !/^[\w.-]+\//.test(tool)) return [tool];
+  if (/^(?:\*$|mcp__)|\(/.test(tool) || CLAUDE_CODE_TOOL_NAMES.includes(tool)) return [tool];
   const [, set, name = ''] = /^(?:([^/]+)\/)?(.*)$/s.exec(tool) ?? [];
   if (set !== undefined && !TOOL_SET.test(set))
     return /^[\w-]+\/[\w*-]+$/.test(tool) ? [`mcp__${set}${name === '*' ? '' : `__${name}`}`] : [];

@@ -21,6 +21,13 @@ export function isClaudeCodeFormat(text: string): boolean {
   return document !== undefined && detectFormat(document.fields) === 'claude-code';
 }
 
+/** Whether a file that lies among Copilot's has a key, a model or a pattern that only the other formats know. */
+export function hasForeignMark(fields: Fields): boolean {
+  const hasKey = [...SWARM_KEYS, ...CLAUDE_KEYS].some((key) => Object.hasOwn(fields.values, key));
+  const isRule = (tool: unknown): boolean => isRecord(tool) || String(tool).includes('(');
+  return hasKey || [fields.get('tools')].flat().some(isRule) || isModelAlias(fields.text('model') ?? '');
+}
+
 /** Undefined when the file fits both formats. */
 export function detectFormat(fields: Fields): SubagentFormat | undefined {
   const tools = fields.get('tools');

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import { type Diagnostic, hasErrors } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
-import { checkOptions, TEXT } from '../core/options.js';
+import { checkOptions, FLAG, TEXT } from '../core/options.js';
 import type { Fields } from '../format/fields.js';
 import { readDocument } from '../format/frontmatter.js';
 import { foldKey } from '../format/keys.js';
 import { isUnsafeName, nameFault } from '../format/names.js';
-import { detectFormat } from './detect.js';
+import { isCopilotAgentFile } from './copilot-tools.js';
+import { detectFormat, hasForeignMark } from './detect.js';
 import { MODEL_OPTIONS, type ModelOptions, resolveModel } from './models.js';
 import { readSubagentRestrictions, toolsKey } from './read-tools.js';
 import type { Subagent } from './subagent.js';
@@ -16,6 +17,8 @@ export interface ParseSubagentOptions extends ModelOptions {
   readonly name?: string;
   /** Used in diagnostics, and its file name when there is no other name. */
   readonly path?: string;
+  /** The file names its tools as Copilot does. Default: whether `path` ends in `.agent.md` or lies in Copilot's folder. */
+  readonly copilot?: boolean;
 }
 
 export interface ParsedSubagent {
@@ -30,14 +33,16 @@ const HONOURED_KEYS = new Set([
   'coding_agent', 'delegates_to', 'disable_default_tools',
 ].map(foldKey));
 
-/** Reads a Claude Code or SwarmSDK agent file. What it cannot read in the text becomes a diagnostic. */
+/** Reads a Claude Code, Copilot or SwarmSDK agent file. What it cannot read in the text becomes a diagnostic. */
 export function parseSubagent(text: string, options: ParseSubagentOptions = {}): ParsedSubagent {
-  checkOptions('parseSubagent', options, { name: TEXT, path: TEXT, ...MODEL_OPTIONS });
+  checkOptions('parseSubagent', options, { name: TEXT, path: TEXT, copilot: FLAG, ...MODEL_OPTIONS });
   const diagnostics: Diagnostic[] = [];
   const document = readDocument(text, options.path ?? '', diagnostics);
   if (!document) return { diagnostics };
   const { fields, body } = document;
-  const format = detectFormat(fields) ?? 'claude-code';
+  const { copilot = isCopilotAgentFile(options.path ?? '') } = options;
+  const format =
+    copilot && !hasForeignMark(fields) ? 'github-copilot' : (detectFormat(fields) ?? 'claude-code');
   const declaredModel = fields.text('model')?.trim();
   const subagent: Subagent = {
     name: readName(fields, options),
@@ -46,10 +51,10 @@ export function parseSubagent(text: string, options: ParseSubagentOptions = {}):
     format,
     model: declaredModel && resolveModel(declaredModel, options),
     declaredModel,
-    ...readSubagentRestrictions(fields, format),
+    ...readSubagentRestrictions(fields, format, copilot),
     skills: readSkills(fields),
     maxTurns: fields.restriction('maxTurns', readTurns),
-    codingAgent: fields.flag('coding_agent', false) ?? format === 'claude-code',
+    codingAgent: fields.flag('coding_agent', false) ?? format !== 'swarm-sdk',
     ignoredKeys: warnOfIgnoredKeys(fields),
     frontmatter: fields.values,
   };

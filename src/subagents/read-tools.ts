@@ -4,6 +4,7 @@ import { type Fields, readFlag } from '../format/fields.js';
 import type { Permissions } from '../format/permission-lists.js';
 import { readPermissions } from '../format/permissions.js';
 import { parseRule, readRules } from '../format/rules.js';
+import { translateCopilotTools } from './copilot-tools.js';
 import type { Subagent, SubagentFormat } from './subagent.js';
 
 type Restrictions = Pick<Subagent, 'tools' | 'disallowedTools' | 'permissions'>;
@@ -16,13 +17,19 @@ export function toolsKey(fields: Fields): string {
   return fields.get('tools') === undefined ? 'allowed-tools' : 'tools';
 }
 
-export function readSubagentRestrictions(fields: Fields, format: SubagentFormat): Restrictions {
+export function readSubagentRestrictions(
+  fields: Fields,
+  format: SubagentFormat,
+  hasCopilotNames: boolean,
+): Restrictions {
   fields.refuseMisspeltRestrictions();
   const key = toolsKey(fields);
   const shared = fields.restriction('permissions', (value) => readPermissions(value ?? {}));
   const listed = fields.restriction(key, (value) => readToolList(value, shared));
   if (listed) warnAboutList(fields, key, listed.tools);
-  const own = listed?.tools ?? (format === 'swarm-sdk' ? swarmDefaults(fields) : undefined);
+  if (listed && !hasCopilotNames) warnOfOddNames(fields, key, listed.tools);
+  const named = listed && (hasCopilotNames ? translateCopilotTools(listed.tools) : listed.tools);
+  const own = named ?? (format === 'swarm-sdk' ? swarmDefaults(fields) : undefined);
   const delegates = fields.restriction('delegates_to', readRules) ?? [];
   return {
     tools: delegates.length > 0 ? [...(own ?? ['*']), `Agent(${delegates.join(', ')})`] : own,
@@ -70,6 +77,9 @@ function warnAboutList(fields: Fields, key: string, tools: readonly string[]): v
       hint,
     );
   }
+}
+
+function warnOfOddNames(fields: Fields, key: string, tools: readonly string[]): void {
   for (const rule of tools.filter((text) => /[^\w*-]/.test(parseRule(text).tool))) {
     fields.report('warning', 'unknown-tool', key, `"${rule}" is no tool's name, so it allows nothing.`);
   }

@@ -1,6 +1,6 @@
 import type { Permissions } from '../format/permission-lists.js';
 
-export type SubagentFormat = 'claude-code' | 'swarm-sdk';
+export type SubagentFormat = 'claude-code' | 'swarm-sdk' | 'github-copilot';
 
 /** A subagent, whichever format it was written in. Lists of tools hold rules such as `Write(src/**)`. */
 export interface Subagent {

@@ -14,7 +14,7 @@ import {
   convertSubagent,
   refuseLoss,
 } from '../../subagents/convert.js';
-import { isCopilotAgentFile, withCopilotToolsTranslated } from '../../subagents/copilot-tools.js';
+import { isCopilotAgentFile } from '../../subagents/copilot-tools.js';
 import { parseSubagent } from '../../subagents/parse-subagent.js';
 import { type DefineCommand, failIf, usageError, withExamples } from '../command.js';
 import { printJson, shortPath, tell, tellDiagnostics } from '../output.js';
@@ -108,7 +108,11 @@ function convertFile(file: string, target: ConvertTarget, options: Options): Con
   if (source === undefined) {
     throw new SkillkeepError('not-found', `There is no file ${file}.`, 'Check the path.');
   }
-  const parsed = parseSubagent(source, { path: file, name: options.name });
+  const parsed = parseSubagent(source, {
+    path: file,
+    name: options.name,
+    copilot: isCopilotAgentFile(resolve(file)),
+  });
   const fault = parsed.diagnostics.find(({ severity }) => severity === 'error');
   if (!parsed.subagent) {
     const message = `${file}:${fault?.line}: ${fault?.message}`;
@@ -118,18 +122,13 @@ function convertFile(file: string, target: ConvertTarget, options: Options): Con
       fault?.hint ?? 'Fix the file.',
     );
   }
-  const isCopilots = isCopilotAgentFile(resolve(file));
-  const { subagent, changes } = isCopilots
-    ? withCopilotToolsTranslated(parsed.subagent)
-    : { subagent: parsed.subagent, changes: [] };
+  const { subagent } = parsed;
   const conversion = convertSubagent(subagent, target, options);
   if (!options.acceptLoss) refuseLoss(subagent, conversion);
-  // Whether a field or a tool survives is for the conversion to say.
-  const isMoot = (code: string): boolean =>
-    code === 'unsupported-field' || (isCopilots && code === 'unknown-tool');
+  // What becomes of a field or of the name is for the conversion to say.
+  const isMoot = (code: string): boolean => code === 'unsupported-field' || code === 'invalid-name';
   return {
     ...conversion,
-    changes: [...changes, ...conversion.changes],
     path: options.out === undefined ? undefined : join(options.out, conversion.fileName),
     diagnostics: parsed.diagnostics.filter(({ code }) => !isMoot(code)),
   };

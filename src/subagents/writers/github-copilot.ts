@@ -10,11 +10,27 @@ const TOOLSET: Toolset = {
   mcpName: (server, tool) => (/\*/.test(server) || /.\*|\*./.test(tool) ? undefined : `${server}/${tool}`),
 };
 
+/** Copilot's own keys, but for `mcp-servers` and `hooks`, which would start programs. */
+// biome-ignore format: a word list reads better packed
+const OWN_KEYS = [
+  'target', 'argument-hint', 'user-invocable', 'disable-model-invocation', 'infer', 'agents', 'handoffs', 'metadata',
+];
+
 export const writeGithubCopilot: Writer = (builder) => {
   const { name, subagent } = builder;
-  builder.keepOnly();
+  const isNative = subagent.format === 'github-copilot';
+  builder.keepOnly(...(isNative ? OWN_KEYS : []));
   if (subagent.prompt.length > MOST_PROMPT_CHARACTERS) {
     builder.report('note', 'the prompt is longer than the 30,000 characters that Copilot documents');
+  }
+  if (isNative) {
+    const { frontmatter } = subagent;
+    return builder.markdown({
+      name,
+      tools: subagent.tools && (frontmatter.tools ?? []),
+      model: builder.model((model) => model),
+      ...Object.fromEntries(OWN_KEYS.map((key) => [key, frontmatter[key]])),
+    });
   }
   const isRestricted = describeRestrictions(subagent).length > 0;
   if (isRestricted && !listsTools(subagent)) {
