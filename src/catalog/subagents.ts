@@ -1,13 +1,21 @@
+import { basename, dirname, join } from 'node:path';
 import { SUBAGENT_FOLDERS, SUBAGENT_HOME } from '../clients/subagent-folders.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { reporting } from '../core/diagnostic.js';
+import { SkillkeepError } from '../core/errors.js';
 import { checkOptions, pickOptions, TEXTS } from '../core/options.js';
 import { byName } from '../core/order.js';
 import { readDefinitionFile } from '../disk/files.js';
 import { slugOf } from '../format/names.js';
 import { subagentName, withRootExpanded } from '../items/plugin.js';
+import type { LockEntry } from '../project/lock-entry.js';
+import { entryIn } from '../project/lockfile.js';
+import { readLockfileOf } from '../project/parse-lockfile.js';
 import { findPlaces, PLACE_OPTIONS, type PlaceOptions } from '../project/places.js';
+import { scopesInReach } from '../project/scope.js';
+import { cameFromCopilot } from '../subagents/copilot-tools.js';
 import { MODEL_OPTIONS, type ModelOptions } from '../subagents/models.js';
+import type { ParsedSubagent } from '../subagents/parse-subagent.js';
 import { parseSubagent } from '../subagents/parse-subagent.js';
 import type { Subagent } from '../subagents/subagent.js';
 import { findSubagentFiles } from './find-files.js';
@@ -42,10 +50,7 @@ export async function loadSubagents(options: LoadSubagentsOptions = {}): Promise
   const winners = new Map<string, FoundSubagent>();
   for (const { path, scope } of files) {
     reporting(path, diagnostics, () => {
-      const { subagent, diagnostics: findings } = parseSubagent(readDefinitionFile(path), {
-        ...pickOptions(MODEL_OPTIONS, options),
-        path,
-      });
+      const { subagent, diagnostics: findings } = readSubagent(path, options);
       const winner = subagent && winners.get(slugOf(subagent.name));
       // The file that an install wrote for Claude Code is the same subagent, not a rival.
       if (winner?.scope === scope && winner.prompt === subagent?.prompt) return;
@@ -57,6 +62,30 @@ export async function loadSubagents(options: LoadSubagentsOptions = {}): Promise
   const plugins = options.roots ? [] : findPlugins(findPlaces(options), diagnostics);
   const inPlugins = plugins.flatMap((plugin) => readPluginSubagents(plugin, options, diagnostics));
   return { subagents: [...winners.values(), ...inPlugins].sort(byName), diagnostics };
+}
+
+function readSubagent(path: string, options: LoadSubagentsOptions): ParsedSubagent {
+  const text = readDefinitionFile(path);
+  const given = { ...pickOptions(MODEL_OPTIONS, options), path };
+  const parsed = parseSubagent(text, given);
+  // Claude Code's tools start with a capital, so most files need no lockfile read.
+  const mayBeCopilots = parsed.subagent?.tools?.some((tool) => !/^(?:[A-Z]\w*(?:\(|$)|\*|mcp__)/.test(tool));
+  return mayBeCopilots && cameFromCopilot(findEntry(path, options))
+    ? parseSubagent(text, { ...given, copilot: true })
+    : parsed;
+}
+
+function findEntry(path: string, options: PlaceOptions): LockEntry | undefined {
+  const scope = scopesInReach(findPlaces(options)).find(
+    ({ root }) => join(root, SUBAGENT_HOME) === dirname(path),
+  );
+  try {
+    return scope && entryIn(readLockfileOf(scope), { kind: 'subagent', name: basename(path, '.md') });
+  } catch (error) {
+    // Names that stay untranslated allow less, and the manager's commands report a broken lockfile.
+    if (error instanceof SkillkeepError) return undefined;
+    throw error;
+  }
 }
 
 function readPluginSubagents(

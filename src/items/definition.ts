@@ -4,6 +4,7 @@ import { resolveInTree } from '../disk/safe-tree.js';
 import { definitionText, type Tree, type TreeFile } from '../disk/tree.js';
 import type { SkillRestrictions } from '../format/skill.js';
 import { isSkillFileName, SKILL_FILE, type Skill } from '../format/skill.js';
+import { isCopilotAgentFile } from '../subagents/copilot-tools.js';
 import { parseSubagent } from '../subagents/parse-subagent.js';
 import type { Subagent } from '../subagents/subagent.js';
 import type { ItemKind } from './kinds.js';
@@ -34,7 +35,7 @@ export interface ParsedDefinition {
 interface Format {
   /** The file of the tree that defines the item. */
   file(tree: Tree): TreeFile | undefined;
-  read(tree: Tree, defaultName: string, path: string): ParsedDefinition;
+  read(tree: Tree, defaultName: string, path: string, copilot: boolean): ParsedDefinition;
 }
 
 const FORMATS: Readonly<Record<ItemKind, Format>> = {
@@ -53,12 +54,15 @@ const FORMATS: Readonly<Record<ItemKind, Format>> = {
   },
   subagent: {
     file: (tree) => tree[0],
-    read(tree, defaultName, path): ParsedDefinition {
+    read(tree, defaultName, path, copilot): ParsedDefinition {
       const { subagent, diagnostics } = parseSubagent(textOf('subagent', tree), {
         path: `${defaultName}.md`,
+        copilot,
       });
       // Each client's conversion says what becomes of the fields that skillkeep itself does not honour.
-      const relevant = diagnostics.filter(({ code }) => code !== 'unsupported-field');
+      const relevant = diagnostics.filter(
+        ({ code }) => code !== 'unsupported-field' && !(code === 'unknown-tool' && isCopilotAgentFile(path)),
+      );
       return {
         definition: subagent && { ...subagent, body: subagent.prompt },
         diagnostics: relevant.map((found) => ({ ...found, path })),
@@ -88,15 +92,16 @@ export function definitionFile(kind: ItemKind, tree: Tree): TreeFile | undefined
   return FORMATS[kind].file(tree);
 }
 
-/** `defaultName` is for a file that gives no name; `path` is for diagnostics. */
+/** `defaultName` is for a file that gives no name; `path` is for diagnostics; `copilot` is as for `parseSubagent`. */
 export function readDefinition(
   kind: ItemKind,
   tree: Tree,
   defaultName: string,
   path: string,
+  copilot = false,
 ): ParsedDefinition {
   try {
-    return FORMATS[kind].read(tree, defaultName, path);
+    return FORMATS[kind].read(tree, defaultName, path, copilot);
   } catch (error) {
     return { diagnostics: [diagnosticFromError(error, path)] };
   }

@@ -5,7 +5,9 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import type { Tree } from '../../disk/tree.js';
 import { readDefinition } from '../../items/definition.js';
 import type { Item } from '../../items/kinds.js';
+import type { LockEntry } from '../../project/lock-entry.js';
 import { convertSubagent, refuseLoss } from '../../subagents/convert.js';
+import { cameFromCopilot } from '../../subagents/copilot-tools.js';
 import type { Content } from '../apply/steps.js';
 
 export interface NativeFile {
@@ -19,10 +21,16 @@ export interface NativeFile {
 
 /** A subagent as one client reads it; undefined if it does not load. */
 export function nativeFile(
-  { item, tree, client, folder }: { item: Item; tree: Tree; client: ClientId; folder: string },
+  {
+    item,
+    entry,
+    tree,
+    client,
+    folder,
+  }: { item: Item; entry?: LockEntry; tree: Tree; client: ClientId; folder: string },
   acceptsLoss: boolean,
 ): NativeFile | undefined {
-  const { definition } = readDefinition(item.kind, tree, item.name, '');
+  const { definition } = readDefinition(item.kind, tree, item.name, '', cameFromCopilot(entry));
   if (!definition || !('prompt' in definition) || !hasSubagents(client)) return undefined;
   const conversion = convertSubagent(definition, client);
   const path = join(folder, conversion.fileName);
