@@ -10,11 +10,10 @@ import { resolveRealPath } from '../disk/paths.js';
 import { checkTree } from '../disk/safe-tree.js';
 import { hashTree, sha256, type Tree } from '../disk/tree.js';
 import { INDEX_SCHEMA } from '../sources/well-known.js';
-import { verifySignature } from '../trust/signature.js';
 import { archiveOf } from './archive.js';
 import { packedFiles } from './packed-files.js';
 import { findPublishable, type Publishable } from './publishable.js';
-import { readShippedFiles } from './shipped-files.js';
+import { readShippedFiles, verifyOwnSignature } from './shipped-files.js';
 
 export interface PackOptions {
   /** The root of the site. Only `.well-known/agent-skills/` in it is written. */
@@ -60,7 +59,7 @@ export function pack(path: string, { out, cwd = '.' }: PackOptions): Promise<Pac
       const tree = packedFiles(skill, shipment.tree, diagnostics);
       checkTree(tree, `The skill "${skill.name}"`);
       diagnostics.push(...shipment.diagnostics, ...installerWarnings(skill, tree));
-      return { ...skill, tree, signer: verifySignature(skill.name, tree)?.fingerprint };
+      return { ...skill, tree, signer: verifyOwnSignature(skill.name, tree)?.fingerprint };
     });
     const results: PackedSkill[] = [];
     const entries: object[] = [];

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
+import { asSkillkeepError, SkillkeepError } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
 import { GitView } from '../disk/git-view.js';
 import { resolveRealPath } from '../disk/paths.js';
@@ -7,6 +8,7 @@ import type { Tree } from '../disk/tree.js';
 import { ItemFolder, isWorthTelling } from '../items/item-folder.js';
 import { REASONS } from '../items/roles.js';
 import { readKnownFiles } from '../project/install-state.js';
+import { verifySignature } from '../trust/signature.js';
 
 export interface ShippedFiles {
   readonly tree: Tree;
@@ -36,4 +38,14 @@ export function readShippedFiles(
       ...(reason === 'login' && { hint: 'If it is part of the skill, have git track it.' }),
     })),
   };
+}
+
+/** As `verifySignature`, with the next step for the skill's author. */
+export function verifyOwnSignature(name: string, tree: Tree): ReturnType<typeof verifySignature> {
+  try {
+    return verifySignature(name, tree);
+  } catch (error) {
+    const { code, message } = asSkillkeepError(error);
+    throw new SkillkeepError(code, message, 'Run "skillkeep sign" again, or delete the signature.');
+  }
 }
