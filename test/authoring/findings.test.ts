@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { CODES } from '../../src/authoring/validate/codes.js';
 import { TARGETS } from '../../src/authoring/validate/targets.js';
 import { validate } from '../../src/authoring/validate/validate.js';
+import { parseSkill } from '../../src/items/parse-skill.js';
 import { executable, link, skillText, tempDir, writeFiles } from '../support/files.js';
 import { ROOT } from '../support/plugin.js';
 
@@ -86,7 +87,7 @@ const CASES = [
   ['warning dead-rule 4:8', keys('paths: ../src/**')],
   ['error dead-rule 4:19', keys('disallowed-tools: Bash(git:* --force), Read')],
   ['error dead-rule 5:3', keys('permissions:\n  Write:\n    denied_commands: [rm]')],
-  ['warning refused-command 8:12', body(shell('git log && curl <url>'), 'allowed-tools: Bash(git:*)')],
+  ['info refused-command 8:12', body(shell('git log && curl <url>'), 'allowed-tools: Bash(git:*)')],
   ['warning refused-command 8:1', body(shell('git push\nls'), 'disallowed-tools: Bash(git push:*)')],
   ['warning refused-command 7:8', body('Now: !`date`', 'tools: Read')],
   ['error foreign-subagent 4:1', agent('tools: Read, Bash', '.opencode/agents/scout.md')],
@@ -107,17 +108,34 @@ const CASES = [
   ['error conflict-markers 1:1', skill({}, { 'kiln/a.py': '<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> main\n' })],
   ['error duplicate-name 2:7', { 'skills/a/kiln/SKILL.md': GOOD, 'skills/b/kiln/SKILL.md': GOOD }],
   ['warning fenced-load-command 7:8', body('```md\nBuild: !`make`\n```\nNow: !`date`')],
-  ['warning positional-argument 6:16', body('A ticket costs $1.50.')],
+  ['warning positional-argument 6:16', body('A ticket costs $1.50. Book $ARGUMENTS.')],
+  ['info positional-argument 6:16', body('A ticket costs $1.50.')],
+  ['warning positional-argument 8:18', body(`It costs $5.\n${shell("ls | awk '{print $2}'")}`)],
+  ['warning positional-argument 7:7', body('Fire: $1', 'argument-hint: pot')],
+  ['info invisible-character 1:2', skill({}, { 'kiln/notes.md': 'A\u200bB' })],
+  ['info invisible-character 6:1', body('\u200b```sh')],
+  ['info misspelt-key 4:1', keys('disable_model_invocation: false')],
+  ['info invalid-name 2:7', { '.claude/agents/a.md': skillText('Scout') }],
+  ['error invalid-name 2:7', file(skillText('The Kiln'))],
+  ['error yaml-repaired 4:1', keys('metadata:\n  words: [a, @b]')],
+  ['info missing-frontmatter 1:1', { 'src/agents/scout.md': '# Scout' }],
+  ['warning missing-frontmatter 1:1', { '.claude-plugin/plugin.json': '{"name": "p"}', 'agents/scout.md': '# Scout' }],
+  ['warning missing-file 6:12', body('Read, [it](./references/gone.md).')],
+  ['warning missing-file 6:8', body('[oven](../oven/SKILL.md)')],
+  ['info missing-file 6:20', body('Save it as [a log](log.md).')],
+  ['info missing-file 1:5', skill({}, { 'kiln/README.md': '[a](gone.md)' })],
+  ['info link-outside-skill 6:14', skill({ body: 'Spec: [plan](../docs/plan.md)' }, { 'docs/plan.md': '' })],
+  ['warning refused-command 7:8', body('Now: !`make`', 'allowed-tools: Bash(git:*)')],
   ['warning missing-file 7:12', body('First,\nsee [this](notes/glaze.md#cones).')],
   ['warning missing-file 1:7', skill({}, { 'kiln/notes/a.md': '![it](b.png)' })],
   ['warning link-outside-skill 6:8', skill({ body: '[oven](../oven.txt)' }, { 'oven.txt': '' })],
   ['error script-crlf 1:1', skill({}, { 'kiln/fire': executable('#!/bin/sh\r\n') })],
-  ['warning script-not-executable 1:1', skill({}, { 'kiln/fire.sh': '#!/bin/sh\n' })],
+  ['info script-not-executable 1:1', skill({}, { 'kiln/fire.sh': '#!/bin/sh\n' })],
   ['error unsafe-path 1:1', skill({}, { 'kiln/out': link('../..') })],
   ['error bad-signature 1:1', skill({}, { 'kiln/skillkeep.sig': 'no signature' })],
   ['warning plugin-root-alone 6:5', body(`Run ${ROOT}/fire.sh.`)],
   ['error invalid-manifest 1:1', { '.claude-plugin/plugin.json': '{"name": ' }],
-  ['error invalid-manifest 1:15', { '.claude-plugin/plugin.json': '{"name": "p", "agents": "./a"}', 'a/b': '' }],
+  ['error invalid-manifest 1:16', { '.claude-plugin/plugin.json': '{"name": "p", "agents": "./a"}', 'a/b': '' }],
   ['warning broken-plugin-part 1:27', { '.claude-plugin/plugin.json': '{"name": "p", "hooks": "./gone.json"}' }],
 ];
 
@@ -130,6 +148,55 @@ it('reports descriptions that search cannot tell apart', async () => {
   const files = { ...skill({ description }), 'oven/SKILL.md': skillText('oven', { description }) };
   files['tide/SKILL.md'] = skillText('tide', { description: 'Reads tide tables.' });
   expect(await found(files)).toEqual(Array(2).fill('warning lookalike-description 3:14'));
+});
+
+it('says where a file has moved to', async () => {
+  const files = skill(
+    { body: '[a](cones.md) [b](../../glaze/mix.md)' },
+    { 'kiln/notes/cones.md': '', 'glaze/mix.md': '' },
+  );
+  const { diagnostics } = await validate('.', { cwd: writeFiles(tempDir(), files) });
+  expect(diagnostics.map(({ message }) => message)).toEqual([
+    'The skill has no file "cones.md". It has "notes/cones.md".',
+    'There is no "../../glaze/mix.md". From the skill\'s folder, there is "../glaze/mix.md".',
+  ]);
+});
+
+it('takes a folder of fragments for no skills, unless it is named', async () => {
+  const files = { 'parts/a/SKILL.md': '# A', 'parts/b/SKILL.md': '# B' };
+  expect(await found(files)).toEqual(Array(2).fill('info missing-frontmatter 1:1'));
+  expect(await found(files, 'all', 'parts')).toEqual(Array(2).fill('error missing-frontmatter 1:1'));
+});
+
+it.each(['all', 'spec'])('gives the skill as parseSkill does, for the target %s', async (target) => {
+  const text = skillText('kiln', { more: 'license: MIT', body: 'One.\nTwo.' }).replaceAll('\n', '\r\n');
+  const cwd = writeFiles(tempDir(), {
+    ...file(text),
+    'oven/SKILL.md': skillText('oven', { more: 'tools: A(' }),
+  });
+  const { results } = await validate('.', { cwd, target });
+  expect(results.map(({ skill }) => skill)).toEqual([parseSkill(text).skill, undefined]);
+});
+
+it("follows each package's settings, with exceptions, and needs no base to be pinned", async () => {
+  const files = {
+    '.git/HEAD': '',
+    'skillkeep.json': JSON.stringify({
+      extends: ['acme/base'],
+      validate: { ignorePaths: ['a\\old', 'b/*', '!b/new'] },
+    }),
+    'c/skillkeep.json': JSON.stringify({ validate: { ignoreCodes: ['empty-body'] } }),
+    ...Object.fromEntries(
+      ['a/old', 'b/old', 'b/new', 'c/own'].map((path) => [
+        `${path}/SKILL.md`,
+        skillText(path.slice(2), { body: '' }),
+      ]),
+    ),
+  };
+  const cwd = writeFiles(tempDir(), files);
+  const { diagnostics, ignored } = await validate('.', { cwd });
+  expect(diagnostics.map(({ path }) => relative(cwd, path))).toEqual(['b/new/SKILL.md']);
+  expect(ignored).toHaveLength(2);
 });
 
 it('lists a hundred warnings of a code, and says that it stopped', async () => {
@@ -169,6 +236,24 @@ it.each([
   ['a file of a sibling', { ...body('See [it](../glaze/SKILL.md).'), 'glaze/SKILL.md': skillText('glaze', { description: 'Mixes colours.' }) }],
   ['markers in a code block', body('```\n<<<<<<< HEAD\n=======\n>>>>>>> main\n```')],
   ['the builds of one skill for two clients', { '.claude/skills/kiln/SKILL.md': GOOD, '.codex/skills/kiln/SKILL.md': GOOD }],
+  ['a skill at the root of its repository', { '.git/HEAD': '', 'SKILL.md': GOOD }],
+  ['chapters and pages called SKILL.md', skill({}, { 'kiln/hot/SKILL.md': '# Hot', 'kiln/cold/SKILL.md': skillText('kiln-cold', { description: 'Cools.' }), 'docs/skill.md': '# Skills' })],
+  ['a link to elsewhere in the repository', skill({}, { '.git/HEAD': '', 'kiln/cones.md': link('../cones.md'), 'cones.md': '' })],
+  ["a link in a folder that Codex does not read", { '.gemini/skills/kiln/SKILL.md': link('a.txt'), '.gemini/skills/kiln/a.txt': GOOD }],
+  ["a project's skill that links to the project", { '.git/HEAD': '', 'notes.md': '', '.claude/skills/kiln/SKILL.md': skillText('kiln', { body: 'Read [it](../../../notes.md).' }) }],
+  ['an edition of the skills for another client', Object.fromEntries(['kiln', 'oven', 'codex/kiln', 'codex/oven'].map((path) => [`skills/${path}/SKILL.md`, skillText(path.slice(-4))]))],
+  ['templates, archives and trials', skill({}, { 'templates/a/SKILL.md': '', 'archive/b/SKILL.md': '', 'kiln-workspace/skill-snapshot/SKILL.md': GOOD })],
+  ["subagents that are built for other clients", { ...agent('tools:\n  bash: true', 'dist/opencode/agent/scout.md'), ...agent('is_background: true', 'p/agents/scout.md'), 'p/.cursor-plugin/plugin.json': '{}' }],
+  ["a plugin's subagent without a name", { '.claude-plugin/plugin.json': '{"name": "p"}', 'agents/scout.md': '---\ndescription: Looks.\n---\nLook.' }],
+  ['a workflow outside its folder', skill({}, { 'workflows/a.md': '---\nname: a\non: issues\ntools:\n  github:\n---\n' })],
+  ['CRLF in a script for Python', skill({ body: '`python a.py`' }, { 'kiln/a.py': '#!/usr/bin/env python\r\n' })],
+  ['a line of a script that is cited', skill({ body: 'See `scripts/a.py:12`.' }, { 'kiln/scripts/a.py': '#!/bin/python\n' })],
+  ['arguments that count from $0', body('Fire $0 to $1.', 'argument-hint: pot cone')],
+  ['a block that frames what a load-time command prints', body('```\n!`date`\n```')],
+  ['a command for the user', body(`## Installation\n${shell('brew install kiln')}`, 'tools: Read')],
+  ["a grant of a host's tools", keys('allowed-tools: lint trace_request')],
+  ["a key of the author's own", agent('escalation: never')],
+  ["another skill's file", body("Read the glaze skill's `references/cones.md`.")],
   ['a workflow and a fixture', { ...file(GOOD), '.github/workflows/a.md': '---\nname: a\ntools:\n  github:\n---\n', 'tests/bad/SKILL.md': '' }],
 ])('has nothing to say about %s', async (_, files) => {
   expect(await found(files)).toEqual([]);

@@ -14,7 +14,7 @@ const faulty = (folder, name) => ({
 async function projectWithLockedItems() {
   const source = writeFiles(tempDir(), {
     ...faulty('skills/pdf', 'pdf'),
-    'skills/pdf/template/SKILL.md': 'No frontmatter.',
+    'skills/pdf/forms/SKILL.md': '---\nname: forms\n---\n',
     'agents/scout.md': '---\nname: scout\ndescription: Looks.\ntools: Reed\n---\nLook.\n',
     'kit/.claude-plugin/plugin.json': '{"name": "kit"}',
     ...faulty('kit/skills/part', 'part'),
@@ -36,7 +36,7 @@ test('locked items, and the copies that clients get, are judged only by whether 
   expect(all).toMatchObject({ valid: true, fixed: [] });
   expect(all.results.filter(({ locked }) => !locked)).toEqual([]);
   expect(new Set(all.diagnostics.map(({ code }) => code))).toEqual(
-    new Set(['description-too-long', 'missing-frontmatter']),
+    new Set(['description-too-long', 'missing-description']),
   );
   expect(all.diagnostics.filter(({ fixable }) => fixable)).toEqual([]);
   expect(project.files()).toEqual(before);

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
+import { validate } from '../../src/authoring/validate/validate.js';
+import { MOST_SARIF_RESULTS, sarifOf } from '../../src/cli/findings/sarif.js';
 import { makeProject } from '../support/cli.js';
-import { skillText } from '../support/files.js';
+import { link, skillText, tempDir, writeFiles } from '../support/files.js';
 
 const BROKEN = { 'skills/tide/SKILL.md': skillText('tide', { description: 'Reads tides. Covers: ports' }) };
 
@@ -46,9 +48,12 @@ it('writes SARIF with what GitHub requires', async () => {
   const { version, runs } = JSON.parse((await project.run('validate', '--format', 'sarif')).stdout);
   const text = { text: expect.stringMatching(/\w/) };
   expect(version).toBe('2.1.0');
-  expect(runs[0].tool.driver.rules).toEqual([
-    { id: 'yaml-repaired', shortDescription: text, fullDescription: text, help: text },
-  ]);
+  expect(runs[0].tool.driver.rules[runs[0].results[0].ruleIndex]).toMatchObject({
+    id: 'yaml-repaired',
+    shortDescription: text,
+    fullDescription: text,
+    help: text,
+  });
   expect(runs[0].results[0].partialFingerprints.primaryLocationLineHash).toMatch(/^[\da-f]{16}:1$/);
   expect(runs[0].results).toMatchObject([{ ruleId: 'yaml-repaired', level: 'error' }]);
   expect(runs[0].results[0].locations[0].physicalLocation).toEqual({
@@ -57,8 +62,23 @@ it('writes SARIF with what GitHub requires', async () => {
   });
 });
 
+it("keeps a skill's text from becoming a link in SARIF, resolves links, and stays within GitHub's limit", async () => {
+  const cwd = writeFiles(tempDir(), {
+    '.git/HEAD': '',
+    'src/kiln/SKILL.md': skillText('"[a](https://b.test) {0}"'),
+    'skills/kiln': link('../src/kiln'),
+  });
+  const [error] = (await validate('skills', { cwd })).diagnostics;
+  const { results } = sarifOf([...Array(MOST_SARIF_RESULTS).fill({ ...error, severity: 'info' }), error])
+    .runs[0];
+  expect(results).toHaveLength(MOST_SARIF_RESULTS);
+  expect(results[0].level).toBe('error');
+  expect(results[0].message.text).toContain('\\[a\\](https://b.test) {{0}}');
+  expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe('src/kiln/SKILL.md');
+});
+
 it('writes GitHub annotations in which no text can start another command', async () => {
-  const project = makeProject({ 'a,b/SKILL.md': skillText('"x\\n::add-mask::100%"') });
+  const project = makeProject({ 'a,b/SKILL.md': skillText('"x\\n::add-mask::100%"', { body: '' }) });
   const lines = (await project.run('validate', '--format', 'github')).stdout.trimEnd().split('\n');
   expect(lines).toHaveLength(2);
   expect(lines[0]).toMatch(/^::error file=a%2Cb\/SKILL.md,line=2,col=7,endColumn=27,title=invalid-name::/);

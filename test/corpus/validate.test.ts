@@ -54,8 +54,8 @@ it('finds every public skill and subagent, and faults few of them', async () => 
   const { results } = await validate(corpus);
   const count = (kind, valid) =>
     results.filter((result) => result.kind === kind && result.valid === valid).length;
-  expect([count('skill', true), count('skill', false)]).toEqual([1872, 55]);
-  expect([count('subagent', true), count('subagent', false)]).toEqual([756, 22]);
+  expect([count('skill', true), count('skill', false)]).toEqual([1887, 39]);
+  expect([count('subagent', true), count('subagent', false)]).toEqual([761, 17]);
 });
 
 it('--fix leaves no fixable finding, and changes no body and no value', async () => {

@@ -1,8 +1,19 @@
 import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
+import { checkLimit } from '../../core/limits.js';
+import { groupBy } from '../../core/lists.js';
 import { decodeText } from '../../core/text.js';
+import { requireFile } from '../../disk/files.js';
 import { findInvisible } from '../../review/invisible.js';
 import { FileReport, TOP } from './file-report.js';
 import type { Target } from './targets.js';
+
+export function readWithinLimit(path: string): Buffer {
+  const stats = statSync(path);
+  requireFile(path, stats);
+  checkLimit('definitionBytes', stats.size, 'The file');
+  return readFileSync(path);
+}
 
 /** Opens a skill's or a subagent's file, with a finding for each way of saving it that some client misreads. */
 export function openDefinition(path: string, bytes: Buffer, target: Target): FileReport {
@@ -38,15 +49,31 @@ function withoutBody(bytes: Buffer): Buffer {
   return fence >= 0 && isUtf8(bytes) ? bytes.subarray(0, fence + 4) : bytes;
 }
 
-/** One finding for each line, since hidden text is hundreds of such characters. */
-export function checkInvisible(report: FileReport): void {
-  let lastLine = 0;
-  for (const { index, text } of findInvisible(report.text)) {
-    const at = report.spanAt(index, text.length);
-    if (at.line === lastLine) continue;
-    lastLine = at.line;
+/** These turn text around, or can spell a message by themselves. */
+const DECEPTIVE = /^(?:[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]|\p{Variation_Selector})/u;
+const MOST_STRAYS_IN_A_LINE = 7;
+
+/**
+ * One finding for each line, since hidden text is hundreds of such characters. A stray one, as pasted text has, is an
+ * info, except in the item's own file. There, only garbled bytes are, and a character that keeps a nested fence from closing a block.
+ */
+export function checkInvisible(report: FileReport, isDefinition = true): void {
+  const found = findInvisible(report.text);
+  for (const inLine of groupBy(found, ({ index }) => report.spanAt(index).line).values()) {
+    const isHarmful = ({ index, text }: (typeof found)[number]): boolean =>
+      DECEPTIVE.test(text) ||
+      (isDefinition &&
+        (text >= ' ' || text === '\x1b') &&
+        !/^.?```/.test(report.text.slice(index + 1, index + 5)));
+    const zeroWidth = inLine.filter(({ text }) => /\p{Cf}/u.test(text));
+    const harmful = zeroWidth.length > MOST_STRAYS_IN_A_LINE ? zeroWidth[0] : inLine.find(isHarmful);
+    const { index, text } = harmful ?? inLine[0] ?? { index: 0, text: '' };
     const code = text.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
-    const message = `A model reads the character U+${code} here, but a reviewer cannot see it.`;
-    report.add('invisible-character', { at, message, hint: 'Delete it, or write it as an escape.' });
+    report.add('invisible-character', {
+      at: report.spanAt(index, text.length),
+      message: `A model reads the character U+${code} here, but a reviewer cannot see it.`,
+      hint: 'Delete it, or write it as an escape.',
+      severity: harmful ? undefined : 'info',
+    });
   }
 }

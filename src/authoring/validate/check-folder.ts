@@ -1,25 +1,27 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { asSkillkeepError, SkillkeepError } from '../../core/errors.js';
+import { basename, isAbsolute, join } from 'node:path';
+import { hasCode, messageOf, SkillkeepError } from '../../core/errors.js';
 import { limitOf } from '../../core/limits.js';
+import { isInside } from '../../core/paths.js';
 import { decodeText } from '../../core/text.js';
 import { entryAt } from '../../disk/files.js';
+import { portableRelative, resolveRealPath } from '../../disk/paths.js';
 import { readTree } from '../../disk/read-tree.js';
-import { checkTree } from '../../disk/safe-tree.js';
+import { checkTree, isGitFolder } from '../../disk/safe-tree.js';
 import type { Tree, TreeFile } from '../../disk/tree.js';
 import { bytesOf } from '../../disk/tree.js';
 import { SIGNATURE_FILE } from '../../format/signature-file.js';
-import { isSkillFileName } from '../../format/skill.js';
+import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import { reasonByName } from '../../items/roles.js';
-import { verifySignature } from '../../trust/signature.js';
 import { findLockEntry } from '../lock-entry.js';
-import { readShippedFiles } from '../shipped-files.js';
+import { readShippedFiles, verifyOwnSignature } from '../shipped-files.js';
 import { checkInvisible } from './check-encoding.js';
 import { checkConflictMarkers } from './check-leftovers.js';
 import { checkLinks } from './check-links.js';
 import { checkScript } from './check-script.js';
 import { FileReport } from './file-report.js';
+import type { NearbyFiles } from './nearby-files.js';
 import type { Target } from './targets.js';
 
 /** Checks the files that ship with the skill in `dir`. Gives a report for each that has findings. */
@@ -27,7 +29,10 @@ export async function checkFolder(
   dir: string,
   name: string | undefined,
   target: Target,
+  around: NearbyFiles,
 ): Promise<FileReport[]> {
+  if (around.list(dir).size === 1 && around.list(dir).get(SKILL_FILE)?.isFile()) return [];
+  const byFile = new Map<string, FileReport[]>();
   const check = async (list: () => Tree): Promise<FileReport[]> => {
     const whole = new FileReport(dir, '', target);
     const reports = [whole];
@@ -36,12 +41,18 @@ export async function checkFolder(
       let pages: string | undefined;
       const readPages = (): string => {
         pages ??= tree
-          .flatMap((file) => (isSmallFile(file) && /\.md$/i.test(file.path) ? decodeText(bytesOf(file)) : []))
+          .flatMap((file) =>
+            isSmallFile(file) && /^(?!CHANGELOG).*\.md$/i.test(file.path) ? decodeText(bytesOf(file)) : [],
+          )
           .join('\n');
         return pages;
       };
-      for (const file of tree) reports.push(...(await checkFile(file, dir, target, readPages)));
-      checkTree(tree, 'The skill');
+      for (const file of tree) {
+        const own = byFile.get(file.path) ?? (await checkFile(file, dir, target, readPages, around));
+        byFile.set(file.path, own);
+        reports.push(...own);
+      }
+      checkSafety(dir, tree, around);
       if (name && tree.some(({ path }) => path === SIGNATURE_FILE)) checkSignature(dir, name, tree);
     } catch (error) {
       whole.addError(error);
@@ -51,18 +62,40 @@ export async function checkFolder(
   // Asking git is slow, and matters only if something is found, or if a signature must cover just the shipped files.
   const suspect = await check(() => readTree(dir, (path) => reasonByName(path, true) !== undefined));
   if (suspect.length === 0 && !entryAt(join(dir, SIGNATURE_FILE))) return [];
-  return check(() => readShippedFiles(dir).tree);
+  return check(() => readShippedFiles(dir, around.git).tree);
+}
+
+/** `add` installs a link to elsewhere in the repository as the bytes that it names. */
+function checkSafety(dir: string, tree: Tree, around: NearbyFiles): void {
+  const isFollowed = (file: TreeFile): boolean => {
+    const repository = file.kind === 'link' && around.findRepository(dir);
+    if (!repository || isAbsolute(decodeText(bytesOf(file))) || !around.has(dir, file.path)) return false;
+    const target = resolveRealPath(join(dir, file.path));
+    return (
+      isInside(resolveRealPath(repository), target) &&
+      !isInside(target, resolveRealPath(dir)) &&
+      !isGitFolder(portableRelative(resolveRealPath(repository), target))
+    );
+  };
+  try {
+    checkTree(
+      tree.filter((file) => !isFollowed(file)),
+      'The skill',
+    );
+  } catch (error) {
+    if (!hasCode(error, 'unsafe-path')) throw error;
+    throw new SkillkeepError(
+      'unsafe-path',
+      messageOf(error),
+      'Rename it, or put the file itself in place of a link.',
+    );
+  }
 }
 
 /** An installed skill may be patched or renamed. Its signature was checked on the source's files. */
 function checkSignature(dir: string, name: string, tree: Tree): void {
   if (findLockEntry(dir)?.signer) return;
-  try {
-    verifySignature(name, tree);
-  } catch (error) {
-    const { code, message } = asSkillkeepError(error);
-    throw new SkillkeepError(code, message, 'Run "skillkeep sign" again, or delete the signature.');
-  }
+  verifyOwnSignature(name, tree);
 }
 
 async function checkFile(
@@ -70,6 +103,7 @@ async function checkFile(
   dir: string,
   target: Target,
   readPages: () => string,
+  around: NearbyFiles,
 ): Promise<FileReport[]> {
   if (!isSmallFile(file) || isSkillFileName(basename(file.path))) return [];
   const path = join(dir, file.path);
@@ -78,9 +112,9 @@ async function checkFile(
   const text = decodeText(bytes);
   const report = new FileReport(path, text, target);
   report.canBeRewritten = isUtf8(bytes);
-  if (report.canBeRewritten) checkInvisible(report);
+  if (report.canBeRewritten) checkInvisible(report, false);
   if (/\.md$/i.test(path) && !/template|^assets\/|^CHANGELOG/i.test(file.path))
-    await checkLinks(report, dir, 1);
+    await checkLinks(report, dir, 1, around);
   checkConflictMarkers(report);
   checkScript(report, file, text, readPages);
   return report.findings.length > 0 ? [report] : [];

@@ -1,4 +1,4 @@
-import type { Diagnostic, Severity } from '../../core/diagnostic.js';
+import { type Diagnostic, hasErrors, type Severity } from '../../core/diagnostic.js';
 import { type Document, readDocument } from '../../format/frontmatter.js';
 import { isProseKey } from '../../format/keys.js';
 import { nameFault, slugOf } from '../../format/names.js';
@@ -23,11 +23,16 @@ export function load<Value>(
   report: FileReport,
   read: (document: Document, diagnostics: Diagnostic[]) => Value,
   context: Context = {},
-): { document: Document; value: Value } | undefined {
+): { document: Document; value: Value; loads: boolean } | undefined {
   const diagnostics: Diagnostic[] = [];
   const document = readDocument(context.text ?? report.text, report.path, diagnostics);
-  const loaded = document && { document, value: read(document, diagnostics) };
+  const loaded = document && { document, value: read(document, diagnostics), loads: !hasErrors(diagnostics) };
   for (const diagnostic of diagnostics) {
+    // A value that is not YAML was taken as text, and that is the one fault to report.
+    const isRepaired = document?.repairs.some(
+      ({ offset }) => document.firstLine + offset === diagnostic.line,
+    );
+    if (diagnostic.code === 'invalid-field' && isRepaired && report.has('yaml-repaired')) continue;
     const code = codeOf(diagnostic, document, report.target);
     const { message, hint = 'Fix that value.', line = 1 } = diagnostic;
     const details = document && detailsOf(report, document, diagnostic, context);
@@ -69,9 +74,9 @@ function detailsOf(
   const repair = repairs.find((each) => each.code === code && firstLine + each.offset === line);
   if (repair) return { fix: fixOf(report, repair, line), severity: gradeRepair(report, repair, line) };
   if (code === 'invalid-name') {
-    const hint = `Name it "${slugOf(fields.text('name') ?? '') || 'my-skill'}".`;
+    const hint = `Name it "${slugOf(folderName ?? '') || slugOf(fields.text('name') ?? '') || 'my-skill'}".`;
     // Claude Code takes any name for a subagent, and `convert` fixes it for the others.
-    return kind === 'subagent' ? { hint, severity } : { hint };
+    return kind === 'subagent' ? { hint, severity: severity === 'error' ? severity : 'info' } : { hint };
   }
   if (
     code === 'invalid-field' &&

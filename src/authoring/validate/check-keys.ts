@@ -1,4 +1,5 @@
 import { PROFILES } from '../../clients/profiles.js';
+import type { Severity } from '../../core/diagnostic.js';
 import { closestWord } from '../../core/suggest.js';
 import type { Fields } from '../../format/fields.js';
 import { foldKey, isKnownKey, isRestrictionKey } from '../../format/keys.js';
@@ -9,6 +10,11 @@ const CLIENT_KEYS = Object.values(PROFILES).flatMap(({ skillFormat }) => skillFo
 const SKILL_KEYS = [...DESCRIBING_KEYS, ...new Set(CLIENT_KEYS), 'tools', 'permissions'];
 /** Without one of these, the file is skipped or can do more than its author meant. */
 const VITAL_KEYS = ['name', 'description', 'disable-model-invocation', 'permissionMode', 'maxTurns'];
+/** A misspelt key with such a value changes nothing. */
+const DEFAULTS: Readonly<Record<string, unknown>> = {
+  'user-invocable': true,
+  'disable-model-invocation': false,
+};
 /** Words of their own that authors use as keys, a letter or two from a key of ours. */
 const OTHER_WORDS = /^(agents|models|mode|skill|path|content|contact|command|tags|books|roles)$/;
 
@@ -59,7 +65,7 @@ export function checkSpelling(report: FileReport, fields: Fields, known: readonl
       at,
       message: `Clients do not read "${key}". Did you mean "${meant}"?`,
       hint: `Rename it to "${meant}".`,
-      severity: isRestrictionKey(meant) || VITAL_KEYS.includes(meant) ? 'error' : undefined,
+      severity: gradeMisspelling(meant, fields.values[key]),
       fix: isSafe
         ? { line: at.line, lineCount: 1, replacement: [meant + source.slice(key.length)] }
         : undefined,
@@ -68,8 +74,18 @@ export function checkSpelling(report: FileReport, fields: Fields, known: readonl
   });
 }
 
+function gradeMisspelling(meant: string, value: unknown): Severity | undefined {
+  if (Object.hasOwn(DEFAULTS, meant) && DEFAULTS[meant] === value) return 'info';
+  return isRestrictionKey(meant) || VITAL_KEYS.includes(meant) ? 'error' : undefined;
+}
+
 function guessKey(key: string, known: readonly string[]): string | undefined {
-  return isKnownKey(key) || OTHER_WORDS.test(key) ? undefined : misspeltWord(key, known);
+  if (isKnownKey(key) || OTHER_WORDS.test(key)) return undefined;
+  // People rarely mistype the first letter, so `escalation` is no slip for `isolation`.
+  const meant = misspeltWord(key, known);
+  return meant && (meant[0] === key[0]?.toLowerCase() || meant.slice(1).endsWith(key.slice(1)))
+    ? meant
+    : undefined;
 }
 
 /** In a short word, two swapped letters are more edits than `closestWord` allows. */

@@ -1,5 +1,3 @@
-// What an unfinished edit leaves in a file.
-import { Prose } from '../../review/needs/prose.js';
 import type { FileReport } from './file-report.js';
 
 /** The lines of our own starters, and the descriptions of the public templates. */
@@ -7,8 +5,9 @@ const UNFILLED =
   /^description:\s*["'[]*(?:TODO\b(?::|["'\]]*$)|Replace with (?:a )?description)|^(?:\d\. |- )?TODO: (?:say (?:what|how)|name what)\b/m;
 
 export function checkTemplate(report: FileReport): void {
-  const found = UNFILLED.exec(report.text);
-  if (!found) return;
+  const found =
+    ['TODO', 'Replace with'].some((words) => report.text.includes(words)) && UNFILLED.exec(report.text);
+  if (!found || report.passageAt(found.index).isCode) return;
   report.add('unfilled-template', {
     at: { line: report.spanAt(found.index).line },
     message: "The template's placeholder is still here, and the model will take it for an instruction.",
@@ -19,9 +18,11 @@ export function checkTemplate(report: FileReport): void {
 /** A page about git shows markers in its code blocks. */
 export function checkConflictMarkers(report: FileReport): void {
   const { text, path } = report;
-  if (!/^>{7} /m.test(text) || !/^={7}$/m.test(text)) return;
-  const prose = /\.mdx?$/i.test(path) ? new Prose(text) : undefined;
-  const found = [...text.matchAll(/^<{7} /gm)].find(({ index }) => !prose?.passageAt(index).isCode);
+  if (!text.includes('\n>>>>>>> ') || !/^={7}$/m.test(text)) return;
+  const isMarkdown = /\.mdx?$/i.test(path);
+  const found = [...text.matchAll(/^<{7} /gm)].find(
+    ({ index }) => !(isMarkdown && report.passageAt(index).isCode),
+  );
   if (!found) return;
   report.add('conflict-markers', {
     at: { line: report.spanAt(found.index).line },

@@ -1,38 +1,75 @@
 // Paths that a skill gives in code or in plain words. Unlike a link, such a path may mean a file of the user's project.
-import { existsSync, readdirSync } from 'node:fs';
-import { join, posix } from 'node:path';
+
+import { dirname, posix } from 'node:path';
 import { SKILL_FILE } from '../../format/skill.js';
-import { type Passage, Prose } from '../../review/needs/prose.js';
+import type { Passage } from '../../review/needs/prose.js';
 import { findPathReferences, type PathReference } from '../../review/needs/references.js';
+import {
+  isHypothetical,
+  isMadeByModel,
+  isUnderSampleHeading,
+  suggestPlace,
+  teachesSkills,
+} from './dead-paths.js';
 import type { FileReport } from './file-report.js';
-import { findAround } from './surroundings.js';
+import type { NearbyFiles } from './nearby-files.js';
 
 const SKILL_FOLDER = /^(?:scripts|references?|assets|templates)$/;
 const FROM_SKILL_DIR = /(?:SKILL_DIR\}?|\{baseDir\})\/$/;
 const STANDS_FOR_A_NAME =
   /\b(?:foo|bar|x+|my|your|example|name|topic|file(?:name)?|script)\d*(?:[._-]|$)|\.\.\./i;
-const ORDER = /\b(?:python3?|node|bash|sh|run|read|load|see|consult|follow)\b[\s:*]+(?:\S+\s+){0,2}\S*$/i;
-const SAMPLE = /\b(?:examples?|e\.g|such as|for instance|if (?:it )?(?:exists|present)|optional(?:ly)?)\b/i;
+const ORDER =
+  /(?<![\w.-])(?:python3?|node|bash|sh|run|read|load|see|consult|follow)\b[\s:*]+(?:\S+\s+){0,2}\S*$/i;
+const POINTER = /\b(?:see|read|load|consult|follow\w*|refer\w*|per|in|from|use)\b/i;
+/** Among more, only those that the sentence names are looked at. */
+const MOST_SIBLINGS = 40;
+const COPIES_SCRIPTS = /\b(?:[Cc]opy|cp)\b[^\n]{0,80}\b(?:scripts\b[^\n]{0,60}\bproject|scripts\/\S*$)/m;
+/** Each takes a search of the whole text. */
+const MOST_EXCUSES = 200;
 const MAKES = /\b(?:creat|writ|sav|generat|add|output|mov|extract|put|touch)\w*\b|[>→]\s*\S*$/i;
-const BARE_PAGE = /(?<![\w/.-])[\w-]+\.md\b/g;
+/** It starts at the ending and looks back, since that is far rarer than a word. */
+const BARE_PAGE = /\.md\b(?<=(?<![\w/.-])([\w-]{1,100}\.md))/g;
 
 /** Reports the paths in SKILL.md, from `firstLine` on, that are meant for the skill's own files and lead nowhere. */
-export function checkWrittenPaths(report: FileReport, dir: string, firstLine: number): void {
+export function checkWrittenPaths(
+  report: FileReport,
+  dir: string,
+  firstLine: number,
+  around: NearbyFiles,
+): void {
   const { text } = report;
   const start = report.offsetOf(firstLine);
+  // A skill that copies its files into the project then names them as they lie there.
+  let copies: boolean | undefined;
+  const isCopiedOut = (path: string): boolean => {
+    copies ??= COPIES_SCRIPTS.test(text);
+    const namesake = around.findNamesake(dir, posix.basename(path)) ?? '';
+    return (copies && path.startsWith('scripts/')) || /^(?:assets|templates?)\/.*\//.test(namesake);
+  };
   const seen = new Set<string>();
-  let prose: Prose | undefined;
   for (const reference of findPathReferences(text, SKILL_FILE, true)) {
-    if (report.isFullOf('missing-file') || report.isFullOf('unmet-need')) break;
+    if (
+      report.isFullOf('missing-file') ||
+      report.isFullOf('missing-file', 'info') ||
+      report.isFullOf('unmet-need')
+    )
+      break;
     const { form, path, index, isLink } = reference;
-    const isOurs = (form === 'rooted' || form === 'relative') && !isLink && !text.startsWith('](', index - 2);
+    const isOurs =
+      (form === 'rooted' || form === 'relative') &&
+      !isLink &&
+      !/\]\((?:\.\/)?$/.test(text.slice(Math.max(0, index - 4), index));
     if (index < start || !isOurs || seen.has(path) || !/\.\w+$/.test(path)) continue;
-    if (STANDS_FOR_A_NAME.test(posix.basename(path)) || existsSync(join(dir, path))) continue;
-    prose ??= new Prose(text);
-    const passage = prose.passageAt(index);
-    if (!isMeant(reference, text, passage, dir)) continue;
+    // The words of a link are checked by its target.
+    if (/^[^\s\]]*\]\(/.test(text.slice(index, index + 400))) continue;
+    if (STANDS_FOR_A_NAME.test(posix.basename(path)) || around.has(dir, path)) continue;
+    const passage = report.passageAt(index);
+    if (!isMeant(reference, text, passage, (folder) => around.has(dir, folder))) continue;
     seen.add(path);
-    if (findAround(dir, path) || belongsToNamedSibling(dir, path, passage)) continue;
+    const isExcused = (): boolean =>
+      belongsToAnother(dir, path, text, passage, around) ||
+      (!path.includes('reference') && isMadeByModel(text, path));
+    if (around.hasAbove(dir, path) || (seen.size <= MOST_EXCUSES && isExcused())) continue;
     const at = report.spanAt(Math.max(text.indexOf(path, index), index), path.length);
     if (form === 'relative')
       report.add('unmet-need', {
@@ -43,17 +80,25 @@ export function checkWrittenPaths(report: FileReport, dir: string, firstLine: nu
     else
       report.add('missing-file', {
         at,
-        message: `The skill has no file "${path}".`,
+        message: `The skill has no file "${path}".${suggestPlace(around, dir, path)}`,
         hint: 'Add the file, or fix the path.',
+        severity: teachesSkills(dir) || isCopiedOut(path) ? 'info' : undefined,
       });
   }
-  checkCase(report, dir, start);
+  checkCase(report, [...around.list(dir).keys()], start);
 }
 
-function isMeant({ form, path, index }: PathReference, text: string, passage: Passage, dir: string): boolean {
-  const { heading, sentence, line } = passage;
+function isMeant(
+  { form, path, index }: PathReference,
+  text: string,
+  passage: Passage,
+  hasFolder: (name: string) => boolean,
+): boolean {
+  const { line } = passage;
   const here = text.slice(index, index + 24);
-  if (SAMPLE.test(heading) || SAMPLE.test(passage.isCode ? line : sentence) || MAKES.test(line)) return false;
+  const isArgument = /\s--?[\w-]+[ =]\S*$/.test(line);
+  if (isUnderSampleHeading(passage) || isHypothetical(passage) || MAKES.test(line) || isArgument)
+    return false;
   if (form === 'relative') return /^\.\.\/[\w-]+\/(?:SKILL\.md|(?:scripts|references)\/)/.test(path);
   // Such as `${OTHER_SKILL_DIR}`.
   if (/(?<!CLAUDE)_$/.test(line)) return false;
@@ -61,27 +106,46 @@ function isMeant({ form, path, index }: PathReference, text: string, passage: Pa
     return path.includes('/') || ORDER.test(line);
   const [folder = ''] = path.split('/');
   if (!SKILL_FOLDER.test(folder)) return false;
-  if (folder.startsWith('reference')) return true;
+  const isPointedAt = /[`[]$/.test(line) || POINTER.test(passage.before) || /^\W*$/.test(line);
+  if (folder === 'references') return isPointedAt;
+  if (folder === 'reference') return isPointedAt && (hasFolder(folder) || hasFolder('references'));
   // Projects have such folders too, so it takes the skill's own folder, or an order outside sample code.
-  return ORDER.test(line) && (existsSync(join(dir, folder)) || (folder === 'scripts' && !passage.isCode));
+  return ORDER.test(line) && (hasFolder(folder) || (folder === 'scripts' && !passage.isCode));
 }
 
-/** As in "the `tides` skill's `references/ports.md`". */
-function belongsToNamedSibling(dir: string, path: string, { paragraph, sentence }: Passage): boolean {
-  const words = new Set(`${paragraph} ${sentence}`.match(/[a-z][a-z\d-]+/g));
-  return [...words].some((word) => existsSync(join(dir, '..', word, path)));
+/** As in "the `tides` skill's `references/ports.md`", or where a sibling that the text names has the file. */
+function belongsToAnother(
+  dir: string,
+  path: string,
+  text: string,
+  { before }: Passage,
+  around: NearbyFiles,
+): boolean {
+  if (
+    /(?:\bits|\btheir|(?<!this skill)['’]s)\s+(?:`[^`]*`(?:,| and| or) +)*\W*$/i.test(before) &&
+    !/\b(?:this|the) skill\b/i.test(before)
+  )
+    return true;
+  const siblings = around.list(dirname(dir));
+  const names =
+    siblings.size > MOST_SIBLINGS ? (before.match(/[a-z][a-z\d-]+/g) ?? []) : [...siblings.keys()];
+  return names.some(
+    (name) => siblings.has(name) && around.has(dirname(dir), `${name}/${path}`) && text.includes(name),
+  );
 }
 
 /** `FORMS.md` for `forms.md` works for an author on macOS, and fails on Linux. */
-function checkCase(report: FileReport, dir: string, start: number): void {
-  const mentions = [...report.text.slice(start).matchAll(BARE_PAGE)].filter(([name]) => name !== SKILL_FILE);
-  const names = mentions.length > 0 ? readdirSync(dir) : [];
+function checkCase(report: FileReport, names: readonly string[], start: number): void {
+  const pages = names.filter((name) => name !== SKILL_FILE && /\.md$/i.test(name));
+  const byFolded = new Map(pages.map((name) => [name.toLowerCase(), name]));
   const reported = new Set<string>();
-  for (const { 0: written, index } of mentions) {
-    const meant = names.find((name) => name.toLowerCase() === written.toLowerCase());
+  for (const { 1: written = '', index: end } of pages.length > 0
+    ? report.text.slice(start).matchAll(BARE_PAGE)
+    : []) {
+    const index = end + '.md'.length - written.length;
+    const meant = byFolded.get(written.toLowerCase());
     const isLink = report.text.startsWith('](', start + index - 2);
-    if (!meant || meant === SKILL_FILE || names.includes(written) || isLink || reported.has(written))
-      continue;
+    if (!meant || pages.includes(written) || isLink || reported.has(written)) continue;
     reported.add(written);
     report.add('missing-file', {
       at: report.spanAt(start + index, written.length),

@@ -1,3 +1,4 @@
+import { clientNamed } from '../../clients/names.js';
 import { PROFILES } from '../../clients/profiles.js';
 import type { Fields } from '../../format/fields.js';
 import { parseRule, type Rule } from '../../format/rules.js';
@@ -9,19 +10,28 @@ import type { FileReport, Span } from './file-report.js';
 
 const FILE_KINDS: readonly (ToolKind | undefined)[] = ['read', 'write', 'search', 'list'];
 
+const FOREIGN_NAME = /^(?:[a-z]+(?:_[a-z]+)+|[\w.-]+\/[\w*-]+)$/;
+
 type Fault = readonly [message: string, hint: string];
 
 /** Finds rules that name no tool or can never match. In a deny list that is an error: it denies nothing. */
 export function checkRules(report: FileReport, fields: Fields, restrictions: SkillRestrictions): void {
   const { tools, allowedTools, disallowedTools = [], permissions = {} } = restrictions;
+  const owner = clientNamed(/[\\/]\.([\w-]+)[\\/]skills[\\/]/.exec(report.path)?.[1] ?? '');
+  const isForOthers = owner !== undefined && owner !== 'claude-code';
   const lists = { tools, 'allowed-tools': allowedTools, 'disallowed-tools': disallowedTools };
   for (const [key, rules = []] of Object.entries(lists)) {
     const denies = rules === disallowedTools;
     const unknownTools: string[] = [];
     const line = fields.lineOf(key);
+    // A grant in another client's or a host's names serves there, and costs nothing elsewhere.
+    const isOthersGrant =
+      rules === allowedTools &&
+      report.target === 'all' &&
+      (isForOthers || rules.some((rule) => FOREIGN_NAME.test(rule)));
     for (const rule of rules.map(parseRule)) {
       const at = report.spanOf(rule.text, line);
-      if (!checkToolName(report, rule.tool, at, denies)) unknownTools.push(rule.tool);
+      if (!isOthersGrant && !checkToolName(report, rule.tool, at, denies)) unknownTools.push(rule.tool);
       const fault = patternFault(rule) ?? (denies ? undefined : overruled(rule, disallowedTools));
       if (fault) addDeadRule(report, at, rule.text, fault, denies);
     }

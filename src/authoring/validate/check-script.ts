@@ -16,7 +16,11 @@ export function checkScript(
   readPages: () => string,
 ): void {
   const hasShebang = /^#! ?\//.test(text);
-  const carriageReturn = (/\.(ba|z)?sh$/.test(path) ? /\r\n/ : /^#! ?\/.*\r\n/).exec(text);
+  const isShell = /\.(ba|z)?sh$/.test(path) || /^#! ?\/\S*[/ ](?:env +)?(?:ba|z)?sh\b/.test(text);
+  // Python and Node read CRLF, so there only the `#!` line fails, when the script is run by its name.
+  const needsLineFeeds = (): boolean => isShell || (hasShebang && isRunByName(path, readPages()));
+  const found = (isShell ? /\r\n/ : /^#! ?\/.*\r\n/).exec(text);
+  const carriageReturn = found && needsLineFeeds() ? found : undefined;
   if (carriageReturn) {
     report.add('script-crlf', {
       at: { line: report.spanAt(carriageReturn.index).line },
@@ -25,26 +29,38 @@ export function checkScript(
       fix: 'use-line-feeds',
     });
   }
-  if (hasShebang && kind === 'file' && process.platform !== 'win32' && isRunByName(path, readPages())) {
+  if (!hasShebang || kind !== 'file' || process.platform === 'win32') return;
+  // A template is run only after it has been copied, and PowerShell asks for no executable bit.
+  const isRun = !/^(?:templates|assets)\/|\.ps1$/.test(path) && isRunByName(path, readPages());
+  // A shell script that no page names is presumably started by its name, by somebody.
+  if (isRun || (isShell && !readPages().includes(basename(path)))) {
     report.add('script-not-executable', {
       at: TOP,
       message: 'The script starts with "#!" but is not executable, so it cannot be run by its name.',
       hint: 'Run "chmod +x" on it.',
       fix: 'make-executable',
+      severity: isRun ? undefined : 'info',
     });
   }
 }
 
-/** Whether the instructions start a command with the script. One that they never name counts if it is a shell's. */
+/** Whether the instructions start a command with the script. */
 function isRunByName(path: string, instructions: string): boolean {
   const name = basename(path);
   const lines = instructions.split('\n').filter((line) => line.includes(name));
-  if (lines.length === 0) return /^[^.]+(?:\.(?:ba|z)?sh)?$/.test(name);
   if (lines.some((line) => INTERPRETER.test(line.slice(0, line.indexOf(name)).slice(-200)))) return false;
   return lines.some((line) => {
     const at = line.indexOf(name);
-    const [, opening, folder] = COMMAND_START.exec(line.slice(Math.max(0, at - 200), at)) ?? [];
-    const isBareMention = opening === '`' && !/^"?[.${]/.test(folder ?? '') && line[at + name.length] === '`';
-    return opening !== undefined && !!folder && !isBareMention;
+    const before = line.slice(Math.max(0, at - 200), at);
+    const [whole = '', opening, folder = ''] = COMMAND_START.exec(before) ?? [];
+    const written = folder.replace(/^"/, '') + name;
+    const after = line.slice(at + name.length);
+    // Its copy in the user's project may have the same name.
+    if (opening === undefined || !(written === `./${name}` || (folder && `/${written}`.endsWith(`/${path}`))))
+      return false;
+    if (opening !== '`')
+      return /^"?(?:$| +[^\s#(—–-]| +--?\w| +#)/.test(after) && (written !== path || after !== '');
+    const isOrdered = /\b(?:run|execute|invoke|call)\W*$/i.test(before.slice(0, -whole.length));
+    return /^"? /.test(after) || (isOrdered && /^"?`/.test(after));
   });
 }

@@ -1,6 +1,6 @@
-import { countLines } from '../../format/fences.js';
+import { countLines, trimBody } from '../../format/fences.js';
 import type { Document } from '../../format/frontmatter.js';
-import type { SkillMetadata } from '../../format/skill.js';
+import type { Skill } from '../../format/skill.js';
 import { readSkillMetadata } from '../../items/parse-skill.js';
 import { checkCommands, checkFencedCommands } from './check-commands.js';
 import { checkInvisible } from './check-encoding.js';
@@ -9,9 +9,10 @@ import { checkSkillKeys } from './check-keys.js';
 import { checkLinks } from './check-links.js';
 import { checkWrittenPaths } from './check-paths.js';
 import { checkPluginRoot } from './check-plugin.js';
+import { checkPositionals } from './check-positionals.js';
 import { checkPaths, checkRules } from './check-rules.js';
 import type { FileReport } from './file-report.js';
-import { hasTrait } from './targets.js';
+import type { NearbyFiles } from './nearby-files.js';
 
 /** The specification advises this many lines; the characters catch a body of few, long lines. */
 const MOST_BODY_LINES = 500;
@@ -23,29 +24,35 @@ export interface Described {
   readonly descriptionLine: number;
 }
 
+/** `described` is there if it has a name and a description, and `skill` if it loads. */
 export async function checkSkill(
   report: FileReport,
   dir: string,
   folderName: string | undefined,
-): Promise<Described | undefined> {
+  around: NearbyFiles,
+): Promise<{ described?: Described; skill?: Skill }> {
   checkInvisible(report);
   const loaded = load(report, (document) => readSkillMetadata(document, folderName), { folderName });
-  if (!loaded) return undefined;
-  const { document, value: skill } = loaded;
+  if (!loaded) return {};
+  const { document, value: skill, loads } = loaded;
   const { fields, bodyLine } = document;
   checkFrontmatter(report, document);
   checkSkillKeys(report, fields);
   checkBody(report, document);
-  checkPluginRoot(report, document, dir);
-  await checkLinks(report, dir, bodyLine);
-  checkWrittenPaths(report, dir, bodyLine);
-  if (!skill) return undefined;
+  checkPluginRoot(report, document, () => around.findPlugin(dir) !== undefined);
+  await checkLinks(report, dir, bodyLine, around);
+  checkWrittenPaths(report, dir, bodyLine, around);
+  if (!skill) return {};
   checkPositionals(report, document, skill);
   await checkFencedCommands(report, document);
   checkRules(report, fields, skill);
   checkPaths(report, fields, skill.paths);
   await checkCommands(report, bodyLine, { ...skill, dir });
-  return { name: skill.name, description: skill.description, descriptionLine: fields.lineOf('description') };
+  const { name, description } = skill;
+  return {
+    described: { name, description, descriptionLine: fields.lineOf('description') },
+    skill: loads ? { ...skill, body: trimBody(document.body) } : undefined,
+  };
 }
 
 function checkBody(report: FileReport, { body, bodyLine }: Document): void {
@@ -64,16 +71,5 @@ function checkBody(report: FileReport, { body, bodyLine }: Document): void {
     at: report.spanAt(report.offsetOf(bodyLine) + body.search(/\S|$/)),
     message: `The body has ${lines} lines and ${body.length} characters, all of which enter the context at once.`,
     hint: 'Keep it within 500 lines and 40,000 characters: move detail into files that it links to.',
-  });
-}
-
-function checkPositionals(report: FileReport, { body, bodyLine }: Document, skill: SkillMetadata): void {
-  const isConcerned = hasTrait(report.target, 'expandsPositionals') && !skill.arguments;
-  const found = isConcerned && /(?<!\\)\$\d(?!\w)/.exec(body);
-  if (!found) return;
-  report.add('positional-argument', {
-    at: report.spanAt(report.offsetOf(bodyLine) + found.index, found[0].length),
-    message: `Claude Code replaces "${found[0]}" with a word of the skill's arguments, counting from $0.`,
-    hint: 'If you mean that, declare "arguments". If not, reword it, or move it to a file of its own.',
   });
 }

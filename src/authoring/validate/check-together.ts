@@ -1,34 +1,78 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, sep } from 'node:path';
 import { groupBy } from '../../core/lists.js';
-import { foldersUpward, portableRelative } from '../../disk/paths.js';
-import { fileOf } from '../../disk/tree.js';
+import { portableRelative } from '../../disk/paths.js';
 import { SKILL_FILE } from '../../format/skill.js';
-import { readDefinition } from '../../items/definition.js';
 import { findDeclaredReferences } from '../../review/needs/references.js';
 import { findLookalikes } from '../../search/lookalikes.js';
 import type { Examined } from './check.js';
 import { valueOn } from './check-frontmatter.js';
-import { findAround, findPluginAround } from './surroundings.js';
+import { TOP } from './file-report.js';
+import { CLIENT_SKILL_FOLDERS, clientFolderOf, type NearbyFiles } from './nearby-files.js';
 
-export function checkTogether(checked: readonly Examined[]): void {
-  checkNames(checked);
-  checkLookalikes(checked);
-  checkDeclaredNeeds(checked);
+export function checkTogether(checked: readonly Examined[], around: NearbyFiles): void {
+  excuseFragments(checked);
+  checkNames(checked, around);
+  checkLookalikes(checked, around);
+  checkDeclaredNeeds(checked, around);
+}
+
+function folderOf({ subject }: Examined): string {
+  return dirname(subject.path);
+}
+
+/** Where no SKILL.md of a folder has frontmatter, and no client looks, they are parts that a build puts together. */
+function excuseFragments(checked: readonly Examined[]): void {
+  // The folder that the user named is taken at its word.
+  const skills = checked.filter(
+    ({ subject }) => subject.kind === 'skill' && subject.found?.path.includes('/'),
+  );
+  for (const [shelf, onShelf] of groupBy(skills, (each) => dirname(folderOf(each)))) {
+    const isPlain = ({ reports: [report] }: Examined): boolean => report.has('missing-frontmatter');
+    if (
+      onShelf.length < 2 ||
+      !onShelf.every(isPlain) ||
+      basename(shelf) === 'skills' ||
+      clientFolderOf(shelf)
+    )
+      continue;
+    for (const { reports } of onShelf) {
+      for (const report of reports) report.keep(() => false);
+      reports[0].add('missing-frontmatter', {
+        at: TOP,
+        message: `No ${SKILL_FILE} in ${basename(shelf)} has frontmatter, so they are not taken for skills.`,
+        hint: 'If they are, give each a "name" and a "description" between two lines of "---".',
+        severity: 'info',
+      });
+    }
+  }
 }
 
 /** Two plugins, or the builds for two clients, may share a name. Two skills in one `skills` folder may not. */
-function checkNames(checked: readonly Examined[]): void {
+function checkNames(checked: readonly Examined[], around: NearbyFiles): void {
   const skills = checked.filter(
     ({ name, subject }) =>
       name && subject.kind === 'skill' && subject.folder && subject.found?.insideSkill === undefined,
   );
-  const folderOf = ({ subject }: Examined): string => dirname(subject.path);
+  const repeats = new Map<Examined, Examined>();
   for (const namesakes of groupBy(skills, ({ name }) => name).values()) {
     if (namesakes.length < 2) continue;
-    for (const [first, ...others] of groupBy(namesakes, (each) => findGroup(folderOf(each))).values()) {
-      if (first)
-        for (const other of others) reportNamesake(other, portableRelative(folderOf(other), folderOf(first)));
-    }
+    const byDepth = namesakes.toSorted(
+      (a, b) => folderOf(a).split(sep).length - folderOf(b).split(sep).length,
+    );
+    for (const [first, ...others] of groupBy(byDepth, (each) => around.findGroup(folderOf(each))).values())
+      for (const other of others) if (first) repeats.set(other, first);
+  }
+  for (const [shelf, onShelf] of groupBy(skills, (each) => dirname(folderOf(each)))) {
+    const pairs = onShelf.flatMap((each) => {
+      const first = repeats.get(each);
+      return first ? { each, first } : [];
+    });
+    // A subfolder made of repeats is another edition, which users install in place of the first.
+    const fromElsewhere = pairs.filter(({ first }) => dirname(folderOf(first)) !== shelf);
+    const isEdition = fromElsewhere.length > Math.max(1, onShelf.length / 2) && !clientFolderOf(shelf);
+    for (const { each, first } of pairs)
+      if (!isEdition || dirname(folderOf(first)) === shelf)
+        reportNamesake(each, portableRelative(folderOf(each), folderOf(first)));
   }
 }
 
@@ -40,45 +84,44 @@ function reportNamesake({ name, reports: [report] }: Examined, otherFolder: stri
   });
 }
 
-/** The folder whose skills are installed together. */
-function findGroup(dir: string): string | undefined {
-  const plugin = findPluginAround(dir);
-  return [...foldersUpward(dir)].find((folder) => folder === plugin || basename(folder) === 'skills');
-}
-
-function checkLookalikes(checked: readonly Examined[]): void {
-  const skills = checked.flatMap(({ described, reports: [report] }) =>
-    described ? { ...described, report } : [],
-  );
+/** A model can tell apart descriptions that differ in a word, and skills that are installed apart rarely meet. */
+function checkLookalikes(checked: readonly Examined[], around: NearbyFiles): void {
+  const skills = checked.flatMap((each) => (each.described ? { ...each.described, each } : []));
   if (skills.length < 2) return;
-  for (const [{ report, descriptionLine }, { name }] of findLookalikes(skills)) {
+  for (const [{ each, description, descriptionLine }, other] of findLookalikes(skills)) {
+    const [report] = each.reports;
+    const isTwin =
+      !/deprecated/i.test(description) &&
+      !each.frontmatter?.['disable-model-invocation'] &&
+      description.trim() === other.description.trim() &&
+      around.findGroup(folderOf(each)) === around.findGroup(folderOf(other.each));
     report.add('lookalike-description', {
       at: valueOn(report, descriptionLine),
-      message: `Search cannot tell this description from that of "${name}".`,
+      message: `Search cannot tell this description from that of "${other.name}".`,
       hint: 'Say what only this skill does, and when to pick it over the other.',
+      severity: isTwin ? undefined : 'info',
     });
   }
 }
 
 /** A skill that the frontmatter requires must be in the run, or lie nearby. Another plugin's is not looked for. */
-function checkDeclaredNeeds(checked: readonly Examined[]): void {
+function checkDeclaredNeeds(checked: readonly Examined[], around: NearbyFiles): void {
   const names = new Set(checked.flatMap(({ name, subject }) => [name, subject.found?.label]));
   for (const {
     subject: { kind, path },
-    name,
-    bytes,
+    frontmatter,
     reports: [report],
   } of checked) {
-    if (!name || !bytes || kind === 'plugin' || !/^\s*[\w-]*skills:/im.test(report.text)) continue;
-    const { definition } = readDefinition(kind, [fileOf(basename(path), bytes)], name, path);
-    for (const need of findDeclaredReferences(kind, definition?.frontmatter ?? {}, report.text)) {
+    for (const need of frontmatter ? findDeclaredReferences(kind, frontmatter, report.text) : []) {
       if (need.kind !== 'skill' || need.plugin || names.has(need.name)) continue;
-      const routes = ['', 'skills', '.agents/skills', '.claude/skills'].map((folder) =>
-        join(folder, need.name, SKILL_FILE),
-      );
-      if (routes.some((route) => findAround(path, route))) continue;
+      const isIn = (folder: string): boolean =>
+        around.hasAbove(dirname(path), `${folder}/${need.name}/${SKILL_FILE}`);
+      if (['.', 'skills', ...CLIENT_SKILL_FOLDERS].some(isIn)) continue;
       report.add('unmet-need', {
-        at: report.spanAt(need.index, need.name.length),
+        at: report.spanOf(
+          need.name,
+          report.spanAt(Math.max(report.text.search(/^\s*[\w-]*skills:/im), 0)).line,
+        ),
         message: `It needs the skill "${need.name}", which is not here.`,
         hint: 'Fix the name, add that skill, or write it as plugin:name if it comes from elsewhere.',
       });

@@ -1,6 +1,8 @@
 import type { Diagnostic, Severity } from '../../core/diagnostic.js';
 import { asSkillkeepError } from '../../core/errors.js';
 import { withPlainLineEnds } from '../../format/fences.js';
+import type { Passage } from '../../review/needs/prose.js';
+import { Prose } from '../../review/needs/prose.js';
 import { type Code, isCode, severityOf } from './codes.js';
 import type { Target } from './targets.js';
 
@@ -43,7 +45,8 @@ export interface Problem {
 export const TOP: Span = { line: 1 };
 
 const FRAME_COLUMNS = 68;
-const MOST_WARNINGS_OF_A_CODE = 100;
+/** In one file. Errors are all listed. */
+export const MOST_FINDINGS_OF_A_CODE = 100;
 
 /** One file under validation, and what has been found in it. */
 export class FileReport {
@@ -55,9 +58,10 @@ export class FileReport {
   readonly fixes = new Map<Finding, Fix>();
   /** Cleared for a file that would lose bytes if its text were written back. */
   canBeRewritten = true;
-  readonly #warnings = new Map<Code, number>();
+  readonly #counts = new Map<string, number>();
   readonly #lineStarts = [0];
   #isIndexed = false;
+  #prose: Prose | undefined;
 
   constructor(path: string, text: string, target: Target) {
     this.path = path;
@@ -67,9 +71,12 @@ export class FileReport {
 
   add(code: Code, { at, message: said, hint, fix, severity: graded }: Problem): void {
     const severity = severityOf(code, this.target, graded);
-    if (!severity || (severity === 'warning' && this.isFullOf(code))) return;
-    if (severity === 'warning') this.#warnings.set(code, (this.#warnings.get(code) ?? 0) + 1);
-    const message = this.isFullOf(code) ? `${said} No more of these are listed for this file.` : said;
+    if (!severity || this.isFullOf(code, severity)) return;
+    const key = `${severity} ${code}`;
+    if (severity !== 'error') this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
+    const message = this.isFullOf(code, severity)
+      ? `${said} No more of these are listed for this file.`
+      : said;
     const source = this.lineText(at.line);
     const { line, column = 1, length = source.length - column + 1 } = at;
     const endColumn = column + Math.max(length, 1);
@@ -92,8 +99,22 @@ export class FileReport {
   }
 
   /** A check that could find thousands stops here, which keeps its time in step with the file. */
-  isFullOf(code: Code): boolean {
-    return this.#warnings.get(code) === MOST_WARNINGS_OF_A_CODE;
+  isFullOf(code: Code, severity: Severity = 'warning'): boolean {
+    return this.#counts.get(`${severity} ${code}`) === MOST_FINDINGS_OF_A_CODE;
+  }
+
+  /** For a Markdown file. */
+  passageAt(offset: number): Passage {
+    this.#prose ??= new Prose(this.text);
+    return this.#prose.passageAt(offset);
+  }
+
+  has(code: Code): boolean {
+    return this.findings.some((finding) => finding.code === code);
+  }
+
+  keep(isKept: (finding: Finding) => boolean): void {
+    this.findings.splice(0, this.findings.length, ...this.findings.filter(isKept));
   }
 
   addError(error: unknown): void {

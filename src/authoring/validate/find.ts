@@ -1,14 +1,19 @@
 import { realpathSync, statSync } from 'node:fs';
-import { basename, dirname, posix, sep } from 'node:path';
+import { basename, dirname, join, posix, sep } from 'node:path';
 import { SkillkeepError } from '../../core/errors.js';
+import { isInside } from '../../core/paths.js';
 import { entryAt, ifExists } from '../../disk/files.js';
-import { isSkillFileName } from '../../format/skill.js';
+import { foldersUpward, portableRelative, resolveRealPath } from '../../disk/paths.js';
+import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import { type FoundItem, findItems } from '../../items/finder.js';
 import { DEFAULT_KIND, type ItemKind, isFolderKind } from '../../items/kinds.js';
 import { DiskListing } from '../../items/listing.js';
 import { findManifest } from '../../items/plugin.js';
 import { folderOfManifest } from '../../items/plugin-manifest.js';
 import { isMeantAsItem, isNamedSubagent } from '../../items/subagent-files.js';
+import { MARKETPLACE } from '../../sources/plugins.js';
+import { NearbyFiles } from './nearby-files.js';
+import { isSetAside } from './set-aside.js';
 
 /** A file to validate. */
 export interface Subject {
@@ -28,6 +33,14 @@ export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Se
   const stats = ifExists(() => statSync(root));
   if (!stats) throw new SkillkeepError('no-such-path', `There is nothing at ${root}.`, 'Check the path.');
   const plugin = kinds.includes('plugin') ? folderOfManifest(root.replaceAll(sep, '/')) : undefined;
+  if (!stats.isDirectory() && plugin === undefined && kinds.includes('plugin') && root.endsWith('.json')) {
+    if (basename(root) === basename(MARKETPLACE) && basename(dirname(root)) === dirname(MARKETPLACE))
+      return [];
+    // Such as hooks.json, which is checked with its plugin.
+    const folder = new NearbyFiles().findPlugin(dirname(root));
+    const manifest = folder && findManifest(folder);
+    if (folder) return manifest ? [{ kind: 'plugin', path: join(folder, manifest), folder }] : [];
+  }
   if (!stats.isDirectory())
     return [
       plugin === undefined
@@ -48,8 +61,16 @@ export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Se
   const counts = (item: FoundItem): boolean =>
     item.kind !== 'plugin' ||
     posix.join(item.path, findManifest(listing.locate(item.path)) ?? '') === item.file;
+  // A page about skills may be called skill.md too, and a skill may call its own chapters SKILL.md.
+  const isPage = ({ kind, file, path, insideSkill }: FoundItem): boolean => {
+    if (kind !== 'skill' || path === '') return false;
+    const isNamed = (): boolean => isMeantAsItem('likely', listing.locate(file));
+    if (posix.basename(file) === SKILL_FILE) return !!insideSkill && !isNamed();
+    const isAmongSkills = /(?:^|\/)skills\/[^/]+$/.test(`${basename(root)}/${path}`);
+    return insideSkill !== undefined || !(isAmongSkills || isNamed());
+  };
   const subjects = found
-    .filter((item) => isMeant(item) && counts(item))
+    .filter((item) => isMeant(item) && counts(item) && !isPage(item))
     .map((item): Subject => {
       const path = listing.locate(item.file);
       const folder = isFolderKind(item.kind) ? listing.locate(item.path) : undefined;
@@ -63,6 +84,25 @@ export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Se
       error,
     }));
   return [...subjects, ...unreadable];
+}
+
+/** The marketplaces at `root`, and those below it that hold one of the subjects. Hidden folders hold installed ones. */
+export function findMarketplaces(root: string, subjects: readonly Subject[], around: NearbyFiles): string[] {
+  if (!statSync(root).isDirectory()) {
+    const own = subjects.length === 0 ? around.findPlugin(dirname(root)) : undefined;
+    return own && around.has(own, MARKETPLACE) ? [join(own, MARKETPLACE)] : [];
+  }
+  const folders = new Set([root]);
+  for (const subject of subjects.filter((each) => each.found && !isSetAside(each))) {
+    for (const folder of foldersUpward(dirname(subject.path))) {
+      if (folders.has(folder) || folder.length < root.length) break;
+      folders.add(folder);
+    }
+  }
+  return [...folders]
+    .filter((folder) => around.has(folder, MARKETPLACE) && !/(?:^|\/)\./.test(portableRelative(root, folder)))
+    .map((folder) => join(folder, MARKETPLACE))
+    .filter((path) => isInside(resolveRealPath(root), resolveRealPath(path)));
 }
 
 function kindOfFile(path: string, kinds: readonly ItemKind[]): ItemKind {

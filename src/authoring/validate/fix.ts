@@ -2,10 +2,7 @@ import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { decodeText } from '../../core/text.js';
 import { writeAtomically } from '../../disk/files.js';
 import { resolveRealPath } from '../../disk/paths.js';
-import { checkSubject, type Examined } from './check.js';
-import type { Finding, Fix, LineFix } from './file-report.js';
-import type { Subject } from './find.js';
-import type { Target } from './targets.js';
+import type { FileReport, Finding, Fix, LineFix } from './file-report.js';
 
 /** One repair can uncover another, as a repaired line does a misspelt key. */
 const MOST_FIX_ROUNDS = 5;
@@ -15,15 +12,14 @@ export interface RepairOptions {
   readonly dryRun: boolean;
 }
 
-/** Repairs a subject, and gives what is left. A dry run cannot see the faults that a repair would uncover. */
-export async function repair(
-  subject: Subject,
-  target: Target,
+/** Repairs what `check` finds, and gives what is left. A dry run cannot see the faults that a repair would uncover. */
+export async function repair<Checked extends { readonly reports: readonly FileReport[] }>(
+  check: () => Promise<Checked> | Checked,
   { mayRepair, dryRun }: RepairOptions,
-): Promise<Examined> {
+): Promise<Checked & { fixed: Finding[] }> {
   const fixed: Finding[] = [];
   for (let round = 0; ; round++) {
-    const checked = await checkSubject(subject, target);
+    const checked = await check();
     const before = fixed.length;
     for (const { path, fixes } of round < MOST_FIX_ROUNDS ? checked.reports : []) {
       const wanted = [...fixes].filter(([finding]) => mayRepair(finding));

@@ -60,9 +60,11 @@ export class LockedFiles {
   /** Drops the findings in locked files that do not stop them from loading. Gives whether the subject is locked. */
   judge({ subject, name, reports }: Examined): boolean {
     const owner = this.findOwner(subject.path);
-    const isWholeItem = [subject.folder ?? dirname(subject.path), subject.path].some(
-      (path) => owner?.root === resolveRealPath(path),
-    );
+    const isWholeItem =
+      !!owner &&
+      [subject.folder ?? dirname(subject.path), subject.path].some(
+        (path) => owner.root === resolveRealPath(path),
+      );
     for (const report of reports) {
       const { findings, target } = report;
       const fileOwner = report === reports[0] ? owner : this.findOwner(report.path);

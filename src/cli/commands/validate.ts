@@ -3,9 +3,9 @@ import { TARGETS, targetNamed } from '../../authoring/validate/targets.js';
 import { validate } from '../../authoring/validate/validate.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
 import { annotationOf } from '../findings/github.js';
-import { sarifOf } from '../findings/sarif.js';
+import { MOST_SARIF_RESULTS, sarifOf } from '../findings/sarif.js';
 import { textLines } from '../findings/text.js';
-import { print, printJson } from '../output.js';
+import { print, printJson, tell } from '../output.js';
 
 const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
 
@@ -38,9 +38,24 @@ export const define: DefineCommand = (command) => {
       const { valid, diagnostics } = validation;
       failIf(!valid || (!!strict && diagnostics.some(({ severity }) => severity === 'warning')));
       if (format === 'json')
-        printJson({ ...validation, results: validation.results.map(({ skill, ...row }) => row) });
-      else if (format === 'sarif') printJson(sarifOf(diagnostics));
-      else
+        printJson({
+          ...validation,
+          results: validation.results.map(({ kind, name, path, valid, locked }) => ({
+            kind,
+            name,
+            path,
+            valid,
+            locked,
+          })),
+        });
+      else if (format === 'sarif') {
+        printJson(sarifOf(diagnostics));
+        const more = diagnostics.length - MOST_SARIF_RESULTS;
+        if (more > 0)
+          tell(
+            `The ${more} least grave findings are left out, since GitHub takes no more. --json has them all.`,
+          );
+      } else
         print(
           format === 'github' ? diagnostics.map(annotationOf) : textLines(validation, { dryRun, verbose }),
         );

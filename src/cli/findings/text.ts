@@ -2,7 +2,7 @@ import type { Finding } from '../../authoring/validate/file-report.js';
 import type { Validation } from '../../authoring/validate/validate.js';
 import type { Severity } from '../../core/diagnostic.js';
 import { groupBy } from '../../core/lists.js';
-import { byKind, DEFAULT_KIND, ITEM_KINDS } from '../../items/kinds.js';
+import { DEFAULT_KIND, ITEM_KINDS } from '../../items/kinds.js';
 import { countOf, shortPath } from '../output.js';
 import { paint, printable, type Style, widthOf } from '../terminal.js';
 import { wrap } from '../wrap.js';
@@ -17,9 +17,11 @@ export function textLines(
 ): string[] {
   const count = (severity: Severity): number =>
     diagnostics.filter((each) => each.severity === severity).length;
-  const counts = byKind((kind) => results.filter((result) => result.kind === kind).length);
-  const kinds = ITEM_KINDS.filter((kind) => counts[kind] > 0);
-  const checked = (kinds.length > 0 ? kinds : [DEFAULT_KIND]).map((kind) => countOf(counts[kind], kind));
+  const ofKind = groupBy(results, ({ kind }) => kind);
+  const kinds = [...ITEM_KINDS, 'marketplace' as const].filter((kind) => ofKind.has(kind));
+  const checked = (kinds.length > 0 ? kinds : [DEFAULT_KIND]).map((kind) =>
+    countOf(ofKind.get(kind)?.length ?? 0, kind),
+  );
   const fixable = diagnostics.filter((finding) => finding.fixable).length;
   const locked = results.filter((result) => result.locked).length;
   const tally = `${countOf(count('error'), 'error')}, ${countOf(count('warning'), 'warning')}`;
@@ -32,9 +34,11 @@ export function textLines(
     ...(verbose ? diagnostics.flatMap(findingLines) : groupsOf(diagnostics).flatMap(groupLines)),
     ...(verbose ? ignored.map((path) => `passed over ${printable(shortPath(path))}`) : []),
     ...(ignored.length > 0 && !verbose
-      ? [`Passed over ${ignored.length} in tests or ignored paths, which --verbose lists.`]
+      ? [
+          `Passed over ${ignored.length} in tests, templates, archives or ignored paths, which --verbose lists.`,
+        ]
       : []),
-    `${checked.join(' and ')}${locked > 0 ? ` (${locked} locked)` : ''}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
+    `${checked.join(', ').replace(/, (?=\S+ \w+$)/, ' and ')}${locked > 0 ? ` (${locked} locked)` : ''}: ${verdict}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
   ];
 }
 
@@ -43,7 +47,9 @@ function groupsOf(findings: readonly Finding[]): Finding[][] {
   const groups = groupBy(findings, (finding) =>
     finding.severity === 'error' ? finding : `${finding.severity} ${finding.code} ${finding.hint}`,
   );
-  return [...groups.values()];
+  // Infos come first, so that a terminal leaves what matters in view.
+  const rank = ([first]: Finding[]): number => (first?.severity === 'info' ? 0 : 1);
+  return [...groups.values()].sort((a, b) => rank(a) - rank(b));
 }
 
 function groupLines([first, ...repeats]: Finding[]): string[] {

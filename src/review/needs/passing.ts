@@ -100,6 +100,14 @@ const UPKEEP_HEADING = words('install(?:ation|ing)? maint\\w+ contributing devel
 const SAMPLE_HEADING = words('examples? output');
 const COMMAND = /\b(?:python3?|node|bash|sh|source|run|tsx|bun|cat|cp|read|load)\s|^\s*\.?$/i;
 
+/** Whether a link's target is material for the item's work, and not a citation or a signpost. */
+export function isReliedOn(path: string, { heading, sentence, before }: Passage): boolean {
+  if (SIGNPOST.test(path.replace(/\/$/, '')) || ASIDE_HEADING.test(heading) || ASIDE.test(sentence))
+    return false;
+  const isBackground = /(?:^|\/)(?:docs?|plans|specs|adrs?)\/|\/[A-Z_-]+\.md$/.test(path);
+  return !isBackground || [READ_ORDER, USE_ORDER, CONFORMS].some((order) => order.test(before));
+}
+
 function isPassingPath(
   reference: PathReference,
   { kind, path }: Target,
