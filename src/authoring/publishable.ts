@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
+import { hasErrors } from '../core/diagnostic.js';
 import { SkillkeepError } from '../core/errors.js';
 import { ignoredBelow } from '../disk/ignored.js';
 import { portableRelative, resolveRealPath } from '../disk/paths.js';
@@ -13,6 +14,7 @@ import { findLockEntry } from './lock-entry.js';
 import { checkSubject, type Examined, findingsOf } from './validate/check.js';
 import type { Finding } from './validate/file-report.js';
 import { findSubjects, type Subject } from './validate/find.js';
+import { isSetAside } from './validate/set-aside.js';
 
 export interface Publishable {
   readonly kind: ItemKind;
@@ -64,7 +66,9 @@ export async function findPublishable(
   diagnostics.push(...findings.filter(({ code }) => code === 'unfilled-template'));
   // `sign` replaces a signature, and `pack` checks it on the files that go out.
   const errors = findings.filter(({ severity, code }) => severity === 'error' && code !== 'bad-signature');
-  if (errors.length > 0) throw invalid(errors, path);
+  // `validate` checks a template or an archived skill only if its folder is named.
+  const aside = checked.find((each) => isSetAside(each.subject) && hasErrors(findingsOf(each)));
+  if (errors.length > 0) throw invalid(errors, aside?.subject.folder ?? path);
   return checked.flatMap(({ name, described, subject: { kind, path: file, folder = dirname(file) } }) =>
     name === undefined
       ? []
