@@ -23,7 +23,7 @@ export interface GitResult {
 }
 
 /** Set inside git's hooks, these would point our git at the user's repository. */
-const REPOSITORY_VARIABLE =
+export const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|COMMON_DIR|QUARANTINE_PATH|(SHALLOW|GRAFT)_FILE|.*OBJECT_DIRECTOR.*)$/;
 const UNIT_BYTES: Readonly<Record<string, number>> = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 };
 const RECEIVING = /Receiving objects: +(\d+%) \S+(?: ([\d.]+) ([KMG]iB) \|)?/g;
