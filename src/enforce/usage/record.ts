@@ -37,7 +37,8 @@ export function findMainRoot({ projectFolders, cwd }: Places): string {
 
 export function recordUsage(places: Places, client: string, uses: readonly Use[]): void {
   const kept = uses.filter(({ name }) => name.length <= LONGEST_NAME);
-  if (kept.length === 0) return;
+  // A load that `skillkeep test` brings about is no use of the skill.
+  if (kept.length === 0 || places.env.SKILLKEEP_TEST_RUN) return;
   const folder = join(places.stateDir, 'usage');
   try {
     const shared = {
