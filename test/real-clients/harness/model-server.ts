@@ -9,24 +9,29 @@ const APIS = [
   {
     path: /^\/v1\/messages(\?|$)/,
     toolsOf: (body) => body.tools?.map(({ name }) => name),
-    reply({ tool, input, text }, id) {
+    reply(parts, id) {
       const usage = { input_tokens: 1, output_tokens: 1 };
-      const [content_block, delta] = tool
-        ? [
-            { type: 'tool_use', id: `toolu_${id}`, name: tool, input: {} },
-            { type: 'input_json_delta', partial_json: JSON.stringify(input) },
-          ]
-        : [
-            { type: 'text', text: '' },
-            { type: 'text_delta', text },
-          ];
+      const blocks = parts.flatMap(({ tool, input, text }, index) => {
+        const [content_block, delta] = tool
+          ? [
+              { type: 'tool_use', id: `toolu_${id}_${index}`, name: tool, input: {} },
+              { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+            ]
+          : [
+              { type: 'text', text: '' },
+              { type: 'text_delta', text },
+            ];
+        return [
+          { type: 'content_block_start', index, content_block },
+          { type: 'content_block_delta', index, delta },
+          { type: 'content_block_stop', index },
+        ];
+      });
       const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'm', content: [], usage };
       return events(
         { type: 'message_start', message },
-        { type: 'content_block_start', index: 0, content_block },
-        { type: 'content_block_delta', index: 0, delta },
-        { type: 'content_block_stop', index: 0 },
-        { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage },
+        ...blocks,
+        { type: 'message_delta', delta: { stop_reason: parts[0].tool ? 'tool_use' : 'end_turn' }, usage },
         { type: 'message_stop' },
       );
     },
@@ -35,33 +40,44 @@ const APIS = [
     path: /^\/v1\/responses/,
     toolsOf: (body) =>
       body.tools?.flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
-    reply({ tool, input, text, namespace }, id) {
-      const call = { call_id: `call_${id}`, name: tool, namespace };
-      let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
-      if (typeof input === 'string') item = { type: 'custom_tool_call', ...call, input };
-      else if (tool) item = { type: 'function_call', ...call, arguments: JSON.stringify(input) };
+    reply(parts, id) {
+      const output = parts.map(({ tool, input, text, namespace }, index) => {
+        const call = { call_id: `call_${id}_${index}`, name: tool, namespace };
+        if (typeof input === 'string') return { type: 'custom_tool_call', ...call, input };
+        if (tool) return { type: 'function_call', ...call, arguments: JSON.stringify(input) };
+        return { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
+      });
       return events(
         { type: 'response.created', response: { id } },
-        { type: 'response.output_item.done', item },
-        { type: 'response.completed', response: { id, output: [item] } },
+        ...output.map((item) => ({ type: 'response.output_item.done', item })),
+        { type: 'response.completed', response: { id, output } },
       );
     },
   },
   {
     path: /:streamGenerateContent/,
     toolsOf: (body) => body.tools?.flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name),
-    reply({ tool, input, text }) {
-      const parts = [tool ? { functionCall: { name: tool, args: input } } : { text }];
+    reply(steps) {
+      const parts = steps.map(({ tool, input, text }) =>
+        tool ? { functionCall: { name: tool, args: input } } : { text },
+      );
       return chunks({ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }] });
     },
   },
   {
     path: /^\/v1\/chat\/completions/,
     toolsOf: (body) => body.tools?.map((tool) => tool.function.name),
-    reply({ tool, input, text }, id) {
-      const called = { name: tool, arguments: JSON.stringify(input) };
-      const call = { index: 0, id: `call_${id}`, type: 'function', function: called };
-      const delta = { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) };
+    reply(parts, id) {
+      const [{ tool, text }] = parts;
+      const tool_calls = parts.map(({ tool: name, input }, index) => {
+        return {
+          index,
+          id: `call_${id}_${index}`,
+          type: 'function',
+          function: { name, arguments: JSON.stringify(input) },
+        };
+      });
+      const delta = { role: 'assistant', ...(tool ? { tool_calls } : { content: text }) };
       const choice = { index: 0, delta, finish_reason: tool ? 'tool_calls' : 'stop' };
       return `${chunks({ id, choices: [choice] })}data: [DONE]\n\n`;
     },
@@ -69,9 +85,9 @@ const APIS = [
 ];
 
 /**
- * Plays `scripts.main` step by step; a step is `{tool, input}`, `{text}` or an error's `{status}`. Any other key of `scripts` is a
- * phrase from a subagent's prompt, and its steps answer the requests that hold it. `$AGENT_ID` in a step
- * stands for the subagent that Codex has started.
+ * Plays `scripts.main` step by step; a step is `{tool, input}`, a list of those, `{text}` or an error's `{status}`.
+ * Any other key of `scripts` is a phrase from a subagent's prompt, and its steps answer the requests that hold it.
+ * `$AGENT_ID` in a step stands for the subagent that Codex has started.
  */
 export function serveModel(port, scripts, requests) {
   const server = createServer(async (request, response) => {
@@ -95,7 +111,7 @@ export function serveModel(port, scripts, requests) {
         .end(JSON.stringify({ error }));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    const reply = api.reply(step, `${process.pid}_${requests.length}`);
+    const reply = api.reply([step].flat(), `${process.pid}_${requests.length}`);
     return response.end(
       reply.replace('$AGENT_ID', [...text.matchAll(/agent_id\W+([\da-f-]{36})/g)].at(-1)?.[1]),
     );
