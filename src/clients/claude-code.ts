@@ -1,9 +1,16 @@
 import { delimiter, join, resolve } from 'node:path';
 import { isInside } from '../core/paths.js';
 import { findInMainCheckout } from '../disk/worktrees.js';
-import { asText, formatAsPermission, SLASH_COMMAND, valueAt } from './hook-protocol.js';
+import { asText, formatAsPermission, type HookPayload, SLASH_COMMAND, valueAt } from './hook-protocol.js';
 import { findPluginsInPlace, readMarketplaceEntry } from './installed-plugins.js';
-import type { ClientPlaces, ClientProfile, InstalledHook, PluginFolder, SettingsReader } from './profile.js';
+import type {
+  ClientPlaces,
+  ClientProfile,
+  InstalledHook,
+  OutputEvent,
+  PluginFolder,
+  SettingsReader,
+} from './profile.js';
 import { INERT } from './tools.js';
 
 const FOLDER = '.claude';
@@ -99,12 +106,28 @@ export const CLAUDE_CODE = {
   headless: {
     program: 'claude',
     launch: (_hook, { env }) => ({
-      args: ['--print', '--permission-mode', 'dontAsk', '--no-session-persistence'],
+      args: [
+        ...['--print', '--permission-mode', 'dontAsk', '--no-session-persistence'],
+        ...['--output-format', 'stream-json', '--verbose'],
+      ],
       // It would try a refused key for minutes, and `CLAUDECODE` tells it that it runs inside another.
       env: { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? '3', CLAUDECODE: undefined },
     }),
+    readEvent,
   },
 } satisfies ClientProfile;
+
+function readEvent({ type, message, error, result }: HookPayload): OutputEvent {
+  if (type === 'result') return { notice: asText(result) };
+  // It words an API's error as a message of the model's.
+  const blocks = type === 'assistant' && !error ? [valueAt(message, 'content')].flat() : [];
+  return {
+    answer: blocks.map((block) => asText(valueAt(block, 'text'))).join(''),
+    skills: blocks
+      .filter((block) => valueAt(block, 'name') === 'Skill')
+      .map((block) => asText(valueAt(block, 'input', 'skill'))),
+  };
+}
 
 /** In order of precedence. From a subfolder, it still reads the local settings of the repository's root. */
 function settingsPaths({ cwd, projectFolders, userPath }: ClientPlaces): string[] {

@@ -1,8 +1,15 @@
 import { join, resolve } from 'node:path';
 import { isInside } from '../core/paths.js';
-import { asText, formatAsPermission, type HookPayload } from './hook-protocol.js';
+import { asText, formatAsPermission, type HookPayload, valueAt } from './hook-protocol.js';
 import { findPluginsInPlace, listAtDepth } from './installed-plugins.js';
-import type { ClientPlaces, ClientProfile, InstalledHook, PluginFolder, SettingsReader } from './profile.js';
+import type {
+  ClientPlaces,
+  ClientProfile,
+  InstalledHook,
+  OutputEvent,
+  PluginFolder,
+  SettingsReader,
+} from './profile.js';
 import { APPLY_PATCH, DELEGATING_TOOLS, EDITING_TOOLS, examplePatch, INERT, SYSTEM_SHELL } from './tools.js';
 
 const FOLDER = '.copilot';
@@ -23,6 +30,7 @@ export const GITHUB_COPILOT = {
   skillFormat: {
     keys: ['allowed-tools', 'argument-hint', 'user-invocable', 'disable-model-invocation'],
     tolerates: ['linked-file', 'not-utf8', 'byte-order-mark', 'dashes-in-frontmatter', 'missing-name'],
+    needsAsciiName: true,
   },
   subagents: {
     folders: ['.github/agents', `${FOLDER}/agents`],
@@ -115,11 +123,30 @@ export const GITHUB_COPILOT = {
   headless: {
     program: 'copilot',
     launch: () => ({
-      args: ['--trust-folder', '--silent', '--no-ask-user', '--no-auto-update'],
+      args: [
+        '--trust-folder',
+        '--no-ask-user',
+        '--no-auto-update',
+        '--no-remote-export',
+        '--output-format=json',
+      ],
       env: { COPILOT_ALLOW_ALL: undefined },
     }),
+    readEvent,
   },
 } satisfies ClientProfile;
+
+function readEvent({ type, data }: HookPayload): OutputEvent {
+  if (type === 'session.error') return { notice: asText(valueAt(data, 'message')) };
+  if (type !== 'assistant.message') return {};
+  return {
+    answer: asText(valueAt(data, 'content')),
+    skills: [valueAt(data, 'toolRequests')]
+      .flat()
+      .filter((request) => valueAt(request, 'name') === 'skill')
+      .map((request) => asText(valueAt(request, 'arguments', 'skill'))),
+  };
+}
 
 function normalizeEvent(payload: HookPayload): HookPayload | undefined {
   const { hook_event_name: event, agent_id, parent_agent_id, session_id, tool_input } = payload;

@@ -109,6 +109,9 @@ export const OPENCODE = {
       'opencode.json': JSON.stringify({
         permission: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'ask' },
         experimental: { continue_loop_on_deny: true },
+        // The user's settings may publish each session, and a snapshot would outlast the project.
+        share: 'disabled',
+        snapshot: false,
       }),
     },
   },

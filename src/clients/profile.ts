@@ -42,6 +42,17 @@ export interface HeadlessSupport {
   launch(hook: InstalledHook, settings: SettingsReader): { args: string[]; env?: ClientPlaces['env'] };
   /** Settings to the same end, by their path in the project. */
   readonly files?: Readonly<Record<string, string>>;
+  /** Reads a line of its stdout, where that is JSON. Otherwise all that it prints there is the model's answer. */
+  readonly readEvent?: (event: HookPayload) => OutputEvent;
+}
+
+export interface OutputEvent {
+  /** What the model says. */
+  readonly answer?: string;
+  /** What the client says, such as an error. */
+  readonly notice?: string;
+  /** The skills that a reply asks for. A client that makes one call at a time shows the hook only the first. */
+  readonly skills?: readonly string[];
 }
 
 /** Faults in a SKILL.md that some clients were seen to put up with. */
@@ -74,6 +85,8 @@ export interface SkillFormat {
   readonly keyAlternatives?: Readonly<Record<string, string>>;
   /** It skips a skill whose `metadata` is not a map. */
   readonly needsMetadataMap?: boolean;
+  /** It skips a skill whose name is not ASCII. */
+  readonly needsAsciiName?: boolean;
   /** It replaces `$0`, `$1`… in the body. */
   readonly expandsPositionals?: boolean;
   /** It runs the body's `` !`commands` `` as any skill loads, and its hook hears of the load first. */

@@ -5,6 +5,7 @@ import { countRuns, planTest } from '../../src/authoring/triggers/plan.js';
 import { scoreTest } from '../../src/authoring/triggers/score.js';
 import { junitOf } from '../../src/cli/triggers/junit.js';
 import { reportLines } from '../../src/cli/triggers/text.js';
+import { HEADLESS_CLIENTS } from '../../src/clients/profiles.js';
 import { findPlaces } from '../../src/project/places.js';
 import { link, skillText, tempDir, writeFiles } from '../support/files.js';
 
@@ -157,11 +158,37 @@ describe('neighbours', () => {
   });
 });
 
+test("a case that starts with a slash command is not run, since it could be one of the client's own", () => {
+  const queries = ['/extensions install x', '/ init', '/usr/bin is full', 'What is /init?'];
+  const planned = plan({
+    'skills/kiln/evals/evals.json': json({ evals: queries.map((prompt) => ({ prompt })) }),
+  });
+  expect(planned.skills[0].cases.map(({ query }) => query)).toEqual(queries.slice(2));
+  expect(planned.diagnostics.map(({ code }) => code)).toEqual(['slash-command', 'slash-command']);
+});
+
+test.each([
+  ['disable-model-invocation: true', {}, ['claude-code', 'github-copilot']],
+  ['paths: ["*.log"]', {}, ['claude-code']],
+  ['', { 'skills/kiln/agents/openai.yaml': 'policy: {allow_implicit_invocation: false}' }, ['codex']],
+])('the plan says which clients keep a skill from the model: %s', (field, files, clients) => {
+  const { diagnostics } = plan(
+    {
+      'skills/kiln/SKILL.md': `---\nname: kiln\ndescription: Logs.\n${field}\n---\nLog.\n`,
+      'skills/kiln/evals/triggers.json': CASE,
+      ...files,
+    },
+    undefined,
+    { clients: HEADLESS_CLIENTS },
+  );
+  expect(diagnostics.map(({ message }) => message.split(' keeps ')[0]).sort()).toEqual(clients);
+});
+
 describe('the report', () => {
   const [loaded, rival, answered] = [
-    { kind: 'loaded', skills: ['kiln'] },
-    { kind: 'loaded', skills: ['glaze'] },
-    { kind: 'answered' },
+    { kind: 'loaded', skill: 'kiln', ms: 500 },
+    { kind: 'loaded', skill: 'glaze', ms: 500 },
+    { kind: 'answered', ms: 500 },
   ];
   const error = { message: 'It is not signed in.', hint: 'Sign in.' };
 
@@ -183,13 +210,17 @@ describe('the report', () => {
     expect(reportLines(scored).join('\n')).toMatch(
       /failed +load +1\/4 +Log it\.\n +codex: loaded glaze \(2\), only answered \(1\)/,
     );
-    expect(junitOf(scored)).toContain('<testsuites name="skillkeep test" tests="1" failures="1" errors="0">');
+    expect(junitOf(scored)).toContain(
+      '<testsuites name="skillkeep test" tests="1" failures="1" errors="0" time="2.000">',
+    );
   });
 
   test('never takes an error for a run that loaded nothing', () => {
-    const scored = report('Other.', false, [answered, answered, { kind: 'error', error }]);
+    const scored = report('Other.', false, [answered, answered, { kind: 'error', error, ms: 0 }]);
     expect(scored).toMatchObject({ passed: false, results: [{ status: 'error', rate: null, error }] });
-    expect(junitOf(scored)).toContain('<error message="It is not signed in. Sign in."/>');
+    expect(junitOf(scored)).toContain(
+      'message="It is not signed in. Sign in.">It is not signed in. Sign in.</error>',
+    );
   });
 
   test('a higher threshold is never easier, whatever a case expects', () => {
@@ -202,6 +233,21 @@ describe('the report', () => {
       }),
       { seed: 20 },
     );
+  });
+
+  test('with five clients it keeps room for the query, tells namesakes apart, and shows failures last', () => {
+    const skills = ['pots', 'tiles'].map((dir) => ({
+      skill: { name: 'kiln', dir },
+      cases: [{ query: 'Log it.', shouldTrigger: dir === 'pots' }],
+    }));
+    const endings = new Map(skills.map(({ cases }) => [cases[0], [answered]]));
+    const clients = HEADLESS_CLIENTS.map((client) => ({ client, endings }));
+    const scored = scoreTest({ skills, runs: 1 }, clients, 0.5);
+    const lines = reportLines(scored);
+    expect(lines.filter((line) => line.startsWith('kiln'))).toEqual(['kiln (tiles)', 'kiln (pots)']);
+    expect(lines[2]).toBe('  passed  no load   Log it.');
+    expect(lines[3]).toMatch(/^ {20}claude 0\/1, codex 0\/1, .{37}$/);
+    expect(junitOf(scored).match(/<testsuite /g)).toHaveLength(10);
   });
 
   test('a query stays text in XML and in a terminal', () => {

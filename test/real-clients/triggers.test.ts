@@ -28,7 +28,9 @@ describe.each([...PROGRAMS])('$id', (client, program) => {
       ...files,
     });
     const [bin, scratch] = [tempDir(), tempDir()];
-    writeFiles(bin, { [program]: executable(`#!/bin/sh\nexec ${client.program.join(' ')} "$@"\n`) });
+    writeFiles(bin, {
+      [program]: executable(`#!/bin/sh\nSTARTER=$PPID exec ${client.program.join(' ')} "$@"\n`),
+    });
     const model = client === gemini ? ['--model', 'gemini-2.5-flash'] : [];
     async function run(scripts, ...flags) {
       const command = [NODE24, CLI, 'test', 'skills/kiln', '-a', client.id, '--json', ...model, ...flags];
@@ -55,7 +57,7 @@ describe.each([...PROGRAMS])('$id', (client, program) => {
     const { code, stderr, report, requests, calls } = await run(
       {
         'the bisque firing': [load('kiln'), load('kiln')],
-        'cone six recipe': [load('glaze'), load('kiln')],
+        'cone six recipe': [load('glaze'), [load('glaze'), load('kiln')]],
         'capital of Peru': [ANSWER, ANSWER],
       },
       ...['--runs', '2', '--threshold', '1', '--jobs', '2'],
@@ -122,6 +124,47 @@ describe.each([...PROGRAMS])('$id', (client, program) => {
     expect(calls('second refusal')).toEqual([]);
   });
 
+  test.runIf(client === claude || client === codex)(
+    'takes no silence for an answer, and goes on',
+    async () => {
+      const cases = ['stay silent', 'log it'].map((query) => ({ query, should_trigger: false }));
+      const { report, calls } = await author(cases).run({
+        'stay silent': Array(9).fill({ text: '' }),
+        'log it': Array(3).fill(load('kiln')),
+      });
+      expect(report.results).toMatchObject([
+        { status: 'error', error: { message: expect.stringContaining('without an answer') } },
+        { status: 'failed', rate: 1 },
+      ]);
+      // Claude Code asks once more.
+      expect(calls('stay silent')).toHaveLength(client === claude ? 2 : 1);
+    },
+  );
+
+  test.runIf(client === claude)("gives no rate where the user's own hook blocks the query", async () => {
+    const { run, home } = author([{ query: 'my password is', should_trigger: false }]);
+    const command = 'grep -q password || exit 0; echo No secrets >&2; exit 2';
+    const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] };
+    writeFiles(home, { '.claude/settings.json': JSON.stringify({ hooks }) });
+    const { report } = await run({});
+    expect(report.results).toMatchObject([
+      { rate: null, error: { message: expect.stringContaining('No secrets') } },
+    ]);
+  });
+
+  test.runIf(client === claude)('reports what was done before an interrupt', async () => {
+    const { run, home, scratch } = author(
+      ['log it', 'halt now'].map((query) => ({ query, should_trigger: true })),
+    );
+    const command = 'grep -q "halt now" || exit 0; kill -INT $STARTER; sleep 9';
+    const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] };
+    writeFiles(home, { '.claude/settings.json': JSON.stringify({ hooks }) });
+    const { code, report } = await run({ 'log it': [load('kiln')] }, '--runs', '1');
+    expect(report.results).toMatchObject([{ rate: 1 }, { error: { message: 'The test was interrupted.' } }]);
+    expect(code).toBe(130);
+    expect(readdirSync(scratch).filter((name) => name.startsWith('skillkeep'))).toEqual([]);
+  });
+
   test.runIf(client === claude)('runs no case where the hook is turned off', async () => {
     const { run, home } = author([{ query: 'tidy up', should_trigger: false }]);
     writeFiles(home, { '.claude/settings.json': '{"disableAllHooks": true}' });
@@ -134,7 +177,7 @@ describe.each([...PROGRAMS])('$id', (client, program) => {
     const { run, home } = author([{ query: 'log it', should_trigger: true }]);
     writeFiles(home, { '.claude/skills/kiln/SKILL.md': skillText('kiln', { description: 'Older.' }) });
     const { report, requests } = await run({});
-    expect(report.results[0].error.message).toContain('which has another description');
+    expect(report.results[0].error.message).toContain('another description');
     expect(requests).toEqual([]);
   });
 });

@@ -42,6 +42,11 @@ export function isUnfilled({ query }: TriggerCase): boolean {
   return query.startsWith('TODO:');
 }
 
+/** A client runs a slash command without asking a model or the hook, and its own commands can change its settings. */
+export function isSlashCommand({ query }: TriggerCase): boolean {
+  return /^\/\s*[^\s/]+(\s|$)/.test(query);
+}
+
 /** The files of a skill that may hold cases. A link could lead to any file of the user's, so none is followed. */
 export function findCaseFiles(dir: string): string[] {
   const inFolder = (folder: string, pattern: RegExp): string[] =>

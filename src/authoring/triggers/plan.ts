@@ -1,11 +1,19 @@
 import { resolve } from 'node:path';
-import type { HeadlessClient } from '../../clients/profiles.js';
+import { withManualFlag } from '../../catalog/manual-flag.js';
+import { type HeadlessClient, PROFILES } from '../../clients/profiles.js';
 import { type Diagnostic, reporting } from '../../core/diagnostic.js';
 import { SkillkeepError } from '../../core/errors.js';
 import { entryAt } from '../../disk/files.js';
 import type { Tree } from '../../disk/tree.js';
 import type { Places } from '../../project/places.js';
-import { CASES_FILE, findCaseFiles, isUnfilled, readCases, type TriggerCase } from './cases.js';
+import {
+  CASES_FILE,
+  findCaseFiles,
+  isSlashCommand,
+  isUnfilled,
+  readCases,
+  type TriggerCase,
+} from './cases.js';
 import { findSkillFiles, type ListedSkill, neighbourFinder, readInputs, readListedSkill } from './skills.js';
 
 export interface PlannedCase extends TriggerCase {
@@ -52,8 +60,16 @@ export function planTest(paths: readonly string[], places: Places, options: Plan
       const cases = skill
         ? planCases(skill, readCases(skill.name, caseFiles, diagnostics, !!named), diagnostics)
         : [];
-      if (skill && cases.length > 0) skills.push({ skill, cases, neighbours: findNeighbours(skill) });
-      else diagnostics.push({ code: 'no-cases', severity: 'info', message: 'It has no cases.', path: file });
+      if (!skill || cases.length === 0)
+        return void diagnostics.push({
+          code: 'no-cases',
+          severity: 'info',
+          message: 'It has no cases.',
+          path: file,
+        });
+      skills.push({ skill, cases, neighbours: findNeighbours(skill) });
+      if (cases.some(({ shouldTrigger }) => shouldTrigger))
+        diagnostics.push(...options.clients.flatMap((client) => warnIfHeldBack(skill, file, client)));
     });
   }
   if (skills.length === 0 && !diagnostics.some(({ severity }) => severity === 'error')) {
@@ -85,6 +101,24 @@ function locateCases(given: string, skillFiles: readonly string[], { cwd }: Plac
   throw new SkillkeepError('no-such-path', `There is nothing at ${path}.`, 'Check the path.');
 }
 
+/** The rate of such a skill is truly 0, which an author should know before paying for it. */
+function warnIfHeldBack(
+  { definition, dir }: ListedSkill,
+  path: string,
+  client: HeadlessClient,
+): Diagnostic[] {
+  const { keys } = PROFILES[client].skillFormat;
+  const isManual =
+    (keys.includes('disable-model-invocation') && !definition.modelInvocable) ||
+    (client === 'codex' && !withManualFlag({ ...definition, modelInvocable: true }, dir, []).modelInvocable);
+  if (!isManual && !(keys.includes('paths') && definition.paths?.length)) return [];
+  const message = isManual
+    ? `${client} keeps the skill from its model, since it is marked as only for the user to call.`
+    : `${client} keeps the skill from its model until that touches a file that matches "paths".`;
+  const hint = 'Expect the cases that should load it to fail there.';
+  return [{ code: 'kept-from-model', severity: 'warning', message, path, hint }];
+}
+
 function planCases(
   skill: ListedSkill,
   cases: readonly TriggerCase[],
@@ -96,8 +130,12 @@ function planCases(
   const unfilled = cases.find(isUnfilled);
   if (unfilled)
     warn(unfilled.path, 'unfilled-template', 'Cases that start with TODO are not run.', 'Fill them in.');
+  for (const { path, query } of cases.filter(isSlashCommand)) {
+    const message = `A case that starts with ${query.split(/\s/, 1)[0]} is not run, since no model chooses a command.`;
+    warn(path, 'slash-command', message, 'Start it with other words.');
+  }
   return cases
-    .filter((each) => !isUnfilled(each))
+    .filter((each) => !isUnfilled(each) && !isSlashCommand(each))
     .map((each) => {
       const inputs = readInputs(skill, each.files, (file) => {
         const hint = "Give a path from the skill's folder, to a file that is not private.";

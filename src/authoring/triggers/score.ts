@@ -2,13 +2,15 @@
 import type { HeadlessClient } from '../../clients/profiles.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { groupBy } from '../../core/lists.js';
-import type { Ending, RunError } from './observer.js';
+import type { Ending, RunError } from './ending.js';
 import type { PlannedCase, TestPlan } from './plan.js';
 import type { ListedSkill } from './skills.js';
 
+export type TimedEnding = Ending & { readonly ms: number };
+
 export interface ClientRuns {
   readonly client: HeadlessClient;
-  readonly endings: ReadonlyMap<PlannedCase, readonly Ending[]>;
+  readonly endings: ReadonlyMap<PlannedCase, readonly TimedEnding[]>;
   /** Why its other runs were given up. */
   readonly error?: RunError;
 }
@@ -18,6 +20,8 @@ export type CaseStatus = 'passed' | 'failed' | 'error';
 /** What one client made of one case. */
 export interface CaseResult {
   readonly skill: string;
+  /** The skill's folder. */
+  readonly dir: string;
   /** The file that holds the case. */
   readonly path: string;
   readonly query: string;
@@ -31,6 +35,8 @@ export interface CaseResult {
   readonly rate: number | null;
   /** What happened in the runs that did not load the skill, most frequent first. With neither key, the model only answered. */
   readonly instead: readonly { readonly skill?: string; readonly tool?: string; readonly runs: number }[];
+  /** What its runs took together. */
+  readonly seconds: number;
   readonly error?: RunError;
 }
 
@@ -71,7 +77,7 @@ export function totalsOf(results: readonly CaseResult[]): Totals {
 }
 
 function scoreCase(
-  { name }: ListedSkill,
+  { name, dir }: ListedSkill,
   trigger: PlannedCase,
   { client, endings, error: clientError }: ClientRuns,
   plannedRuns: number,
@@ -80,9 +86,10 @@ function scoreCase(
   const { path, query, shouldTrigger } = trigger;
   const all = endings.get(trigger) ?? [];
   const ended = all.filter(({ kind }) => kind !== 'error');
-  const misses = ended.filter((ending) => !(ending.kind === 'loaded' && ending.skills.includes(name)));
+  const misses = ended.filter((ending) => !(ending.kind === 'loaded' && ending.skill === name));
   const [runs, triggered] = [ended.length, ended.length - misses.length];
-  const counts = { skill: name, path, query, shouldTrigger, client, runs, triggered, instead: tally(misses) };
+  const [instead, seconds] = [tally(misses), Math.round(all.reduce((sum, { ms }) => sum + ms, 0)) / 1000];
+  const counts = { skill: name, dir, path, query, shouldTrigger, client, runs, triggered, instead, seconds };
   if (runs < plannedRuns) {
     const error = all.find((ending) => ending.kind === 'error')?.error ?? clientError;
     return { ...counts, status: 'error', rate: null, error };
@@ -93,7 +100,7 @@ function scoreCase(
 
 function tally(misses: readonly Ending[]): CaseResult['instead'] {
   const choices = misses.map((ending) => ({
-    ...(ending.kind === 'loaded' && { skill: ending.skills[0] }),
+    ...(ending.kind === 'loaded' && { skill: ending.skill }),
     ...(ending.kind === 'stopped' && { tool: ending.tool }),
   }));
   return [...groupBy(choices, (choice) => JSON.stringify(choice)).values()]

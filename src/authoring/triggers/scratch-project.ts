@@ -1,25 +1,23 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HookLaunch } from '../../clients/hook-command.js';
 import type { InstalledHook } from '../../clients/profile.js';
 import { type HeadlessClient, headlessSupport, hookSupport, PROFILES } from '../../clients/profiles.js';
 import { SkillkeepError } from '../../core/errors.js';
-import { isInside } from '../../core/paths.js';
 import { makeFolders, removePath, writeAtomically } from '../../disk/files.js';
 import type { Tree } from '../../disk/tree.js';
 import { writeTree } from '../../disk/write-tree.js';
-import { findClientSkills } from '../../enforce/hook/client-skills.js';
 import { ourHandlers, sharedHookPath, userLaunch, withHook } from '../../enforce/hook-file.js';
+import { SKILL_FILE } from '../../format/skill.js';
 import { EVALS_FOLDER } from '../../items/roles.js';
 import { findPlaces, type Places } from '../../project/places.js';
-import { runGit } from '../../sources/git/run.js';
+import { REPOSITORY_VARIABLE, runGit } from '../../sources/git/run.js';
 import type { PlannedSkill } from './plan.js';
-import { type ListedSkill, readListedSkill } from './skills.js';
+import type { ListedSkill } from './skills.js';
 
 /** A project in which one client runs one case at a time. It has our hook, and nothing else that runs. */
 export class ScratchProject {
   readonly client: HeadlessClient;
-  /** As the client sees them: the user's own home, with a state folder that keeps the runs out of `usage`. */
+  /** As the client sees them: the user's own home, with a state folder of its own. */
   readonly places: Places;
   readonly hook: InstalledHook;
   #tested: PlannedSkill | undefined;
@@ -48,7 +46,14 @@ export class ScratchProject {
     const { ok, stderr } = await runGit(['init', '--quiet', '--template='], { cwd, env });
     if (!ok)
       throw new SkillkeepError('system-error', `git init failed in ${cwd}: ${stderr}`, 'Check TMPDIR.');
-    const ownEnv = { ...env, PWD: cwd, SKILLKEEP_HOME: join(folder, 'state') };
+    // From a git hook, such variables would point the client's own git commands at the author's repository.
+    const inherited = Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
+    const ownEnv = {
+      ...Object.fromEntries(inherited),
+      PWD: cwd,
+      SKILLKEEP_HOME: join(folder, 'state'),
+      SKILLKEEP_TEST_RUN: '1',
+    };
     return new ScratchProject(client, findPlaces({ cwd, home, env: ownEnv }));
   }
 
@@ -56,7 +61,7 @@ export class ScratchProject {
   arrange(tested: PlannedSkill, inputs: Tree): void {
     const { cwd } = this.places;
     if (tested !== this.#tested) {
-      const root = join(cwd, PROFILES[this.client].skillFolders[0]);
+      const root = this.#skillRoot;
       removePath(root);
       makeFolders(root);
       for (const { folderName, tree } of [tested.skill, ...tested.neighbours])
@@ -67,20 +72,12 @@ export class ScratchProject {
     if (inputs.length > 0) writeTree(join(cwd, EVALS_FOLDER), inputs);
   }
 
-  /** A personal copy of the arranged skill that describes it otherwise, and that the client may show in its place. */
-  async findRivalCopy({ name, description }: ListedSkill): Promise<string | undefined> {
-    const copies = await findClientSkills([{ name }], this.client, this.places);
-    return copies
-      .filter(({ path, restriction }) => restriction.name === name && !isInside(this.places.cwd, path))
-      .map(({ path }) => path)
-      .find((path) => existsSync(path) && !hasDescription(path, description));
+  /** Where an arranged skill's SKILL.md is. */
+  fileOf({ folderName }: ListedSkill): string {
+    return join(this.#skillRoot, folderName, SKILL_FILE);
   }
-}
 
-function hasDescription(file: string, description: string): boolean {
-  try {
-    return readListedSkill(file).description === description;
-  } catch {
-    return false;
+  get #skillRoot(): string {
+    return join(this.places.cwd, PROFILES[this.client].skillFolders[0]);
   }
 }

@@ -7,7 +7,7 @@ import { entryAt } from '../../disk/files.js';
 import { foldersUpward, portableRelative, resolveRealPath } from '../../disk/paths.js';
 import { describeOrdinaryFile } from '../../disk/read-tree.js';
 import type { Tree } from '../../disk/tree.js';
-import { CODEX_SETTINGS_FILE, SKILL_FILE } from '../../format/skill.js';
+import { CODEX_SETTINGS_FILE, SKILL_FILE, type Skill } from '../../format/skill.js';
 import { requireDefinition } from '../../items/definition.js';
 import { type FoundItem, findItems, reasonToPassOver } from '../../items/finder.js';
 import { DiskListing } from '../../items/listing.js';
@@ -23,6 +23,7 @@ export interface ListedSkill {
   readonly folderName: string;
   readonly description: string;
   readonly dir: string;
+  readonly definition: Skill;
   /** The files that decide whether a client offers it. Its scripts, and a plugin's hooks, are no part of a test. */
   readonly tree: Tree;
 }
@@ -43,11 +44,20 @@ export function findSkillFiles(paths: readonly string[], cwd: string, diagnostic
 export function readListedSkill(file: string): ListedSkill {
   const dir = dirname(file);
   const tree = [describeOrdinaryFile(file, SKILL_FILE)];
-  const { name, description } = requireDefinition('skill', tree, basename(dir));
+  const definition = requireDefinition('skill', tree, basename(dir)) as Skill;
+  const { name, description } = definition;
   const settings = join(dir, CODEX_SETTINGS_FILE);
   if (entryAt(settings) && sharedFileTest(dir)(CODEX_SETTINGS_FILE))
     tree.push(describeOrdinaryFile(settings, CODEX_SETTINGS_FILE));
-  return { name, folderName: installName(name), description, dir, tree };
+  return { name, folderName: installName(name), description, dir, definition, tree };
+}
+
+export function hasDescription(file: string, description: string): boolean {
+  try {
+    return readListedSkill(file).description === description;
+  } catch {
+    return false;
+  }
 }
 
 /** Gives for a skill the others of its plugin or, if it is in none, of its repository. Each name counts once. */

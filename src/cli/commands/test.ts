@@ -88,6 +88,7 @@ async function test(paths: string[], flags: Flags): Promise<void> {
     if (format === 'json') printJson(report);
     else print(format === 'junit' ? junitOf(report).trimEnd() : reportLines(report));
     tellErrors(report);
+    signal.throwIfAborted();
   });
 }
 

@@ -1,16 +1,18 @@
 import XmlBuilder from 'fast-xml-builder';
-import { type CaseResult, type TestReport, type Totals, totalsOf } from '../../authoring/triggers/score.js';
+import { type CaseResult, type TestReport, totalsOf } from '../../authoring/triggers/score.js';
 import { groupBy } from '../../core/lists.js';
 import { oneLine } from '../terminal.js';
-import { insteadText } from './text.js';
+import { bySkill, insteadText } from './text.js';
 
 /** A suite for each skill in each client. */
-export function junitOf({ results, totals }: TestReport): string {
-  const testsuite = [...groupBy(results, suiteName)].map(([name, own]) => ({
-    '@_name': name,
-    ...countsOf(totalsOf(own)),
-    testcase: own.map(testCaseOf),
-  }));
+export function junitOf({ results }: TestReport): string {
+  const testsuite = bySkill(results).flatMap(([title, ofSkill]) =>
+    [...groupBy(ofSkill, ({ client }) => xmlText(`${title} in ${client}`))].map(([name, own]) => ({
+      '@_name': name,
+      ...countsOf(own),
+      testcase: own.map((result) => testCaseOf(result, name)),
+    })),
+  );
   const builder = new XmlBuilder({
     ignoreAttributes: false,
     format: true,
@@ -20,29 +22,29 @@ export function junitOf({ results, totals }: TestReport): string {
   const declaration = { '@_version': '1.0', '@_encoding': 'UTF-8' };
   return builder.build({
     '?xml': declaration,
-    testsuites: { '@_name': 'skillkeep test', ...countsOf(totals), testsuite },
+    testsuites: { '@_name': 'skillkeep test', ...countsOf(results), testsuite },
   });
 }
 
-function suiteName({ skill, client }: CaseResult): string {
-  return xmlText(`${skill} in ${client}`);
+function countsOf(results: readonly CaseResult[]): object {
+  const { failed, error } = totalsOf(results);
+  const time = results.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3);
+  return { '@_tests': results.length, '@_failures': failed, '@_errors': error, '@_time': time };
 }
 
-function countsOf({ passed, failed, error }: Totals): Record<string, number> {
-  return { '@_tests': passed + failed + error, '@_failures': failed, '@_errors': error };
-}
-
-function testCaseOf(result: CaseResult): object {
-  const { query, shouldTrigger, status, triggered, runs, instead, error } = result;
+function testCaseOf(result: CaseResult, suite: string): object {
+  const { query, shouldTrigger, status, triggered, runs, instead, seconds, error } = result;
   const others = instead.length > 0 ? ` Otherwise the model ${insteadText(result)}.` : '';
-  const outcome = xmlText(`Loaded in ${triggered} of ${runs} runs.${others}`);
+  const text = xmlText(
+    error ? `${error.message} ${error.hint}` : `Loaded in ${triggered} of ${runs} runs.${others}`,
+  );
+  // Some CI systems show the attribute, and others the element's text.
+  const fault = { '@_type': status, '@_message': text, '#text': text };
   return {
-    '@_classname': suiteName(result),
+    '@_classname': suite,
     '@_name': xmlText(`${shouldTrigger ? 'loads' : 'does not load'} for: ${query}`),
-    ...(status === 'failed' && { failure: { '@_message': outcome } }),
-    ...(error
-      ? { error: { '@_message': xmlText(`${error.message} ${error.hint}`) } }
-      : { 'system-out': outcome }),
+    '@_time': seconds.toFixed(3),
+    ...{ passed: { 'system-out': text }, failed: { failure: fault }, error: { error: fault } }[status],
   };
 }
 
