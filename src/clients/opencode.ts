@@ -88,6 +88,7 @@ export const OPENCODE = {
         { in: 'user', folders: [`${USER_FOLDER}/commands`, `${USER_FOLDER}/command`] },
       ],
       takesBareNames: true,
+      pluginsShadow: true,
       firstCopyWins: false,
       matchesFolderName: false,
       tool: { name: 'skill', field: 'name' },

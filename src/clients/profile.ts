@@ -212,6 +212,8 @@ export interface SkillLoading {
   pluginCopy?(name: string): ScopePaths;
   /** A plugin's skill also goes by its name alone, without `plugin:`. */
   readonly takesBareNames?: boolean;
+  /** It lists a plugin's skill in place of a project's skill of that name. */
+  readonly pluginsShadow?: boolean;
   /** It takes `--plugin-dir`, and finds skills in a folder that `--add-dir` names. */
   readonly takesFolderFlags?: boolean;
   /** It finds the skills of a subfolder once it works there, and calls them `name` or `subfolder:name`. */

@@ -50,6 +50,14 @@ describe("the user's installed plugin", () => {
     expect(await afterCall(run, 'Skill', { skill: 'pots:glaze' })).toMatchObject({ skill: 'pots:glaze' });
   });
 
+  test('gives no rate in opencode, which would list its older copy and not the skill', async () => {
+    const { project, skill } = await arranged('opencode', undefined, {
+      '.agents/plugins/pots/.claude-plugin/plugin.json': '{"name": "pots"}',
+      '.agents/plugins/pots/skills/kiln/SKILL.md': skillText('kiln', { description: 'Older.' }),
+    });
+    expect((await findObstacle(project, skill)).message).toContain('another description');
+  });
+
   test('gives no rate if an older copy wins', async () => {
     const { error } = await afterCall(await withPlugin('Older.'), 'Skill', { skill: 'pots:kiln' });
     expect(error.message).toContain('another description');

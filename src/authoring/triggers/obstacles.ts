@@ -1,8 +1,10 @@
 // Why a client's runs would say nothing about a skill's description.
 import { existsSync } from 'node:fs';
-import { PROFILES } from '../../clients/profiles.js';
+import { hookSupport, PROFILES } from '../../clients/profiles.js';
 import { isInside } from '../../core/paths.js';
 import { findClientSkills } from '../../enforce/hook/client-skills.js';
+import { findPluginParts } from '../../enforce/hook/further-skills.js';
+import { slugOf } from '../../format/names.js';
 import { checkSubject, findingsOf } from '../validate/check.js';
 import { stopsLoading } from '../validate/codes.js';
 import { type RunError, rivalError } from './ending.js';
@@ -37,13 +39,18 @@ async function findReasonToSkip(project: ScratchProject, skill: ListedSkill): Pr
   );
 }
 
-/** A personal copy that describes the skill otherwise, and that the client may show in its place. */
+/** An installed copy that describes the skill otherwise, and that the client may show in its place. */
 async function findRivalCopy(
   { client, places }: ScratchProject,
-  { name, description }: ListedSkill,
+  { name, folderName, description }: ListedSkill,
 ): Promise<RunError | undefined> {
-  const rival = (await findClientSkills([{ name }], client, places))
+  const personal = (await findClientSkills([{ name }], client, places))
     .filter(({ path, restriction }) => restriction.name === name && !isInside(places.cwd, path))
-    .find(({ path }) => existsSync(path) && !hasDescription(path, description));
-  return rival && rivalError(rival.path);
+    .map(({ path }) => path);
+  const parts = hookSupport(client).skills.pluginsShadow ? findPluginParts(undefined, client, places) : [];
+  const inPlugins = parts.filter((part) => part.kind === 'skill' && slugOf(part.name) === folderName);
+  const rival = [...personal, ...inPlugins.map(({ file }) => file)].find(
+    (path) => existsSync(path) && !hasDescription(path, description),
+  );
+  return rival ? rivalError(rival) : undefined;
 }
