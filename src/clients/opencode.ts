@@ -88,6 +88,7 @@ export const OPENCODE = {
         { in: 'user', folders: [`${USER_FOLDER}/commands`, `${USER_FOLDER}/command`] },
       ],
       takesBareNames: true,
+      pluginsShadow: true,
       firstCopyWins: false,
       matchesFolderName: false,
       tool: { name: 'skill', field: 'name' },
@@ -109,6 +110,9 @@ export const OPENCODE = {
       'opencode.json': JSON.stringify({
         permission: { edit: 'ask', bash: 'ask', webfetch: 'ask', task: 'ask' },
         experimental: { continue_loop_on_deny: true },
+        // The user's settings may publish each session, and a snapshot would outlast the project.
+        share: 'disabled',
+        snapshot: false,
       }),
     },
   },
