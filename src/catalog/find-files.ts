@@ -47,6 +47,19 @@ export function findSkillFiles(root: Root, diagnostics: Diagnostic[] = [], seen?
   });
 }
 
+/** For an author's own folder: a note for each folder of skills in it that the search passes over by its name. */
+export function notePassedOver(root: string): Diagnostic[] {
+  const { found } = findItems(new DiskListing(root), ['skill'], { ...SKILLS, skip: ['git', 'generated'] });
+  const folders = new Set(found.flatMap(({ path }) => /^(?:.*?\/)??[._][^/]*/.exec(path)?.[0] ?? []));
+  return Array.from(folders, (folder) => ({
+    code: 'skill-left-out',
+    severity: 'info',
+    message: 'Left out: its name starts with "." or "_".',
+    path: join(root, folder),
+    hint: 'To see what is in it, give that folder to --dir.',
+  }));
+}
+
 /** For a root that a host has named. A deployed build may have lost it. */
 export function warnIfMissing(path: string): Diagnostic[] {
   const message = 'This folder does not exist.';

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
-import { SkillkeepError } from '../core/errors.js';
 
 export interface ScopeFlags {
   readonly global?: boolean;
@@ -48,20 +46,4 @@ export function collectNames(value: string, earlier: string[] = []): string[] {
       .map((name) => name.trim())
       .filter(Boolean),
   ];
-}
-
-export interface DirFlags {
-  readonly dir?: string;
-}
-
-/** For an author's own folder of skills, which is in no scope. */
-export function withDirFlag(command: Command): Command {
-  return command.option('--dir <folder>', 'work on this folder of skills, such as skills/', onlyOnce);
-}
-
-/** The folder's skills alone, or without one those that a session would have. */
-export function rootsOf({ dir }: DirFlags): { roots?: string[] } {
-  if (dir === undefined) return {};
-  if (existsSync(dir)) return { roots: [dir] };
-  throw new SkillkeepError('no-such-path', `There is no folder ${dir}.`, 'Check the path.');
 }

@@ -25,6 +25,9 @@ async function found(files, target = 'all', path = '.') {
 
 // biome-ignore format: one case a line
 const CASES = [
+  ['warning invalid-cases 1:1', skill({}, { 'kiln/evals/evals.json': '{"evals": [{"id": 1}]}' })],
+  ['warning invalid-name 2:7', { '窯/SKILL.md': skillText('窯') }],
+  ['error invalid-name 2:7', { '窯/SKILL.md': skillText('窯') }, 'github-copilot'],
   ['error nothing-found 1:1', { 'README.md': '# Hello' }],
   ['error unreadable 1:1', file(link('gone.md'))],
   ['error limit-exceeded 1:1', body('w'.repeat(4 * 1024 * 1024))],

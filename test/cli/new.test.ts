@@ -74,5 +74,8 @@ it("works on a repository's own folder of skills, and leaves only the skill ther
   expect((await project.json('prompt', '--dir', 'skills')).prompt).toContain('Logs a firing.');
   expect(Object.keys(project.files('skills'))).toEqual(['kiln-log/SKILL.md', 'kiln-log/evals/triggers.json']);
   expect((await project.json('new', 'kiln-log', '--dir', 'skills')).error.code).toBe('already-exists');
+  project.write({ 'skills/.system/wheel/SKILL.md': skillText('wheel') });
+  expect((await project.ok('list', '--dir', 'skills')).stderr).toMatch(/skills.\.system: Left out/);
+  expect((await project.json('list', '--dir', 'skills/.system')).skills).toMatchObject([{ name: 'wheel' }]);
   expect((await project.json('list', '--dir', 'skils')).error.code).toBe('no-such-path');
 });

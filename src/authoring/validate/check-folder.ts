@@ -16,6 +16,7 @@ import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import { reasonByName } from '../../items/roles.js';
 import { findLockEntry } from '../lock-entry.js';
 import { readShippedFiles, verifyOwnSignature } from '../shipped-files.js';
+import { checkCases } from './check-cases.js';
 import { checkInvisible } from './check-encoding.js';
 import { checkConflictMarkers } from './check-leftovers.js';
 import { checkLinks } from './check-links.js';
@@ -52,6 +53,8 @@ export async function checkFolder(
         byFile.set(file.path, own);
         reports.push(...own);
       }
+      if (name && tree.some(({ path }) => path.endsWith('.json')))
+        reports.push(...checkCases(dir, name, target));
       checkSafety(dir, tree, around);
       if (name && tree.some(({ path }) => path === SIGNATURE_FILE)) checkSignature(dir, name, tree);
     } catch (error) {

@@ -1,10 +1,11 @@
 import { countLines, trimBody } from '../../format/fences.js';
 import type { Document } from '../../format/frontmatter.js';
+import { nameFault } from '../../format/names.js';
 import type { Skill } from '../../format/skill.js';
 import { readSkillMetadata } from '../../items/parse-skill.js';
 import { checkCommands, checkFencedCommands } from './check-commands.js';
 import { checkInvisible } from './check-encoding.js';
-import { checkFrontmatter, load } from './check-frontmatter.js';
+import { checkFrontmatter, load, valueOn } from './check-frontmatter.js';
 import { checkSkillKeys } from './check-keys.js';
 import { checkLinks } from './check-links.js';
 import { checkWrittenPaths } from './check-paths.js';
@@ -13,6 +14,7 @@ import { checkPositionals } from './check-positionals.js';
 import { checkPaths, checkRules } from './check-rules.js';
 import type { FileReport } from './file-report.js';
 import type { NearbyFiles } from './nearby-files.js';
+import { hasTrait } from './targets.js';
 
 /** The specification advises this many lines; the characters catch a body of few, long lines. */
 const MOST_BODY_LINES = 500;
@@ -43,6 +45,7 @@ export async function checkSkill(
   await checkLinks(report, dir, bodyLine, around);
   checkWrittenPaths(report, dir, bodyLine, around);
   if (!skill) return {};
+  checkAsciiName(report, document, skill.name);
   checkPositionals(report, document, skill);
   await checkFencedCommands(report, document);
   checkRules(report, fields, skill);
@@ -53,6 +56,17 @@ export async function checkSkill(
     described: { name, description, descriptionLine: fields.lineOf('description') },
     skill: loads ? { ...skill, body: trimBody(document.body) } : undefined,
   };
+}
+
+/** The specification allows letters of any script. */
+function checkAsciiName(report: FileReport, { fields }: Document, name: string): void {
+  if (!hasTrait(report.target, 'needsAsciiName') || /^[ -~]*$/.test(name) || nameFault(name)) return;
+  report.add('invalid-name', {
+    severity: report.target === 'all' ? 'warning' : 'error',
+    at: valueOn(report, fields.lineOf('name')),
+    message: 'Copilot CLI skips a skill whose name is not ASCII.',
+    hint: 'Name the skill and its folder with a to z, digits and hyphens.',
+  });
 }
 
 function checkBody(report: FileReport, { body, bodyLine }: Document): void {

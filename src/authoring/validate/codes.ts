@@ -79,6 +79,7 @@ export const CODES = {
   'unsafe-path': ERROR,
   'bad-signature': ERROR,
   'plugin-root-alone': WARNING,
+  'invalid-cases': WARNING,
 
   'invalid-manifest': ERROR,
   'broken-plugin-part': WARNING,

@@ -33,7 +33,7 @@ export function tolerates(target: Target, fault: string): boolean {
 /** Whether the target is a client with this trait, or is all clients. */
 export function hasTrait(
   target: Target,
-  trait: 'needsMetadataMap' | 'expandsPositionals' | 'runsLoadCommands',
+  trait: 'needsMetadataMap' | 'needsAsciiName' | 'expandsPositionals' | 'runsLoadCommands',
 ): boolean {
   return isClient(target) ? PROFILES[target].skillFormat[trait] === true : target === 'all';
 }

@@ -2,8 +2,9 @@ import { ITEM_KINDS } from '../../items/kinds.js';
 import type { Listed, ListedSkill } from '../../manager/commands/list.js';
 import { list } from '../../manager/commands/list.js';
 import { type DefineCommand, failIf, withExamples } from '../command.js';
-import type { DirFlags } from '../flags.js';
-import { rootsOf, type ScopeFlags, withDirFlag, withScopeFlags } from '../flags.js';
+import type { DirFlags } from '../dir-flag.js';
+import { findRoots, withDirFlag } from '../dir-flag.js';
+import { type ScopeFlags, withScopeFlags } from '../flags.js';
 import { countOf, print, printJson, tellDiagnostics } from '../output.js';
 import { statusCell } from '../report.js';
 import { type Cell, cutTo, heading, table } from '../table.js';
@@ -15,7 +16,7 @@ const LONGEST_BAR = 30;
 export const define: DefineCommand = (command) => {
   withExamples(withScopeFlags(withDirFlag(command)), 'list', 'list -g --json').action(
     async (flags: ScopeFlags & DirFlags) => {
-      const result = await list({ global: flags.global, dir: rootsOf(flags).roots?.[0] });
+      const result = await list({ global: flags.global, dir: findRoots(flags).roots?.[0] });
       const { totalTokens, bundledTokens, diagnostics } = result;
       // A skill that does not load is reported, but a list without its lockfile is wrong.
       failIf(

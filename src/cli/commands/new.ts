@@ -2,7 +2,8 @@ import { type ScaffoldOptions, scaffold, scaffoldIn } from '../../authoring/scaf
 import { CASES_FILE } from '../../authoring/triggers/cases.js';
 import type { Item } from '../../items/kinds.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
-import { type ChangeFlags, withChangeFlags, withDirFlag } from '../flags.js';
+import { withDirFlag } from '../dir-flag.js';
+import { type ChangeFlags, withChangeFlags } from '../flags.js';
 import { print, printJson, shortPath, tell } from '../output.js';
 import { reportChange } from '../report.js';
 

@@ -5,8 +5,8 @@ import { createSession } from '../../session/create-session.js';
 import { buildListing } from '../../session/prompt/listing.js';
 import { canonicalName } from '../../session/skill-names.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
-import type { DirFlags } from '../flags.js';
-import { rootsOf, withDirFlag } from '../flags.js';
+import type { DirFlags } from '../dir-flag.js';
+import { findRoots, withDirFlag } from '../dir-flag.js';
 import { type ListingFlags, requireSkill, resolveListingFlags, withListingFlags } from '../listing-flags.js';
 import { countOf, print, printJson, tell, tellDiagnostics } from '../output.js';
 import { printable } from '../terminal.js';
@@ -24,7 +24,7 @@ export const define: DefineCommand = (command) => {
       if (name && (options.budget ?? options.pin)) {
         throw usageError('--budget and --pin shape the listing, not one skill.', 'Leave out the name.');
       }
-      const catalog = await loadCatalog(rootsOf(options));
+      const catalog = await loadCatalog(findRoots(options));
       const { diagnostics } = catalog;
       const { text, ...skills } = name
         ? { text: await loadInSession(catalog, name) }

@@ -7,8 +7,8 @@ import { listRegistries, type RegistrySkill } from '../../manager/registries/reg
 import type { Ranked, SearchMatch } from '../../search/ranker.js';
 import { rankWithRegistries } from '../../search/registry-hits.js';
 import { type DefineCommand, usageError, withExamples } from '../command.js';
-import type { DirFlags } from '../flags.js';
-import { rootsOf, withDirFlag } from '../flags.js';
+import type { DirFlags } from '../dir-flag.js';
+import { findRoots, withDirFlag } from '../dir-flag.js';
 import { print, printJson, tell, tellDiagnostics } from '../output.js';
 import { cutTo } from '../table.js';
 import { oneLine, paint, widthOf } from '../terminal.js';
@@ -30,7 +30,7 @@ export const define: DefineCommand = (command) => {
     .action(async (words: string[], { limit, json, dir }: DirFlags & { limit: number; json?: boolean }) => {
       const query = words.join(' ').trim();
       if (!query) throw usageError('The query is empty.', 'Give keywords, or describe the task.');
-      const catalog = await loadCatalog(rootsOf({ dir }));
+      const catalog = await loadCatalog(findRoots({ dir }));
       const hits = await catalog.search(query, { limit, includeHidden: true });
       // Only an error keeps a skill out of the search.
       const diagnostics = catalog.diagnostics.filter(({ severity }) => severity === 'error');

@@ -107,7 +107,7 @@ function printPlan(plan: TestPlan, { format }: Flags): void {
     name: skill.name,
     path: skill.dir,
     cases: cases.length,
-    neighbours: neighbours.map(({ name }) => name),
+    neighbours: neighbours.length,
   }));
   const { clients, runs, diagnostics } = plan;
   const calls = { about: countRuns(plan), most: countRuns(plan) * (MOST_LOOKS + 1) };
@@ -116,7 +116,7 @@ function printPlan(plan: TestPlan, { format }: Flags): void {
     const rows = skills.map(({ name, cases, neighbours }) => [
       name,
       countOf(cases, 'case'),
-      `beside ${countOf(neighbours.length, 'other skill')}`,
+      `beside ${countOf(neighbours, 'other skill')}`,
     ]);
     print([...table(rows), wrap(costText(plan), widthOf('stdout'), 0)]);
   }
