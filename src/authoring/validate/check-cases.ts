@@ -12,7 +12,13 @@ export function checkCases(dir: string, name: string, target: Target): FileRepor
     .filter(({ severity }) => severity === 'error')
     .map(({ path, message, hint = '' }) => {
       const report = new FileReport(path, '', target);
-      report.add('invalid-cases', { at: { line: 1 }, message: message.replaceAll(`${dir}${sep}`, ''), hint });
+      report.add('invalid-cases', {
+        at: { line: 1 },
+        message: message.replaceAll(`${dir}${sep}`, ''),
+        hint,
+        // A file of another shape altogether serves the author's own harness.
+        severity: message.includes('is neither a list of cases') ? 'info' : undefined,
+      });
       return report;
     });
 }

@@ -14,6 +14,8 @@ const PLACEHOLDER = /(?<!<)<\p{L}[^<>\n]*(?<!\s)>/gu;
 
 /** A model does without these when it has the command before the pipe. */
 const FILTER = /^(?:head|tail|wc|sort|uniq|cut|tr|echo)$/;
+/** A model reads and searches with its file tools instead. */
+const VIEWER = /^(?:cat|ls|find|grep|rg|tree)$/;
 /** A heading or a lead-in that gives a block to the user, or shows it as a sample. */
 const FOR_OTHERS =
   /\b(?:examples?|samples?|templates?|outputs?|install\w*|set-?up|prerequisites?|users?|recommend\w*|suggest\w*|reference|don't|do not|never|bad|wrong)\b/i;
@@ -66,6 +68,7 @@ export async function checkCommands(
       // Flags, a redirection, a label, a slash command and a file's name are no programs.
       if (/^[->]|:$|^\/[\w:-]+$|\.(?:md|json|ya?ml)$/.test(program)) continue;
       if (hasShell && FILTER.test(program)) continue;
+      if (!hasShell && !atLoad.has(block) && (VIEWER.test(program) || FILTER.test(program))) continue;
       if (report.isFullOf('refused-command') || report.isFullOf('refused-command', 'info')) return;
       reported.add(program);
       const whole = report.spanOf(refused, bodyLine + offset);

@@ -16,7 +16,7 @@ const DEFAULTS: Readonly<Record<string, unknown>> = {
   'disable-model-invocation': false,
 };
 /** Words of their own that authors use as keys, a letter or two from a key of ours. */
-const OTHER_WORDS = /^(agents|models|mode|skill|path|content|contact|command|tags|books|roles)$/;
+const OTHER_WORDS = /^(agents|models|modes?|skill|path|content|contact|command|tags|books|roles)$/;
 
 export function keySpan(fields: Fields, key: string): Span {
   return { line: fields.lineOf(key), length: fields.spelling(key)?.length };
@@ -46,8 +46,16 @@ function remedyFor(key: string, client: Client): string {
   return PROFILES[client].skillFormat.keyAlternatives?.[key] ?? 'Make sure that the skill works without it.';
 }
 
-/** Clients read a key in one spelling only. Gives the keys that were reported. */
-export function checkSpelling(report: FileReport, fields: Fields, known: readonly string[]): string[] {
+/**
+ * Clients read a key in one spelling only. Gives the keys that were reported. A file that
+ * `mayBeSource` lies where no client looks, so a build may respell its keys.
+ */
+export function checkSpelling(
+  report: FileReport,
+  fields: Fields,
+  known: readonly string[],
+  mayBeSource = false,
+): string[] {
   return Object.keys(fields.values).filter((key) => {
     if (known.includes(key)) return false;
     const respelt = known.find((each) => foldKey(each) === foldKey(key));
@@ -65,7 +73,10 @@ export function checkSpelling(report: FileReport, fields: Fields, known: readonl
       at,
       message: `Clients do not read "${key}". Did you mean "${meant}"?`,
       hint: `Rename it to "${meant}".`,
-      severity: gradeMisspelling(meant, fields.values[key]),
+      severity:
+        mayBeSource && respelt && !isRestrictionKey(meant)
+          ? 'warning'
+          : gradeMisspelling(meant, fields.values[key]),
       fix: isSafe
         ? { line: at.line, lineCount: 1, replacement: [meant + source.slice(key.length)] }
         : undefined,

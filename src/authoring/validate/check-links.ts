@@ -20,8 +20,8 @@ const MAY_BE_LINK = /\](?:\(\s*|:[ \t]+)(?:<([^<>\n]*)|([^\s()]+))/g;
 const SKILL_DIR = /^(\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})\//;
 /** Addresses, anchors, a site's own paths, and what stands for a path in a template. */
 const NOT_A_FILE = /^([a-z][a-z\d+.-]+:|www\.|[#/])|[{}<>$*[\]]|\.\.\.|…|^[^./]*$|\bpath\/to\b/i;
-/** Pages for people, and pages of samples. */
-const SIDE_PAGE = /(?:^|\/)(?:readme|contributing)[^/]*$|example|sample/i;
+/** Pages for people, such as a catalogue's card or a record of a decision, and pages of samples. */
+const SIDE_PAGE = /(?:^|\/)(?:(?:readme|contributing|[\w-]*-card\.)[^/]*$|adrs?\/)|example|sample/i;
 /** What the user's project has, or gets: a hidden folder, a dated note, a page for contributors, a file of settings. */
 const OF_A_PROJECT =
   /(?:^|\/)\.\w|\d{4}-?\d\d-?\d\d|(?:^|\/)(?:README|CONTRIBUTING|LICENSE|CHANGELOG|SECURITY)\b|^\.\.\/[./]*[\w.-]+\.(?!md$)\w+$/;
@@ -65,7 +65,6 @@ export async function checkLinks(
     const isOwnFolder = /^(?:\.\/)?(?:references?|scripts|examples)\//.test(path);
     const isDoubtful =
       isCopied ||
-      teachesSkills(dir) ||
       /^[^"]*"[^"]*$/.test(passage.line) ||
       !/\.\w+$/.test(path) ||
       OF_A_PROJECT.test(path) ||
@@ -75,7 +74,10 @@ export async function checkLinks(
       at,
       message: `${path.startsWith('../') ? 'There is no' : 'The skill has no file'} "${text}".${elsewhere}`,
       hint: 'Add the file, or fix the link.',
-      severity: isSidePage || (isDoubtful && !elsewhere) ? 'info' : undefined,
+      severity:
+        isSidePage || (isDoubtful && !elsewhere) || (teachesSkills(dir) && !(elsewhere && isDefinition))
+          ? 'info'
+          : undefined,
     });
   }
 }

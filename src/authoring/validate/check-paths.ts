@@ -55,6 +55,8 @@ export function checkWrittenPaths(
     )
       break;
     const { form, path, index, isLink } = reference;
+    // Such a path is found a second time, without the variable.
+    if (/^\w*SKILL_DIR\//.test(path)) continue;
     const isOurs =
       (form === 'rooted' || form === 'relative') &&
       !isLink &&
@@ -82,7 +84,10 @@ export function checkWrittenPaths(
         at,
         message: `The skill has no file "${path}".${suggestPlace(around, dir, path)}`,
         hint: 'Add the file, or fix the path.',
-        severity: teachesSkills(dir) || isCopiedOut(path) ? 'info' : undefined,
+        severity:
+          teachesSkills(dir) || isCopiedOut(path) || isProjectScript(report, reference, dir, around)
+            ? 'info'
+            : undefined,
       });
   }
   checkCase(report, [...around.list(dir).keys()], start);
@@ -97,7 +102,9 @@ function isMeant(
   const { line } = passage;
   const here = text.slice(index, index + 24);
   const isArgument = /\s--?[\w-]+[ =]\S*$/.test(line);
-  if (isUnderSampleHeading(passage) || isHypothetical(passage) || MAKES.test(line) || isArgument)
+  // In a drawing of a tree, a path starts at the folder above it.
+  const isInTree = /[│|] .*[├└]── $/.test(line);
+  if (isUnderSampleHeading(passage) || isHypothetical(passage) || MAKES.test(line) || isArgument || isInTree)
     return false;
   if (form === 'relative') return /^\.\.\/[\w-]+\/(?:SKILL\.md|(?:scripts|references)\/)/.test(path);
   // Such as `${OTHER_SKILL_DIR}`.
@@ -113,14 +120,31 @@ function isMeant(
   return ORDER.test(line) && (hasFolder(folder) || (folder === 'scripts' && !passage.isCode));
 }
 
+/** A sample command, as in `python scripts/train.py`, whose script the skill speaks of nowhere else. */
+function isProjectScript(
+  report: FileReport,
+  { path, index }: PathReference,
+  dir: string,
+  around: NearbyFiles,
+): boolean {
+  const { text } = report;
+  if (!path.startsWith('scripts/') || !text.startsWith(path, index) || !report.passageAt(index).isCode)
+    return false;
+  const name = posix.basename(path);
+  const spellings = [name, name.replaceAll('-', '_'), name.replaceAll('_', '-')];
+  if (spellings.some((each) => around.findNamesake(dir, each))) return false;
+  return [text.indexOf(name), text.lastIndexOf(name)].every((at) => report.passageAt(at).isCode);
+}
+
 /** As in "the `tides` skill's `references/ports.md`", or where a sibling that the text names has the file. */
 function belongsToAnother(
   dir: string,
   path: string,
   text: string,
-  { before }: Passage,
+  { before, sentence }: Passage,
   around: NearbyFiles,
 ): boolean {
+  if (/^`? (?:in|of|from) the \S+ skill\b/.test(sentence.slice(before.length + path.length))) return true;
   if (
     /(?:\bits|\btheir|(?<!this skill)['’]s)\s+(?:`[^`]*`(?:,| and| or) +)*\W*$/i.test(before) &&
     !/\b(?:this|the) skill\b/i.test(before)

@@ -27,8 +27,8 @@ export function checkPositionals(
   // An author who means them counts from `$0`, and says so outside code.
   const isMeant = takesArguments && words.some((index) => body[index + 1] === '0' && !isCode(index));
   const prices = places.filter((index) => !words.includes(index));
-  // A skill that asks for no arguments is seldom given many, and then the damage is to a program that the model runs.
-  const harmful = words.find(isAwk) ?? (takesArguments ? (isMeant ? prices : places)[0] : undefined);
+  // A skill that asks for no arguments is seldom given many.
+  const harmful = takesArguments ? (words.find(isAwk) ?? (isMeant ? prices : places)[0]) : undefined;
   const index = harmful ?? (isMeant ? undefined : places[0]);
   if (index === undefined) return;
   report.add('positional-argument', {

@@ -10,7 +10,7 @@ import type { FileReport, Span } from './file-report.js';
 
 const FILE_KINDS: readonly (ToolKind | undefined)[] = ['read', 'write', 'search', 'list'];
 
-const FOREIGN_NAME = /^(?:[a-z]+(?:_[a-z]+)+|[\w.-]+\/[\w*-]+)$/;
+const FOREIGN_NAME = /^(?:shell(?:\(.*)?|[a-z]+(?:_[a-z]+)+|[\w.-]+\/[\w*-]+)$/;
 
 type Fault = readonly [message: string, hint: string];
 

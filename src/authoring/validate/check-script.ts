@@ -6,7 +6,7 @@ import { type FileReport, TOP } from './file-report.js';
 const COMMAND_START = /(^\s*(?:\$ )?|`|(?:&&|;|\$\() ?)("?[\w${}<>~./-]*\/)?$/;
 
 const INTERPRETER =
-  /\b(?:python[\d.]*|node|(?:ba|z)?sh|uv run|bun|tsx|deno run|ruby|perl|pwsh|source) +(?:-\S+ +)*\S*$/;
+  /\b(?:python[\d.]*|node|(?:ba|z)?sh|uv run|bun|tsx|deno run|ruby|perl|pwsh|source)"? +(?:--with \S+ +|-\S+ +)*\S*$/;
 
 /** `readPages` gives the skill's Markdown, which says how the script is started. */
 export function checkScript(
@@ -60,6 +60,8 @@ function isRunByName(path: string, instructions: string): boolean {
       return false;
     if (opening !== '`')
       return /^"?(?:$| +[^\s#(—–-]| +--?\w| +#)/.test(after) && (written !== path || after !== '');
+    // Told in a sentence to run `scripts/fill.py`, a model puts the interpreter in front.
+    if (/\.(?:py|[cm]?[jt]s|rb)$/.test(name) && !written.startsWith('./')) return false;
     const isOrdered = /\b(?:run|execute|invoke|call)\W*$/i.test(before.slice(0, -whole.length));
     return /^"? /.test(after) || (isOrdered && /^"?`/.test(after));
   });

@@ -19,6 +19,8 @@ import { hasTrait } from './targets.js';
 /** The specification advises this many lines; the characters catch a body of few, long lines. */
 const MOST_BODY_LINES = 500;
 const MOST_BODY_CHARACTERS = 40_000;
+/** Some 25,000 tokens. A shorter body is only against advice; this one crowds out the task. */
+const CROWDING_CHARACTERS = 100_000;
 
 export interface Described {
   readonly name: string;
@@ -81,7 +83,7 @@ function checkBody(report: FileReport, { body, bodyLine }: Document): void {
   const lines = countLines(body.trimEnd());
   if (lines <= MOST_BODY_LINES && body.length <= MOST_BODY_CHARACTERS) return;
   report.add('oversized-body', {
-    severity: body.length > MOST_BODY_CHARACTERS ? undefined : 'info',
+    severity: body.length > CROWDING_CHARACTERS ? undefined : 'info',
     at: report.spanAt(report.offsetOf(bodyLine) + body.search(/\S|$/)),
     message: `The body has ${lines} lines and ${body.length} characters, all of which enter the context at once.`,
     hint: 'Keep it within 500 lines and 40,000 characters: move detail into files that it links to.',

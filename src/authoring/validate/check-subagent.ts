@@ -41,7 +41,12 @@ export async function checkSubagent(
   const path = report.path.replaceAll(sep, '/');
   const isIn = (folder: string): boolean => path.includes(`/${folder}/`);
   const plugin = around.findPlugin(dirname(report.path));
-  const owner = findOwner(path, isIn) ?? findBuiltFor(report.path, plugin, around);
+  const reader = findOwner(path, isIn);
+  const owner = reader ?? findBuiltFor(report.path, plugin, around);
+  if (wasFound && owner && lacksFrontmatter(report) && (!reader || isSupportingPage(path, report.text))) {
+    reportPage(report, false);
+    return {};
+  }
   if (owner && !(isClient(owner) && PROFILES[owner].subagents.readsSourceFormat)) {
     const { document } = load(report, () => {}) ?? {};
     if (document && isClient(owner)) checkUnconverted(report, document.fields, owner);
@@ -60,7 +65,8 @@ export async function checkSubagent(
   if (!loaded) return {};
   const { document, value: subagent } = loaded;
   checkFrontmatter(report, document);
-  if (subagent?.format !== 'swarm-sdk') checkForClaude(report, document, !owner && plugin !== undefined);
+  if (subagent?.format !== 'swarm-sdk')
+    checkForClaude(report, document, !owner && plugin !== undefined, isLoose && !isInPlugin);
   if (!subagent) return {};
   checkRules(report, document.fields, subagent);
   await checkCommands(report, document.bodyLine, { ...subagent, kind: 'subagent' });
@@ -70,6 +76,16 @@ export async function checkSubagent(
     checkConversion(report, subagent, report.target);
   }
   return { name: subagent.name, frontmatter: subagent.frontmatter };
+}
+
+function lacksFrontmatter({ text }: FileReport): boolean {
+  return !text.includes('\0') && cutAtFences(text) === 'no-opening';
+}
+
+/** Authors keep shared notes among subagents: in a subfolder, or under a name such as `_rules.md` or `INDEX.md`. */
+function isSupportingPage(path: string, text: string): boolean {
+  const isApart = !/\/agents?\/[^/]+$/.test(path) || /^(?:_|[A-Z_-]+\.md$)/.test(basename(path));
+  return isApart && !path.endsWith('.agent.md') && !/^\W*You are\b/m.test(text);
 }
 
 /** The client in whose folder the file is, or else the one whose special ending it has. */
@@ -120,8 +136,13 @@ function readSubagent({ text, path }: FileReport, diagnostics: Diagnostic[]): Su
   return parsed.subagent;
 }
 
-function checkForClaude(report: FileReport, { fields, firstLine }: Document, isInPlugin: boolean): void {
-  checkSpelling(report, fields, CLAUDE_KEYS);
+function checkForClaude(
+  report: FileReport,
+  { fields, firstLine }: Document,
+  isInPlugin: boolean,
+  mayBeSource: boolean,
+): void {
+  checkSpelling(report, fields, CLAUDE_KEYS, mayBeSource);
   // In a plugin, Claude Code names a subagent after its file.
   if (isInPlugin || fields.text('name') !== undefined) return;
   const message = 'The subagent has no name, so Claude Code skips it.';

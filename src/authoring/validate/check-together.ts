@@ -1,5 +1,6 @@
 import { basename, dirname, sep } from 'node:path';
 import { groupBy } from '../../core/lists.js';
+import { isInside } from '../../core/paths.js';
 import { portableRelative } from '../../disk/paths.js';
 import { SKILL_FILE } from '../../format/skill.js';
 import { findDeclaredReferences } from '../../review/needs/references.js';
@@ -11,6 +12,7 @@ import { CLIENT_SKILL_FOLDERS, clientFolderOf, type NearbyFiles } from './nearby
 
 export function checkTogether(checked: readonly Examined[], around: NearbyFiles): void {
   excuseFragments(checked);
+  excuseIndex(checked, around);
   checkNames(checked, around);
   checkLookalikes(checked, around);
   checkDeclaredNeeds(checked, around);
@@ -35,16 +37,33 @@ function excuseFragments(checked: readonly Examined[]): void {
       clientFolderOf(shelf)
     )
       continue;
-    for (const { reports } of onShelf) {
-      for (const report of reports) report.keep(() => false);
-      reports[0].add('missing-frontmatter', {
-        at: TOP,
-        message: `No ${SKILL_FILE} in ${basename(shelf)} has frontmatter, so they are not taken for skills.`,
-        hint: 'If they are, give each a "name" and a "description" between two lines of "---".',
-        severity: 'info',
-      });
-    }
+    for (const each of onShelf)
+      takeForPage(
+        each,
+        `No ${SKILL_FILE} in ${basename(shelf)} has frontmatter, so they are not taken for skills.`,
+      );
   }
+}
+
+/** A repository of skills may list them in a SKILL.md at its root. */
+function excuseIndex(checked: readonly Examined[], around: NearbyFiles): void {
+  const skills = checked.filter(({ subject }) => subject.kind === 'skill' && subject.found);
+  for (const each of skills.filter(({ reports: [report] }) => report.has('missing-frontmatter'))) {
+    const folder = folderOf(each);
+    if (around.findRepository(folder) !== folder || clientFolderOf(folder)) continue;
+    if (skills.some((other) => other.described && isInside(folder, folderOf(other))))
+      takeForPage(each, 'It has no frontmatter and lies above other skills, so it is taken for their index.');
+  }
+}
+
+function takeForPage({ reports }: Examined, message: string): void {
+  for (const report of reports) report.keep(() => false);
+  reports[0].add('missing-frontmatter', {
+    at: TOP,
+    message,
+    hint: 'If it is a skill, give it a "name" and a "description" between two lines of "---".',
+    severity: 'info',
+  });
 }
 
 /** Two plugins, or the builds for two clients, may share a name. Two skills in one `skills` folder may not. */

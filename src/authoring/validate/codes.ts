@@ -11,6 +11,7 @@ interface Weight {
 const FATAL: Weight = { severity: 'error', spec: 'error' };
 const ERROR: Weight = { severity: 'error' };
 const WARNING: Weight = { severity: 'warning' };
+const INFO: Weight = { severity: 'info' };
 const SPEC_ONLY: Weight = { severity: 'warning', spec: 'error' };
 
 /** Every finding. docs/findings.md explains each; test/real-clients/validate.test.ts checks them in real clients. */
@@ -56,8 +57,8 @@ export const CODES = {
   'lookalike-description': WARNING,
 
   'unreadable-restriction': { severity: 'error', spec: 'warning' },
-  'foreign-permissions': WARNING,
-  'tools-name-clients': WARNING,
+  'foreign-permissions': INFO,
+  'tools-name-clients': INFO,
   'tools-key': ERROR,
   'empty-tools': WARNING,
   'misspelt-tool': WARNING,

@@ -6,8 +6,8 @@ import { lastPart } from '../../review/needs/prose.js';
 import type { NearbyFiles } from './nearby-files.js';
 
 const SAMPLE =
-  /\b(?:examples?\**:|e\.g|such as|for (?:example|instance)|would be|if (?:it )?(?:exists|present)|optional(?:ly)?)(?!\w)/i;
-const SAMPLE_HEADING = /\b(?:examples?|samples?)\b/i;
+  /\b(?:examples?\**:|e\.g|such as|for (?:example|instance)|would be|if (?:it )?(?:exists|present|available)|optional(?:ly)?)(?!\w)/i;
+const SAMPLE_HEADING = /\b(?:examples?|samples?|changelog|version history)\b|^v?\d+\.\d+\.\d+$/i;
 const NOT_YET = /\b(?:future|planned|coming soon|TODO|TBD|to be (?:added|created|written)|not yet)\b/i;
 const MAKES =
   /\b(?:creat(?:e|es|ed|ing)|writ(?:e|es|ten)|sav(?:e|es|ed)|generat(?:e|es|ed)|outputs?|filename)\b[^.|]*$/i;

@@ -23,6 +23,8 @@ export interface Subject {
   readonly folder?: string;
   /** Absent for a file that was named, or that cannot be read. */
   readonly found?: FoundItem;
+  /** For what was found and cannot be read, its path from the searched folder. */
+  readonly route?: string;
   readonly isLink?: boolean;
   /** Why it cannot be read. */
   readonly error?: unknown;
@@ -81,6 +83,7 @@ export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Se
     .map(({ path, error, item }) => ({
       kind: item?.kind ?? DEFAULT_KIND,
       path: listing.locate(path),
+      route: path,
       error,
     }));
   return [...subjects, ...unreadable];

@@ -7,21 +7,34 @@ import type { Target } from './targets.js';
 const TEMPLATE = /^(?:(?!skills\/)[^/]+\/)*_?templates?(?:\/|$)/i;
 /** What a skill keeps to copy or to try things on. */
 const SAMPLE_IN_SKILL = /\/(?:_?templates?|assets|examples?|evals)\//i;
-/** An archive, and what skill-creator keeps of its trials. */
-const RETIRED =
-  /(?:^|\/)[._]?archived?\/.|-workspace\/(?:iteration-\d|skill-snapshot)|\/with(?:out)?_skill\//;
+/** A plain `backup` is as likely a subject of skills. */
+const ARCHIVE = /(?:^|\/)(?:[._]?(?:archived?|deprecated)|[._]backups?)\/./;
+/** What skill-creator and other harnesses keep of their trials. */
+const TRIAL = /-workspace\/(?:iteration-\d|[\w-]*snapshot)|\/with(?:out)?_skill\/|(?:^|\/)\.evals\//;
+const TRANSLATED_DOCS = /^docs\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?\/./;
+/** A project that was made to try things in, with a client's folder of its own. */
+const TRIAL_PROJECT =
+  /(?:^|\/)(?:sandbox(?:es)?|evals?|snapshots?)\/(?:[^/]+\/)*\.[\w-]+\/(?:skills|agents)\//;
+
+function isCopy(path: string): boolean {
+  return [ARCHIVE, TRIAL, TRANSLATED_DOCS, TRIAL_PROJECT].some((pattern) => pattern.test(path));
+}
 
 /** A fixture or a template is often wrong on purpose. For the specification, only fixtures are left out. */
 export function isSetAside(
-  { found, path }: { found?: FoundItem; path: string },
+  { found, path, route = found?.path }: { found?: FoundItem; path: string; route?: string },
   target: Target = 'all',
 ): boolean {
-  if (!found) return false;
-  if (reasonToPassOver({ path: found.path }) !== undefined) return true;
+  if (route === undefined) return false;
+  if (reasonToPassOver({ path: route }) !== undefined) return true;
   if (target === 'spec') return false;
-  if (found.insideSkill) return SAMPLE_IN_SKILL.test(found.file.slice(found.insideSkill.length));
+  if (found?.insideSkill) return SAMPLE_IN_SKILL.test(found.file.slice(found.insideSkill.length));
   // A client loads what is in its own folder, whatever the subfolder is called.
-  if (clientFolderOf(path)) return false;
+  const folder = clientFolderOf(path);
+  if (folder) {
+    const start = route.indexOf(`/${folder}/`);
+    return start >= 0 && isCopy(`${route.slice(0, start)}/${folder}/`);
+  }
   const isCalledTemplate = /[\\/]skills[\\/]_?templates?[\\/][^\\/]+$/i.test(path);
-  return RETIRED.test(found.path) || (TEMPLATE.test(found.path) && !isCalledTemplate);
+  return isCopy(route) || (TEMPLATE.test(route) && !isCalledTemplate);
 }
