@@ -20,8 +20,11 @@ const MAY_BE_LINK = /\](?:\(\s*|:[ \t]+)(?:<([^<>\n]*)|([^\s()]+))/g;
 const SKILL_DIR = /^(\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})\//;
 /** Addresses, anchors, a site's own paths, and what stands for a path in a template. */
 const NOT_A_FILE = /^([a-z][a-z\d+.-]+:|www\.|[#/])|[{}<>$*[\]]|\.\.\.|…|^[^./]*$|\bpath\/to\b/i;
+/** As in `specs/FEATURE-ID.md`. */
+const NAMED_BY_PLACEHOLDER = /[-_](?:ID|NAME|SLUG|NNN+|XXX+)\.\w+$/;
 /** Pages for people, such as a catalogue's card or a record of a decision, and pages of samples. */
-const SIDE_PAGE = /(?:^|\/)(?:(?:readme|contributing|[\w-]*-card\.)[^/]*$|adrs?\/)|example|sample/i;
+const SIDE_PAGE =
+  /(?:^|\/)(?:(?:(?:[\w-]*-)?readme|contributing|[\w-]*-card\.)[^/]*$|adrs?\/)|example|sample/i;
 /** What the user's project has, or gets: a hidden folder, a dated note, a page for contributors, a file of settings. */
 const OF_A_PROJECT =
   /(?:^|\/)\.\w|\d{4}-?\d\d-?\d\d|(?:^|\/)(?:README|CONTRIBUTING|LICENSE|CHANGELOG|SECURITY)\b|^\.\.\/[./]*[\w.-]+\.(?!md$)\w+$/;
@@ -92,7 +95,7 @@ async function findBadLinks(
   const pathOf = (target: string): string =>
     percentDecode(target.replace(SKILL_DIR, '').replace(/[#?].*/s, ''));
   const faultOf = (path: string): BadLink['fault'] | undefined => {
-    if (NOT_A_FILE.test(path)) return undefined;
+    if (NOT_A_FILE.test(path) || NAMED_BY_PLACEHOLDER.test(path)) return undefined;
     if (path.startsWith('~/')) return 'outside';
     // Authors write paths from the file or from the skill's folder, and models follow both.
     const places = [dirname(report.path), dir].flatMap((base) =>

@@ -70,7 +70,7 @@ export function checkWrittenPaths(
     seen.add(path);
     const isExcused = (): boolean =>
       belongsToAnother(dir, path, text, passage, around) ||
-      (!path.includes('reference') && isMadeByModel(text, path));
+      (!/reference.*\.md$/.test(path) && isMadeByModel(text, path));
     if (around.hasAbove(dir, path) || (seen.size <= MOST_EXCUSES && isExcused())) continue;
     const at = report.spanAt(Math.max(text.indexOf(path, index), index), path.length);
     if (form === 'relative')

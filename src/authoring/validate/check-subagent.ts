@@ -9,7 +9,7 @@ import { foldersUpward, portableRelative } from '../../disk/paths.js';
 import { cutAtFences } from '../../format/fences.js';
 import type { Fields } from '../../format/fields.js';
 import type { Document } from '../../format/frontmatter.js';
-import { fileLabel } from '../../items/finder.js';
+import { type FoundItem, fileLabel } from '../../items/finder.js';
 import { convertSubagent } from '../../subagents/convert.js';
 import { isModelAlias } from '../../subagents/models.js';
 import { parseSubagent } from '../../subagents/parse-subagent.js';
@@ -31,10 +31,10 @@ const CLAUDE_KEYS = [
 
 const MOST_FOLDERS_TO_A_BUILD = 4;
 
-/** `wasFound` is false for a file that the user named. A file in another client's own folder is judged as that client's. */
+/** `found` is absent for a file that the user named. A file in another client's own folder is judged as that client's. */
 export async function checkSubagent(
   report: FileReport,
-  wasFound: boolean,
+  found: FoundItem | undefined,
   around: NearbyFiles,
 ): Promise<Partial<Pick<Subagent, 'name' | 'frontmatter'>>> {
   checkInvisible(report);
@@ -43,7 +43,8 @@ export async function checkSubagent(
   const plugin = around.findPlugin(dirname(report.path));
   const reader = findOwner(path, isIn);
   const owner = reader ?? findBuiltFor(report.path, plugin, around);
-  if (wasFound && owner && lacksFrontmatter(report) && (!reader || isSupportingPage(path, report.text))) {
+  const mayBePage = !reader || !!found?.insideSkill || isSupportingPage(path, report.text);
+  if (found && owner && mayBePage && lacksFrontmatter(report)) {
     reportPage(report, false);
     return {};
   }
@@ -52,7 +53,7 @@ export async function checkSubagent(
     if (document && isClient(owner)) checkUnconverted(report, document.fields, owner);
     return { name: document?.fields.text('name') ?? fileLabel(path) };
   }
-  const isLoose = wasFound && !owner && !isIn(SUBAGENT_HOME);
+  const isLoose = !!found && !owner && !isIn(SUBAGENT_HOME);
   const isInPlugin = !!plugin && isInside(join(plugin, 'agents'), report.path);
   const fenced = isLoose && !report.text.includes('\0') ? cutAtFences(report.text) : 'no-closing';
   const isOtherPage =

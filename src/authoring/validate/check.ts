@@ -64,7 +64,7 @@ export async function checkSubject(
   checkConflictMarkers(report);
   if (kind === 'skill') return examineSkill(report, subject, around, bytes);
   kind satisfies 'subagent';
-  return { subject, ...(await checkSubagent(report, !!subject.found, around)), reports: [report] };
+  return { subject, ...(await checkSubagent(report, subject.found, around)), reports: [report] };
 }
 
 async function examineSkill(
