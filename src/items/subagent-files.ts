@@ -37,8 +37,8 @@ export function certaintyOfSubagent(path: string, isInSkill: boolean): Certainty
 export function isMeantAsItem(certainty: Certainty, file: string): boolean {
   if (certainty === 'certain') return true;
   const yaml = readFrontmatterText(file);
-  // A workflow of GitHub's, wherever it is kept, says when it starts.
-  if (/^"?on"?\s*:/m.test(yaml)) return false;
+  // A workflow of GitHub's, wherever it is kept, says when it starts, and so does a page about a hook.
+  if (/^(?:"?on"?|event)\s*:/m.test(yaml)) return false;
   return /^name\s*:/m.test(yaml) && (certainty === 'likely' || hasSubagentKeys(yaml));
 }
 

@@ -32,6 +32,7 @@ it.each([
   ["a skill's page about a role", beside({ 'kiln/references/a.agent.md': '# A' }), beside({ 'a.agent.md': '# A' }), 'error missing-frontmatter'],
   ['a link in a form to fill in', skill('[Spec](specs/FEATURE-ID.md)'), skill('[Spec](specs/feature.md)'), 'warning missing-file'],
   ['data that the model writes', skill('Create a `cones.json`. Then read `references/cones.json`.'), skill('Read `references/cones.json`.'), 'warning missing-file'],
+  ['a page about a hook', beside(agent('hooks/a.md', { more: 'event: Stop\ntools: Gerp' })), beside(agent('hooks/a.md', { more: 'tools: Gerp' })), 'warning misspelt-tool'],
   ["Copilot's name for the shell", skill('Fire it.', {}, 'allowed-tools: shell'), skill('Fire it.', {}, 'tools: shell'), 'warning misspelt-tool'],
   ['reading without a shell', agent('agents/a.md', { more: 'tools: Read', body: shell('cat a.txt') }), agent('agents/a.md', { more: 'tools: Read', body: shell('cat a.txt\nmake') }), 'warning refused-command'],
   ['a script named in a sentence', skill('Run `scripts/fire_pot.py`.', SCRIPT), skill(shell('scripts/fire_pot.py --hot'), SCRIPT), 'warning script-not-executable'],
