@@ -36,7 +36,7 @@ it.each([
   ["Copilot's name for the shell", skill('Fire it.', {}, 'allowed-tools: shell'), skill('Fire it.', {}, 'tools: shell'), 'warning misspelt-tool'],
   ['reading without a shell', agent('agents/a.md', { more: 'tools: Read', body: shell('cat a.txt') }), agent('agents/a.md', { more: 'tools: Read', body: shell('cat a.txt\nmake') }), 'warning refused-command'],
   ['a script named in a sentence', skill('Run `scripts/fire_pot.py`.', SCRIPT), skill(shell('scripts/fire_pot.py --hot'), SCRIPT), 'warning script-not-executable'],
-  ["a project's script", skill(shell('python scripts/train.py'), SCRIPT), skill(shell('python scripts/fire-pot.py'), SCRIPT), 'warning missing-file'],
+  ["a project's script", skill(`In the project:\n${shell('python scripts/train.py')}`), skill(shell('python scripts/fire-pot.py'), SCRIPT), 'warning missing-file'],
   ["a stand-in for the skill's folder", skill(shell('python SKILL_DIR/scripts/fire_pot.py'), SCRIPT), skill(shell('python SKILL_DIR/scripts/cool.py'), SCRIPT), 'warning missing-file'],
   ["another skill's page", skill('Read `references/cones.md` in the glaze skill.'), skill('Read `references/cones.md` first.'), 'warning missing-file'],
   ['a drawing of a tree', skill('```\n├── gas/\n│   ├── references/cones.md\n```'), skill('```\n├── references/cones.md\n```'), 'warning missing-file'],

@@ -20,6 +20,8 @@ const STANDS_FOR_A_NAME =
   /\b(?:foo|bar|x+|my|your|example|name|topic|file(?:name)?|script)\d*(?:[._-]|$)|\.\.\./i;
 const ORDER =
   /(?<![\w.-])(?:python3?|node|bash|sh|run|read|load|see|consult|follow)\b[\s:*]+(?:\S+\s+){0,2}\S*$/i;
+const STARTS_WITH_INTERPRETER = /^[\s$]*(?:python3?|node|bash|sh) +(?:\.\/)?$/;
+const NAMES_A_PROJECT = /\b(?:clone|repo|repository|project|install|cd)\b/i;
 const POINTER = /\b(?:see|read|load|consult|follow\w*|refer\w*|per|in|from|use)\b/i;
 /** Among more, only those that the sentence names are looked at. */
 const MOST_SIBLINGS = 40;
@@ -85,7 +87,9 @@ export function checkWrittenPaths(
         message: `The skill has no file "${path}".${suggestPlace(around, dir, path)}`,
         hint: 'Add the file, or fix the path.',
         severity:
-          teachesSkills(dir) || isCopiedOut(path) || isProjectScript(report, reference, dir, around)
+          teachesSkills(dir) ||
+          isCopiedOut(path) ||
+          mayBeProjectScript(report, reference, around.has(dir, 'scripts'))
             ? 'info'
             : undefined,
       });
@@ -116,24 +120,21 @@ function isMeant(
   const isPointedAt = /[`[]$/.test(line) || POINTER.test(passage.before) || /^\W*$/.test(line);
   if (folder === 'references') return isPointedAt;
   if (folder === 'reference') return isPointedAt && (hasFolder(folder) || hasFolder('references'));
-  // Projects have such folders too, so it takes the skill's own folder, or an order outside sample code.
-  return ORDER.test(line) && (hasFolder(folder) || (folder === 'scripts' && !passage.isCode));
+  // Projects have such folders too, so it takes the skill's own folder, or a plain order to run a script.
+  const isRun = folder === 'scripts' && (!passage.isCode || STARTS_WITH_INTERPRETER.test(line));
+  return ORDER.test(line) && (hasFolder(folder) || isRun);
 }
 
-/** A sample command, as in `python scripts/train.py`, whose script the skill speaks of nowhere else. */
-function isProjectScript(
+/** In a skill that has no `scripts` of its own, a block such as `python scripts/train.py` may be about another project. */
+function mayBeProjectScript(
   report: FileReport,
   { path, index }: PathReference,
-  dir: string,
-  around: NearbyFiles,
+  hasScripts: boolean,
 ): boolean {
   const { text } = report;
-  if (!path.startsWith('scripts/') || !text.startsWith(path, index) || !report.passageAt(index).isCode)
-    return false;
-  const name = posix.basename(path);
-  const spellings = [name, name.replaceAll('-', '_'), name.replaceAll('_', '-')];
-  if (spellings.some((each) => around.findNamesake(dir, each))) return false;
-  return [text.indexOf(name), text.lastIndexOf(name)].every((at) => report.passageAt(at).isCode);
+  const isInBlock =
+    path.startsWith('scripts/') && text.startsWith(path, index) && report.passageAt(index).isCode;
+  return isInBlock && !hasScripts && NAMES_A_PROJECT.test(text);
 }
 
 /** As in "the `tides` skill's `references/ports.md`", or where a sibling that the text names has the file. */
