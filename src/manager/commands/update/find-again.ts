@@ -6,6 +6,7 @@ import { doesNotLoad } from '../../../items/definition.js';
 import type { Item } from '../../../items/kinds.js';
 import type { LockEntry } from '../../../project/lock-entry.js';
 import { originOf } from '../../../project/lock-entry.js';
+import { wholeSnapshot } from '../../../review/needs/targets.js';
 import { findCandidates } from '../../../sources/candidates.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { fetchAhead, listedAt, plainPath, readItemFiles } from '../../../sources/item-files.js';
@@ -30,12 +31,13 @@ export async function findAgain(
   if (candidate) await fetchAhead(snapshot, item.kind, [candidate.path]);
   const inPlace = candidate && (await readSourceItem(snapshot, item.kind, candidate));
   if (inPlace && !inPlace.definition) throw doesNotLoad(item.kind, name, inPlace.diagnostics);
-  if (inPlace && goesBy(inPlace, name)) return inPlace;
+  if (inPlace && lockedNames(inPlace).includes(name)) return inPlace;
 
-  const whole = { ...snapshot, origin: { ...snapshot.origin, path: undefined } };
-  const namesakes = (await new ItemReader(whole, item.kind, fetcher).items()).filter(
-    (sourceItem) => goesBy(sourceItem, name) && !sourceItem.candidate.isIncidental,
+  const whole = wholeSnapshot(snapshot);
+  const byName = await fetcher.once(JSON.stringify(['names', item.kind, whole.origin]), async () =>
+    byLockedName(await new ItemReader(whole, item.kind, fetcher).items()),
   );
+  const namesakes = (byName.get(name) ?? []).filter(({ candidate }) => !candidate.isIncidental);
   // A namesake that was there all along, such as a translation, is not where the skill went.
   const before =
     entry.commit && namesakes.length > 0 ? await fetcher.open(originOf(entry)).catch(unlessGone) : undefined;
@@ -54,7 +56,7 @@ export async function findAgain(
     (moved &&
       before &&
       languageOf(moved.candidate.path) === languageOf(plainPath(entry.path)) &&
-      !(await hasLostNamesake(item, entry, before, snapshot)));
+      !(await hasLostNamesake(item, entry, before, whole, fetcher)));
   if (moved && others.length === 0 && isProven) return moved;
 
   const { layout } = outdated.installed;
@@ -81,12 +83,19 @@ export async function findAgain(
 }
 
 /** An older skillkeep may have locked a name in which each combining mark became a hyphen. */
-function goesBy({ name, definition }: SourceItem, locked: string): boolean {
-  if (!definition) return false;
-  return (
-    name === locked ||
-    slugOf(definition.name.normalize('NFKC').toLowerCase().replace(/\p{M}/gu, '-')) === locked
-  );
+function lockedNames({ name, definition }: SourceItem): string[] {
+  if (!definition) return [];
+  return [
+    ...new Set([name, slugOf(definition.name.normalize('NFKC').toLowerCase().replace(/\p{M}/gu, '-'))]),
+  ];
+}
+
+function byLockedName(items: readonly SourceItem[]): Map<string, SourceItem[]> {
+  const byName = new Map<string, SourceItem[]>();
+  for (const item of items) {
+    for (const name of lockedNames(item)) byName.get(name)?.push(item) ?? byName.set(name, [item]);
+  }
+  return byName;
 }
 
 /** Whether another item of this name, such as a translation, has also left its place since the locked commit. */
@@ -95,11 +104,12 @@ async function hasLostNamesake(
   entry: LockEntry,
   before: Snapshot,
   now: Snapshot,
+  fetcher: Fetcher,
 ): Promise<boolean> {
-  const whole = { ...before, origin: { ...before.origin, path: undefined } };
-  const lost = findCandidates(whole, item.kind).filter(
-    ({ path, file }) => path !== plainPath(entry.path) && listedAt(now, file.path).length === 0,
-  );
-  const items = await Promise.all(lost.map((candidate) => readSourceItem(whole, item.kind, candidate)));
-  return items.some((other) => goesBy(other, sourceNameOf(entry)));
+  const whole = wholeSnapshot(before);
+  const lost = await fetcher.once(JSON.stringify(['lost', item.kind, whole.origin, now.origin]), async () => {
+    const left = findCandidates(whole, item.kind).filter(({ file }) => listedAt(now, file.path).length === 0);
+    return byLockedName(await Promise.all(left.map((each) => readSourceItem(whole, item.kind, each))));
+  });
+  return !!lost.get(sourceNameOf(entry))?.some(({ candidate }) => candidate.path !== plainPath(entry.path));
 }

@@ -5,6 +5,7 @@ import { slugOf } from '../../../format/names.js';
 import { foldersAround } from '../../../items/listing.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
 import { listedAt, plainPath } from '../../../sources/item-files.js';
+import { oncePerSnapshot } from '../../../sources/per-snapshot.js';
 import { asSourceItem } from '../../../sources/plugin-index.js';
 import type { Plugins } from '../../../sources/plugins.js';
 import { MARKETPLACE, readPlugins } from '../../../sources/plugins.js';
@@ -18,20 +19,11 @@ interface Offered {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** By a snapshot's files and the folder in it. All the plugins that are locked from one marketplace ask for the same. */
-const offered = new WeakMap<Snapshot['files'], Map<string | undefined, Promise<Offered>>>();
-
-function readOffered(snapshot: Snapshot): Promise<Offered> {
-  const read = async (): Promise<Offered> => {
-    const diagnostics: Diagnostic[] = [];
-    const { all } = await readPlugins(snapshot, { diagnostics });
-    return { byName: groupBy(all, (plugin) => slugOf(plugin.name)), diagnostics };
-  };
-  const known = offered.get(snapshot.files) ?? new Map<string | undefined, Promise<Offered>>();
-  const plugins = known.get(snapshot.origin.path) ?? read();
-  offered.set(snapshot.files, known.set(snapshot.origin.path, plugins));
-  return plugins;
-}
+const readOffered = oncePerSnapshot(async (snapshot): Promise<Offered> => {
+  const diagnostics: Diagnostic[] = [];
+  const { all } = await readPlugins(snapshot, { diagnostics });
+  return { byName: groupBy(all, (plugin) => slugOf(plugin.name)), diagnostics };
+});
 
 /** Finds a locked plugin in a newer snapshot: in a marketplace around it, or by its manifest. */
 export async function findPluginAgain(

@@ -6,23 +6,27 @@ import { isRecord } from '../../../core/records.js';
 import { shellWord } from '../../../core/shell-word.js';
 import { definitionText } from '../../../disk/tree.js';
 import { slugOf } from '../../../format/names.js';
-import { type Definition, readDefinition } from '../../../items/definition.js';
-import type { Item } from '../../../items/kinds.js';
+import { readDefinition } from '../../../items/definition.js';
+import type { Item, ItemKind } from '../../../items/kinds.js';
 import { foldersAround } from '../../../items/listing.js';
+import { qualifiedName } from '../../../items/names.js';
 import type { LockEntry } from '../../../project/lock-entry.js';
 import { originOf } from '../../../project/lock-entry.js';
 import { sourceAddress } from '../../../sources/allowed.js';
 import type { Fetcher } from '../../../sources/fetcher.js';
-import { listedAt, plainPath, readSmallFile, withinItem } from '../../../sources/item-files.js';
+import { listedAt, plainPath, readSmallFile } from '../../../sources/item-files.js';
 import { fetchOffered } from '../../../sources/offered.js';
+import { oncePerSnapshot } from '../../../sources/per-snapshot.js';
 import { MARKETPLACE } from '../../../sources/plugins.js';
 import type { Snapshot } from '../../../sources/source.js';
 import type { SourceItem } from '../../../sources/source-item.js';
 import { entriesFrom, sourceNameOf } from '../../installed/by-source.js';
+import type { InstalledScope } from '../../installed/installed-scope.js';
 import type { Layout } from '../../installed/layout.js';
 import { readStatus } from '../../installed/status.js';
 import { fetchUpstream, unlessGone } from '../../plan/locked-files.js';
 import { chooseItems } from '../add/choose.js';
+import { likenessTo, phrasesOf, pluginTraits, type Traits, traitsOf } from './likeness.js';
 import type { Outdated } from './outdated.js';
 
 /** The share of its text, or of a plugin's files, that an item must have in common with its successor. */
@@ -98,67 +102,97 @@ function at(snapshot: Snapshot, path: string | undefined): Snapshot {
 
 /** The names of the likest items that the source has gained. Several mean that it is too close to tell. */
 async function findSuccessors(outdated: Outdated, fetcher: Fetcher): Promise<string[]> {
-  const { installed, item, entry } = outdated;
-  const { kind } = item;
+  const { item, entry } = outdated;
   const now = await openWhole(outdated, fetcher);
-  const announced = kind === 'plugin' ? await readAnnouncedName(now, item.name) : undefined;
+  const announced = item.kind === 'plugin' ? await readAnnouncedName(now, item.name) : undefined;
   if (announced) return [announced];
+  // A source that is reorganised loses many items at once, and each asks the same.
+  const key = JSON.stringify(['gains', item.kind, sourceAddress(entry), entry.commit, now.origin]);
+  const findMatches = await fetcher.once(key, () => compareGains(outdated, now, fetcher));
+  const matches = await findMatches(entry);
+  const best = Math.max(...matches.map(({ score }) => score));
+  return [...new Set(matches.filter(({ score }) => score > best * NEAR).map(({ name }) => name))];
+}
+
+interface Match {
+  readonly name: string;
+  readonly score: number;
+}
+
+const fetchAllOffered = oncePerSnapshot((snapshot, kind: ItemKind) => fetchOffered(snapshot, kind));
+
+/** Gives a function for what a lost item is like, among all that the source has gained since `entry` was locked. */
+async function compareGains(
+  { installed, item: { kind }, entry }: Outdated,
+  now: Snapshot,
+  fetcher: Fetcher,
+): Promise<(lost: LockEntry) => Promise<Match[]>> {
   // Without the locked commit, any that the user has not got may be new.
   const locked = entry.commit ? await fetcher.open(originOf(entry)).catch(unlessGone) : undefined;
-  const before = locked ? await fetchOffered(at(locked, now.origin.path), kind) : [];
+  const before = locked ? await fetchAllOffered(at(locked, now.origin.path), kind) : [];
   const siblings = entriesFrom(installed.lockfile, kind, entry);
   const old = new Set([...before.map(({ name }) => name), ...siblings.map(sourceNameOf)]);
-  const offered = await fetchOffered(now, kind);
+  const offered = await fetchAllOffered(now, kind);
   const gained = offered.filter(({ name }) => !old.has(name));
   const indexed = now.pointers?.filter(({ name }) => !old.has(slugOf(name))) ?? [];
-  if (gained.length + indexed.length === 0) return [];
+  if (gained.length + indexed.length === 0) return async () => [];
 
-  const fetchLocked = async (each: LockEntry): Promise<{ traits: Set<string>; description?: string }> => {
-    const own = { kind, name: each.name };
-    const tree =
-      readStatus(installed, own).copy?.tree ??
-      (await fetchUpstream(own, each, fetcher).catch(unlessGone)) ??
-      [];
-    if (kind === 'plugin')
-      return {
-        traits: pluginTraits(
-          tree.map(({ path }) => path),
-          each.declared,
-        ),
-      };
-    const { definition } = readDefinition(kind, tree, each.name, '');
-    return { traits: phrasesOf(definition), description: definition?.description };
-  };
-  // Another item that has gone too may have the better claim to a new one.
-  const gone = siblings.filter(
-    (each) => each !== entry && !offered.some(({ name }) => name === sourceNameOf(each)),
-  );
-  const [own, rivals] = await Promise.all([
-    fetchLocked(entry),
-    Promise.all((gained.length > 0 ? gone : []).map(fetchLocked)),
-  ]);
   const template = new Set(
     offered.filter(({ name }) => old.has(name)).flatMap((each) => [...traitsOf(each)]),
   );
-  const ownPart = (traits: Set<string>): Set<string> =>
-    new Set([...traits].filter((each) => !template.has(each)));
-  const scoreOf = (traits: Set<string>): number => {
-    const score = likeness(own.traits, traits);
-    if (score < NEAR && likeness(ownPart(own.traits), ownPart(traits)) < LEAST_OWN_LIKENESS) return 0;
-    return rivals.some((rival) => likeness(rival.traits, traits) > score) ? 0 : score;
-  };
+  const ownPart = (traits: Traits): Traits => new Set([...traits].filter((each) => !template.has(each)));
+  const gainedTraits = gained.map(traitsOf);
+  const [compareWhole, compareOwnPart] = [likenessTo(gainedTraits), likenessTo(gainedTraits.map(ownPart))];
   // A site's index has only descriptions.
-  const described = phrasesOf({ description: own.description });
-  const scores = [
-    ...gained.map((each) => ({ name: each.name, score: scoreOf(traitsOf(each)) })),
-    ...indexed.map((each) => ({ name: each.name, score: likeness(described, phrasesOf(each)) })),
-  ].filter(({ score }) => score >= LEAST_LIKENESS);
-  const best = Math.max(...scores.map(({ score }) => score));
-  return [...new Set(scores.filter(({ score }) => score > best * NEAR).map(({ name }) => name))];
+  const compareDescription = likenessTo(indexed.map(phrasesOf));
+
+  // Another item that has gone too may have the better claim to a new one.
+  const staying = new Set(offered.map(({ name }) => name));
+  const gone = gained.length > 0 ? siblings.filter((each) => !staying.has(sourceNameOf(each))) : [];
+  const rivals = await Promise.all(gone.map((each) => fetchLocked(installed, kind, each, fetcher)));
+  const bestClaims = rivals.reduce(
+    (best, { traits }) => compareWhole(traits).map((score, at) => Math.max(score, best[at] ?? 0)),
+    [] as number[],
+  );
+
+  return async (lost) => {
+    const { traits, description } = await fetchLocked(installed, kind, lost, fetcher);
+    const [whole, own] = [compareWhole(traits), compareOwnPart(ownPart(traits))];
+    const described = compareDescription(phrasesOf({ description }));
+    const scoreAt = (at: number): number => {
+      const score = whole[at] ?? 0;
+      if (score < NEAR && (own[at] ?? 0) < LEAST_OWN_LIKENESS) return 0;
+      return (bestClaims[at] ?? 0) > score ? 0 : score;
+    };
+    return [
+      ...gained.map(({ name }, at) => ({ name, score: scoreAt(at) })),
+      ...indexed.map(({ name }, at) => ({ name, score: described[at] ?? 0 })),
+    ].filter(({ score }) => score >= LEAST_LIKENESS);
+  };
+}
+
+/** What there is to compare of a locked item. */
+function fetchLocked(
+  installed: InstalledScope,
+  kind: ItemKind,
+  entry: LockEntry,
+  fetcher: Fetcher,
+): Promise<{ traits: Traits; description?: string }> {
+  const item = { kind, name: entry.name };
+  return fetcher.once(`traits ${qualifiedName(item)}`, async () => {
+    const tree =
+      readStatus(installed, item).copy?.tree ??
+      (await fetchUpstream(item, entry, fetcher).catch(unlessGone)) ??
+      [];
+    const paths = tree.map(({ path }) => path);
+    if (kind === 'plugin') return { traits: pluginTraits(paths, entry.declared) };
+    const { definition } = readDefinition(kind, tree, entry.name, '');
+    return { traits: phrasesOf(definition), description: definition?.description };
+  });
 }
 
 /** A marketplace's `renames` maps a plugin's former name to its next one. */
-async function readAnnouncedName(snapshot: Snapshot, name: string): Promise<string | undefined> {
+const readRenames = oncePerSnapshot(async (snapshot): Promise<ReadonlyMap<string, unknown>> => {
   const [file] = listedAt(snapshot, posix.join(snapshot.origin.path ?? '', MARKETPLACE));
   const text = file ? definitionText(await readSmallFile(snapshot, file)) : '{}';
   let renames: unknown;
@@ -167,40 +201,18 @@ async function readAnnouncedName(snapshot: Snapshot, name: string): Promise<stri
   } catch {
     // The search for the plugin has reported the file.
   }
-  const next = new Map(
-    isRecord(renames) ? Object.entries(renames).map(([from, to]) => [slugOf(from), to]) : [],
-  );
+  return new Map(isRecord(renames) ? Object.entries(renames).map(([from, to]) => [slugOf(from), to]) : []);
+});
+
+async function readAnnouncedName(snapshot: Snapshot, name: string): Promise<string | undefined> {
+  const next = await readRenames(snapshot);
+  const seen = new Set<string>();
   let last: string | undefined;
-  for (let from = name; next.has(from); ) {
+  for (let from = name; next.has(from) && !seen.has(from); ) {
     const to = next.get(from);
-    next.delete(from);
+    seen.add(from);
     if (typeof to !== 'string') return undefined;
     last = from = slugOf(to);
   }
   return last;
-}
-
-function traitsOf({ kind, snapshot, candidate, declared, definition }: SourceItem): Set<string> {
-  if (kind !== 'plugin') return phrasesOf(definition);
-  const paths = listedAt(snapshot, candidate.path).map((file) => withinItem(file, kind, candidate.path).path);
-  return pluginTraits(paths, declared);
-}
-
-type Text = Partial<Pick<Definition, 'description' | 'body'>>;
-
-/** Pairs of neighbouring words, which survive rewrapping and light editing. */
-function phrasesOf({ description = '', body = '' }: Text = {}): Set<string> {
-  const words = `${description} ${body}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
-}
-
-/** Plugins that share their marketplace's root differ only in the skills that their entries list. */
-function pluginTraits(paths: readonly string[], declared: LockEntry['declared']): Set<string> {
-  if (declared?.onlyListedSkills) return new Set([declared.skills].flat().map(String));
-  // Most plugins have these, whatever they do.
-  return new Set(paths.filter((path) => !/^(\.[\w-]+\/plugin\.json|README\.md|LICENSE(\.\w+)?)$/.test(path)));
-}
-
-function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
-  return (2 * [...a].filter((each) => b.has(each)).length) / (a.size + b.size || 1);
 }
