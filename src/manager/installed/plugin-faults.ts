@@ -14,7 +14,7 @@ import { userScope } from '../../project/scope.js';
 import type { InstalledScope } from './installed-scope.js';
 import type { Layout } from './layout.js';
 import type { PluginOutputs, PluginVersion } from './plugin-outputs.js';
-import { fingerprintOfEntry, isSameEntry } from './plugin-outputs.js';
+import { fingerprintOfEntry, placeOfEntry } from './plugin-outputs.js';
 
 /** A client that has none of a plugin may be new here. One that has some of it must have all, and nothing else. */
 export function findPluginFault(
@@ -24,18 +24,17 @@ export function findPluginFault(
 ): string | undefined {
   const [files, entries] = [outputs.findFiles(version.name), outputs.findEntries(version.name)];
   const install = layout.command('install');
+  const identify = (entry: EntryOutput): string => placeOfEntry(entry) + fingerprintOfEntry(entry);
+  const present = new Set(entries.map(identify));
   for (const client of new Set([...files, ...entries].map((each) => each.client))) {
     const wanted = outputs.deliver(version, client);
-    const isAmong = (others: readonly EntryOutput[], entry: EntryOutput): boolean =>
-      others.some(
-        (other) => isSameEntry(other, entry) && fingerprintOfEntry(other) === fingerprintOfEntry(entry),
-      );
-    const other = entries.find((entry) => entry.client === client && !isAmong(wanted.entries, entry));
+    const given = new Set(wanted.entries.map(identify));
+    const other = entries.find((entry) => entry.client === client && !given.has(identify(entry)));
     if (other)
       return `${client} reads another "${other.key.join('.')}", in ${other.path}. Run ${install} or, to drop your edits, ${layout.command('install --force')}.`;
     const lacking =
       wanted.files.find(({ path }) => !existsSync(path)) ??
-      wanted.entries.find((entry) => !isAmong(entries, entry));
+      wanted.entries.find((entry) => !present.has(identify(entry)));
     if (lacking) return `${client} lacks a part of it, at ${lacking.path}. Run ${install}.`;
   }
   return undefined;

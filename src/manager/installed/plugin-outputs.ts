@@ -165,8 +165,9 @@ export function isGenerated(path: string): boolean {
   return existsSync(join(path, MARKER_FILE));
 }
 
-export function isSameEntry(a: EntryOutput, b: EntryOutput): boolean {
-  return a.path === b.path && String(a.key) === String(b.key);
+/** Equal for entries at one key of one file. */
+export function placeOfEntry({ path, key }: EntryOutput): string {
+  return `${path}\0${key}`;
 }
 
 /** Equal for equal values, however a client or a formatter has since ordered their keys. */

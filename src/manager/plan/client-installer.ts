@@ -122,18 +122,17 @@ export class ClientInstaller {
       client,
       ...plugins.deliver(version, client),
     }));
-    const outdated = plugins
-      .findFiles(item.name)
-      .filter(({ path }) => !wanted.some((each) => each.path === path));
+    const wantedPaths = new Set(wanted.map(({ path }) => path));
+    const outdated = plugins.findFiles(item.name).filter(({ path }) => !wantedPaths.has(path));
     const { actions, placed } = this.#planEntries(
       item,
       status,
       deliveries.flatMap(({ entries }) => entries),
       whenTaken,
     );
+    const put = new Set(placing.flatMap((action) => (action.type === 'put' ? action.path : [])));
     const isNewTo = ({ files }: Delivery): boolean =>
-      entry?.hash !== this.#installed.entry(item)?.hash ||
-      placing.some((action) => action.type === 'put' && files.some(({ path }) => path === action.path));
+      entry?.hash !== this.#installed.entry(item)?.hash || files.some(({ path }) => put.has(path));
     return {
       placed,
       actions: [
@@ -159,7 +158,8 @@ export class ClientInstaller {
     const version = tree?.length
       ? { name: item.name, tree, choices: this.#installed.entry(item) }
       : undefined;
-    const pristine = version ? present.flatMap(({ client }) => plugins.deliver(version, client).entries) : [];
+    const served = [...new Set(present.map(({ client }) => client))];
+    const pristine = version ? served.flatMap((client) => plugins.deliver(version, client).entries) : [];
     return planEntries(this.#installed, { item, wanted, present, pristine, whenTaken });
   }
 

@@ -1,11 +1,12 @@
 // Plans a plugin's entries in the settings files that clients share with the user.
 import { basename, dirname } from 'node:path';
+import { groupBy } from '../../core/lists.js';
 import type { Item } from '../../items/kinds.js';
 import type { EntryOutput } from '../../plugins/delivery.js';
 import { countEmptyHolders } from '../../plugins/settings-file.js';
 import { AlreadyInstalledError, forceHint } from '../errors.js';
 import type { InstalledScope } from '../installed/installed-scope.js';
-import { fingerprintOfEntry, isSameEntry } from '../installed/plugin-outputs.js';
+import { fingerprintOfEntry, placeOfEntry } from '../installed/plugin-outputs.js';
 import { type Installation, noteReplaced, notify, type PlanAction } from './actions.js';
 
 export interface EntryRequest extends Pick<Installation, 'whenTaken'> {
@@ -53,8 +54,9 @@ export function planEntries(
     `${basename(dirname(path))}/${basename(path)}#${key.join('.')}`;
   const keepsSlot = (entry: EntryOutput): string => `${slotOf(entry)} keeps`;
 
+  const [presentAt, wantedAt] = [groupBy(present, placeOfEntry), groupBy(wanted, placeOfEntry)];
   for (const entry of wanted) {
-    const there = present.find((each) => isSameEntry(each, entry));
+    const there = presentAt.get(placeOfEntry(entry))?.[0];
     const isCurrent = there && fingerprintOfEntry(there) === fingerprintOfEntry(entry);
     const keeps = there ? recorded[keepsSlot(entry)] : countEmptyHolders(entry);
     if (keeps) placed[keepsSlot(entry)] = String(keeps);
@@ -62,7 +64,7 @@ export function planEntries(
     placed[slotOf(entry)] = fingerprintOfEntry(entry);
     if (!isCurrent) actions.push({ type: 'set-entry', edit: entry });
   }
-  for (const there of present.filter((each) => !wanted.some((entry) => isSameEntry(each, entry)))) {
+  for (const there of present.filter((each) => !wantedAt.has(placeOfEntry(each)))) {
     const keeps = Number(recorded[keepsSlot(there)] ?? 0);
     if (mayChange(there)) actions.push({ type: 'set-entry', edit: { ...there, value: undefined, keeps } });
   }
