@@ -6,11 +6,11 @@ import { removeCachedBytecode } from '../items/bytecode.js';
 import type { BuiltInMapping } from '../policy/library-tools.js';
 import type { Policy } from '../policy/types.js';
 import { createPolicy } from '../project/policy.js';
-import { byToolName } from './conversation/delegation.js';
 import { SESSION_OPTIONS } from './options.js';
 import { SkillSession } from './session.js';
 import { sessionPolicy } from './session-policy.js';
 import { FILE_TOOL, SEARCH_TOOL, SKILL_TOOL } from './tools/skill-tools.js';
+import { byToolName, SHARED_TOOL, sharesOneTool } from './tools/subagent-tools.js';
 import type { Session, SessionOptions, Workspace } from './types.js';
 import { visibleSkills } from './visible-skills.js';
 import { workspacePolicy } from './workspace.js';
@@ -43,8 +43,10 @@ export function createDrySession(options: SessionOptions): Session {
   if (workspace) checkSameFolder(policy, workspace);
   const tools: Record<string, BuiltInMapping> = { ...workspace?.mappings };
   for (const name of [SKILL_TOOL, FILE_TOOL, SEARCH_TOOL]) tools[name] = { kind: 'skill', field: 'name' };
+  const as = sharesOneTool(options) ? ['Agent', 'Task', SHARED_TOOL] : undefined;
+  if (as) tools[SHARED_TOOL] = { kind: 'agent', field: 'subagent' };
   for (const [tool, { name }] of byToolName(subagents))
-    tools[tool] = { kind: 'agent', field: () => name, subagent: name };
+    tools[tool] = { kind: 'agent', as, field: () => name, subagent: name };
   const files = [...(subagents ?? []), ...(options.commands ?? [])];
   const protect = files.flatMap((file) => ('path' in file && file.path ? String(file.path) : []));
   const mapped = policy.with({ tools, protect });

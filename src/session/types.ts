@@ -87,7 +87,7 @@ export interface SessionOptions extends ListingOptions {
   /** Signs snapshots, and refuses any that this secret did not sign. */
   readonly secret?: string | undefined;
   readonly commands?: readonly SlashCommand[];
-  /** Each becomes a `WorkWith<Name>` tool. */
+  /** Each becomes a `WorkWith<Name>` tool. Many share the one tool `WorkWith`. */
   readonly subagents?: readonly Subagent[];
   /** Goes before the prompt of each subagent with `codingAgent`. */
   readonly codingPrompt?: string;

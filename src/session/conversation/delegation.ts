@@ -1,10 +1,9 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
 import type { Subagent } from '../../subagents/subagent.js';
 import { escapeBody } from '../prompt/markup.js';
-import { defineTool } from '../tools/define-tool.js';
-import type { SessionToolInputs } from '../tools/skill-tools.js';
+import { type Send, sharedTool, sharesOneTool, toolsFor } from '../tools/subagent-tools.js';
 import type {
   PausedRun,
   PausedSubagent,
@@ -15,6 +14,7 @@ import type {
   SubagentOutcome,
   SubagentRun,
 } from '../types.js';
+import type { Guard } from './guard.js';
 import type { ConversationContext, ConversationState } from './state.js';
 
 /** The parts of a subagent's definition that running it needs. */
@@ -30,7 +30,6 @@ type Task = Pick<SubagentRun, 'session' | 'history' | 'message' | 'approved' | '
 
 const MOST_LEVELS = 3;
 const DEFAULT_MAX_TURNS = 30;
-const MOST_TOOL_NAME_CHARACTERS = 64;
 
 const CODING_PROMPT =
   'You work in a software project. Read the code before you change it, keep to its conventions, check your ' +
@@ -44,27 +43,6 @@ const BUILT_IN: readonly RunnableSubagent[] = [
   { name: 'Explore', prompt: FORK_PROMPT, tools: READING_TOOLS },
   { name: 'Plan', prompt: FORK_PROMPT, tools: READING_TOOLS },
 ];
-
-/** Maps the name of each `WorkWith…` tool to its subagent. */
-export function byToolName(subagents: readonly Subagent[] = []): Map<string, Subagent> {
-  const tools = new Map<string, Subagent>();
-  const taken = new Set(['workwith']);
-  for (const subagent of subagents) {
-    const words =
-      subagent.name
-        .normalize('NFKD')
-        .replace(/\p{M}/gu, '')
-        .match(/[a-z\d]+/gi) ?? [];
-    let name = `WorkWith${words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('')}`;
-    if (taken.has(name.toLowerCase()) || name.length > MOST_TOOL_NAME_CHARACTERS) {
-      const suffix = createHash('sha256').update(subagent.name).digest('hex').slice(0, 6);
-      name = name.slice(0, MOST_TOOL_NAME_CHARACTERS - suffix.length) + suffix;
-    }
-    taken.add(name.toLowerCase());
-    tools.set(name, subagent);
-  }
-  return tools;
-}
 
 /** The id of the model that a subagent asks for in place of its parent's. */
 function requestedModel({ model, declaredModel = 'inherit' }: RunnableSubagent): string | undefined {
@@ -92,9 +70,12 @@ export class Delegation {
   readonly #state: ConversationState;
   readonly #emit: ConversationContext['emit'];
   readonly #spawn: Spawn;
+  readonly #guard: Pick<Guard, 'hides'>;
   readonly #queues = new Map<string, Promise<unknown>>();
+  #tools: SessionTool[] | undefined;
 
-  constructor({ options, state, emit }: ConversationContext, spawn: Spawn) {
+  constructor({ options, state, emit }: ConversationContext, guard: Pick<Guard, 'hides'>, spawn: Spawn) {
+    this.#guard = guard;
     this.#emit = emit;
     this.#options = options;
     this.#state = state;
@@ -103,21 +84,19 @@ export class Delegation {
 
   tools(): SessionTool[] {
     if (!this.#options.runSubagent) return [];
-    return Array.from(byToolName(this.#options.subagents), ([name, subagent]) =>
-      defineTool<SessionToolInputs['WorkWith']>(
-        {
-          name,
-          description: escapeBody(`Hands work to the subagent "${subagent.name}". ${subagent.description}`),
-          properties: {
-            message: { type: 'string', description: 'The task in full: it cannot see this conversation.' },
-            reset_context: { type: 'boolean', description: 'Makes it forget your earlier messages first.' },
-          },
-          required: ['message'],
-        },
-        (input, signal) =>
-          this.#enqueue(name, () => this.#send(subagent, input.message, input.reset_context, signal)),
-      ),
-    );
+    const { subagents = [], policy } = this.#options;
+    const send: Send = (subagent, { message, reset_context }, signal) =>
+      this.#enqueue(subagent.name, () => this.#send(subagent, message, reset_context, signal));
+    this.#tools ??= sharesOneTool(this.#options)
+      ? [
+          sharedTool(this.#options, send, {
+            // A tool's description must not change as skills load, so only the host's rules shorten it.
+            isListed: (tool) => !policy.hides(tool),
+            isOffered: (tool) => !this.#guard.hides(tool),
+          }),
+        ]
+      : toolsFor(subagents, send);
+    return this.#tools;
   }
 
   /** The subagent that runs a skill with `context: fork`. */

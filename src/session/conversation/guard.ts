@@ -1,14 +1,16 @@
 import type { LoadedSkill } from '../../catalog/types.js';
 import { SkillkeepError } from '../../core/errors.js';
+import { isRecord } from '../../core/records.js';
 import type { Decision, Restriction, ToolCall } from '../../policy/types.js';
 import type { Subagent } from '../../subagents/subagent.js';
+import { byToolName, findChosen, SHARED_TOOL, sharesOneTool } from '../tools/subagent-tools.js';
 import {
   findEvadable,
   unmappedQuestion,
   unmappedWarning,
   unseenSubagentQuestion,
 } from '../unmapped-tools.js';
-import { byToolName, refusalToStart } from './delegation.js';
+import { refusalToStart } from './delegation.js';
 import type { ConversationContext } from './state.js';
 
 const SHARED_FILES: Decision = {
@@ -19,14 +21,18 @@ const SHARED_FILES: Decision = {
     'This would change a skill, subagent or command that other conversations use, so it is denied. Write to another folder, or tell the user.',
 };
 
+const SEARCH_ONLY: Decision = { verdict: 'allow', basis: 'no-objection', reason: 'It starts no subagent.' };
+
 /** Judges calls under the host's policy and the restrictions in force in one conversation. */
 export class Guard {
   readonly #context: ConversationContext;
   readonly #subagents: ReadonlyMap<string, Subagent>;
+  readonly #sharesOneTool: boolean;
 
   constructor(context: ConversationContext) {
     this.#context = context;
     this.#subagents = byToolName(context.options.subagents);
+    this.#sharesOneTool = sharesOneTool(context.options);
   }
 
   active(): Restriction[] {
@@ -34,12 +40,18 @@ export class Guard {
   }
 
   hides(tool: string): boolean {
+    if (this.#isShared(tool)) return [...this.#subagents.keys()].every((own) => this.hides(own));
     return (
       this.#delegationRefusal(tool) !== undefined || this.#context.options.policy.hides(tool, this.active())
     );
   }
 
   async decide(call: ToolCall): Promise<Decision> {
+    if (this.#isShared(call.tool)) {
+      // Judged as a call of the subagent's own tool, so that no rule depends on how many subagents there are.
+      const [tool] = findChosen(this.#subagents, isRecord(call.input) && call.input.subagent) ?? [];
+      return tool ? this.decide({ ...call, tool }) : SEARCH_ONLY;
+    }
     const { policy, trust, writableSkills } = this.#context.options;
     const reason = this.#delegationRefusal(call.tool);
     if (reason) return { verdict: 'deny', basis: 'restriction', reason };
@@ -65,6 +77,10 @@ export class Guard {
     if (decision.verdict === 'ask' && (await approve?.(call, decision)) === true) return;
     this.#context.emit({ type: 'denial', call, decision: { ...decision, verdict: 'deny' } });
     throw new SkillkeepError('denied', decision.reason, 'Nothing was done.');
+  }
+
+  #isShared(tool: string): boolean {
+    return this.#sharesOneTool && tool === SHARED_TOOL;
   }
 
   #questionIfUnmapped(tool: string): Decision | undefined {

@@ -26,7 +26,7 @@ export interface Listing {
 export const DEFAULT_BUDGET = 4000;
 
 /** The lengths to which descriptions are cut, tried in order. If none fits, only names are listed. */
-const DESCRIPTION_LENGTHS = [Number.POSITIVE_INFINITY, 400, 200, 100];
+export const DESCRIPTION_LENGTHS = [Number.POSITIVE_INFINITY, 400, 200, 100];
 const SCOPES = ['project', 'user', 'bundled'];
 const MOST_LISTINGS_KEPT = 16;
 
@@ -111,15 +111,11 @@ function fill(
   return { described, names };
 }
 
-/** Adds up the skills' costs, and stops once past `most`, so that a huge catalog costs no more than a small one. */
-function costUpTo(
-  most: number,
-  skills: readonly CatalogSkill[],
-  costOf: (skill: CatalogSkill) => number,
-): number {
+/** Adds up the items' costs, and stops once past `most`, so that a huge catalog costs no more than a small one. */
+export function costUpTo<Item>(most: number, items: readonly Item[], costOf: (item: Item) => number): number {
   let total = 0;
-  for (const skill of skills) {
-    total += costOf(skill);
+  for (const item of items) {
+    total += costOf(item);
     if (total > most) break;
   }
   return total;

@@ -13,7 +13,8 @@ export type SessionToolInputs = {
   [SKILL_TOOL]: { name: string; arguments?: string };
   [FILE_TOOL]: { name: string; path: string; offset?: number };
   [SEARCH_TOOL]: { query: string };
-  [name: `WorkWith${string}`]: { message: string; reset_context?: boolean };
+  /** Only `WorkWith` itself takes `subagent`. */
+  [name: `WorkWith${string}`]: { subagent?: string; message: string; reset_context?: boolean };
 };
 
 const PAGE_CHARACTERS = 60_000;
