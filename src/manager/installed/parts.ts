@@ -1,5 +1,6 @@
 // A client gets a plugin in many pieces, and a plan asks about each piece in turn.
 import type { ClientId } from '../../clients/names.js';
+import { groupBy } from '../../core/lists.js';
 import { subtrees } from '../../disk/safe-tree.js';
 import type { Tree } from '../../disk/tree.js';
 import type { Item } from '../../items/kinds.js';
@@ -25,6 +26,8 @@ export interface ItemForClient {
 export class Parts {
   readonly #plugins: PluginOutputs;
   readonly #subtrees = new WeakMap<Tree, ReadonlyMap<string, Tree>>();
+  readonly #outputs = new WeakMap<readonly FileOutput[], ReadonlyMap<string, FileOutput[]>>();
+  readonly #paths = new WeakMap<readonly string[], ReadonlyMap<string, string[]>>();
 
   constructor(plugins: PluginOutputs) {
     this.#plugins = plugins;
@@ -37,7 +40,10 @@ export class Parts {
   }
 
   pluginFileAt(given: ItemForClient, path: string): FileOutput | undefined {
-    return this.pluginFiles(given).find((output) => output.path === path);
+    const files = this.pluginFiles(given);
+    const byPath = this.#outputs.get(files) ?? groupBy(files, (output) => output.path);
+    this.#outputs.set(files, byPath);
+    return byPath.get(path)?.[0];
   }
 
   /** Undefined if this version gives the client no folder there. */
@@ -54,11 +60,23 @@ export class Parts {
     this.#subtrees.set(tree, byFolder);
     return { tree: byFolder.get(inner) ?? [], inner };
   }
+
+  /** Those of an item's recorded paths that are in the part, as paths from there. */
+  pathsIn({ inner }: Pick<Part, 'inner'>, paths: readonly string[] = []): readonly string[] {
+    if (!inner) return inner === '' ? paths : [];
+    const byFolder = this.#paths.get(paths) ?? pathsByFolder(paths);
+    this.#paths.set(paths, byFolder);
+    return byFolder.get(inner) ?? [];
+  }
 }
 
-/** Those of an item's recorded paths that are in the part, as paths from there. */
-export function pathsIn({ inner }: Pick<Part, 'inner'>, paths: readonly string[] = []): readonly string[] {
-  if (!inner) return inner === '' ? paths : [];
-  const prefix = `${inner}/`;
-  return paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+function pathsByFolder(paths: readonly string[]): Map<string, string[]> {
+  const byFolder = new Map<string, string[]>();
+  for (const path of paths) {
+    for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+      const [folder, rest] = [path.slice(0, end), path.slice(end + 1)];
+      byFolder.get(folder)?.push(rest) ?? byFolder.set(folder, [rest]);
+    }
+  }
+  return byFolder;
 }

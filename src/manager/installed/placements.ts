@@ -14,6 +14,7 @@ import { ITEM_KINDS, isFolderKind, KINDS } from '../../items/kinds.js';
 import type { FileOutput } from '../../plugins/delivery.js';
 import { isIntactLauncher } from '../../plugins/launcher.js';
 import { hookHoldsSubagents } from '../../project/enforcement.js';
+import type { InstallRecord } from '../../project/install-state.js';
 import type { LockEntry } from '../../project/lock-entry.js';
 import { lockedItems } from '../../project/lockfile.js';
 import { ABSENT, fingerprintAt, fingerprintOf, NOT_OURS } from '../apply/steps.js';
@@ -31,7 +32,7 @@ import {
 } from './links.js';
 import type { NativeFile } from './native-file.js';
 import { nativeFile } from './native-file.js';
-import { type ItemForClient, type Part, Parts, pathsIn } from './parts.js';
+import { type ItemForClient, type Part, Parts } from './parts.js';
 import { isGenerated, PluginOutputs } from './plugin-outputs.js';
 import { isTornPlacement } from './torn-copy.js';
 
@@ -75,6 +76,7 @@ export class Placements {
   readonly #linkKind: LinkKind;
   readonly #folders = new Map<string, ReadonlyMap<string, ClientId>>();
   readonly #folderLinks = new Map<ItemKind, readonly ClientPlace[]>();
+  readonly #fingerprints = new Map<InstallRecord['placed'], ReadonlySet<string>>();
   readonly #parts: Parts;
 
   /** What a client is to have in one of its folders. */
@@ -210,9 +212,12 @@ export class Placements {
     const record = this.#installed.record(item);
     const [part = { inner: '' }] = parts;
     const trees = parts.map(({ tree }) => tree);
-    const files = [...pathsIn(part, record?.files), ...trees.flat().map((file) => file.path)];
+    const files = [...this.#parts.pathsIn(part, record?.files), ...trees.flat().map((file) => file.path)];
     try {
-      const folder = readCopy(this.#layout, path, { files, private: pathsIn(part, record?.private) });
+      const folder = readCopy(this.#layout, path, {
+        files,
+        private: this.#parts.pathsIn(part, record?.private),
+      });
       return { fingerprint: fingerprintOf(folder && { tree: folder.tree }), folder, trees };
     } catch (error) {
       if (hasCode(error, 'limit-exceeded')) return { fingerprint: NOT_OURS };
@@ -226,7 +231,8 @@ export class Placements {
     const { fingerprint, folder } = this.occupant(item, place, { entry, tree });
     // A folder that git has emptied holds nothing to load.
     if (fingerprint === ABSENT || folder?.tree.length === 0) return true;
-    if (item.kind === 'plugin') return fingerprint === this.#fingerprintGiven(item, entry, place, tree);
+    if (item.kind === 'plugin')
+      return fingerprint === this.#fingerprintGiven(item, entry, place, tree, folder);
     if (isLinkTo(path, this.#layout.itemPath(item, false))) return true;
     if (linkTarget(path) !== undefined || this.findLinkFault(item, path)) return false;
     return (
@@ -253,6 +259,7 @@ export class Placements {
         item.kind === 'plugin' ? this.#installed.entry(item) : undefined,
         place,
         pristine,
+        folder,
       )
     );
   }
@@ -262,9 +269,13 @@ export class Placements {
     entry: LockEntry | undefined,
     { client, path }: ClientPlace,
     tree: Tree,
+    folder?: FolderContents,
   ): string {
     const request = { item, entry, tree, client, folder: dirname(path) };
     if (item.kind !== 'plugin') return fingerprintOf(this.#forClient[item.kind](request)[0]?.content);
+    // A real folder can only match a copy, and asking whether it would stay one reads it again.
+    const part = folder && this.#parts.at(request, path);
+    if (part) return fingerprintOf({ tree: part.tree });
     const output = this.#parts.pluginFileAt(request, path);
     return fingerprintOf(output && this.#placePluginFile(request, output).content);
   }
@@ -317,14 +328,20 @@ export class Placements {
   /** Whether we made this link, for any item. */
   #isRecorded(path: string): boolean {
     const fingerprint = fingerprintAt(path);
-    return Object.values(this.#installed.state.items).some(({ placed = {} }) =>
-      Object.values(placed).includes(fingerprint),
+    return Object.values(this.#installed.state.items).some(({ placed }) =>
+      this.#fingerprintsIn(placed).has(fingerprint),
     );
+  }
+
+  #fingerprintsIn(placed: InstallRecord['placed']): ReadonlySet<string> {
+    const known = this.#fingerprints.get(placed) ?? new Set(Object.values(placed ?? {}));
+    this.#fingerprints.set(placed, known);
+    return known;
   }
 
   /** Whether it is as we wrote it, for any version. A launcher shows that by itself, also to a teammate. */
   wasPlaced(item: Item, path: string, fingerprint: string): boolean {
-    if (Object.values(this.#installed.record(item)?.placed ?? {}).includes(fingerprint)) return true;
+    if (this.#fingerprintsIn(this.#installed.record(item)?.placed).has(fingerprint)) return true;
     return (
       item.kind === 'plugin' && !!entryAt(path)?.isFile() && isIntactLauncher(readTextIfExists(path) ?? '')
     );
