@@ -9,7 +9,7 @@ import { isSkillFileName, SKILL_FILE } from '../../format/skill.js';
 import type { Places } from '../../project/places.js';
 import { readRestrict } from '../../project/restrict.js';
 import type { ClientSkill } from './read-skill.js';
-import { findInRoot, findSkillsInRoot, type RootIndexes, readClientSkill } from './skill-roots.js';
+import { findInRoot, findSkillsInRoot, Lookups, readClientSkill } from './skill-roots.js';
 
 /** It brings in the reader of plugins, which most events do without. */
 const importFurther = (): Promise<typeof import('./further-skills.js')> => import('./further-skills.js');
@@ -19,20 +19,20 @@ export async function findClientSkills(
   loads: readonly SkillLoad[],
   client: HookClient,
   places: Places,
+  lookups: Lookups = new Lookups(),
 ): Promise<ClientSkill[]> {
   const { firstCopyWins, commandRoots } = hookSupport(client).skills;
   const roots = loads.length > 0 ? skillRoots(client, places) : [];
-  const indexes: RootIndexes = new Map();
   const inRoots = async (name: string): Promise<ClientSkill[]> => {
     const copies: ClientSkill[] = [];
     for (const root of roots) {
-      copies.push(...(await findInRoot(root, name, client, places, indexes)));
+      copies.push(...(await findInRoot(root, name, client, places, lookups)));
       if (copies.length > 0 && firstCopyWins) break;
     }
     return copies;
   };
   const further = async (name: string): Promise<ClientSkill[]> =>
-    (await importFurther()).findFurtherSkills(name, client, places);
+    (await importFurther()).findFurtherSkills(name, client, places, lookups);
   const findByName = async (name: string): Promise<ClientSkill[]> => {
     // A name with a colon is nearly always a plugin's, and a miss in a large root is slow.
     if (name.includes(':')) {
@@ -52,7 +52,7 @@ export async function findClientSkills(
         : [await readClientSkill(join(dir, SKILL_FILE), places)]),
     );
   }
-  return identify(found, client, places);
+  return identify(found, client, places, lookups);
 }
 
 /** Gives each skill the name that it has in every client, and what `restrict` says of it. */
@@ -60,10 +60,11 @@ async function identify(
   found: readonly ClientSkill[],
   client: HookClient,
   places: Places,
+  lookups: Lookups,
 ): Promise<ClientSkill[]> {
   if (found.length === 0) return [];
   const skills = new Map<string, ClientSkill>();
-  const { limitsOn } = readRestrict(places);
+  const { limitsOn } = lookups.once('restrict', () => readRestrict(places));
   for (const each of found) {
     const mayBePart = !each.restriction.pluginRoot && /--|[\\/]plugins[\\/]/.test(each.path);
     const skill =
@@ -94,5 +95,5 @@ export async function findSkillsAmong(
   for (const path of files.filter((file) => isSkillFileName(basename(file)) && existsSync(file))) {
     if (await isLoadable(path)) skills.push(await readClientSkill(path, places));
   }
-  return identify(skills, client, places);
+  return identify(skills, client, places, new Lookups());
 }

@@ -19,7 +19,7 @@ import type { Places } from '../../project/places.js';
 import { scopesInReach } from '../../project/scope.js';
 import { readFolderFlag } from './client-flags.js';
 import type { ClientSkill } from './read-skill.js';
-import { findInRoot, readClientSkill } from './skill-roots.js';
+import { findInRoot, type Lookups, readClientSkill } from './skill-roots.js';
 
 /** A part of a plugin, with its file's full path. */
 interface FoundPart extends PluginPart {
@@ -31,9 +31,10 @@ export async function findFurtherSkills(
   name: string,
   client: HookClient,
   places: Places,
+  lookups: Lookups,
 ): Promise<ClientSkill[]> {
   for (const find of [findInAddedRoots, findCommands, findInPlugins, findInSubfolders]) {
-    const copies = await find(name, client, places);
+    const copies = await find(name, client, places, lookups);
     if (copies.length > 0) return copies;
   }
   return [];
@@ -50,25 +51,36 @@ function projectFoldersIn(searched: readonly SearchedFolders[]): string[] {
 
 async function findInRoots(
   roots: readonly string[],
-  ...rest: [string, HookClient, Places]
+  ...rest: [string, HookClient, Places, Lookups]
 ): Promise<ClientSkill[]> {
   return (await Promise.all(roots.map((root) => findInRoot(root, ...rest)))).flat();
 }
 
-function findInAddedRoots(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
+function findInAddedRoots(
+  name: string,
+  client: HookClient,
+  places: Places,
+  lookups: Lookups,
+): Promise<ClientSkill[]> {
   const { roots, findFurtherRoots } = hookSupport(client).skills;
   const added = [
     ...inAddedFolders(roots, client, places),
     ...(findFurtherRoots?.(clientPlaces(places)) ?? []),
   ];
-  return findInRoots(added, name, client, places);
+  return findInRoots(added, name, client, places, lookups);
 }
 
-function findCommands(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
+function findCommands(
+  name: string,
+  client: HookClient,
+  places: Places,
+  lookups: Lookups,
+): Promise<ClientSkill[]> {
   const { commandRoots = [], firstCopyWins } = hookSupport(client).skills;
   const roots = [...locateFolders(commandRoots, places), ...inAddedFolders(commandRoots, client, places)];
   const wanted = commandName({ relativePath: `${name}.md` });
-  const files = findCommandFiles([], { ...places, roots }, [])
+  const files = lookups
+    .once(`commands ${client}`, () => findCommandFiles([], { ...places, roots }, []))
     .filter((file) => commandName(file) === wanted)
     .slice(0, firstCopyWins ? 1 : undefined);
   const read = async ({ path }: MarkdownFile): Promise<ClientSkill> => {
@@ -78,15 +90,25 @@ function findCommands(name: string, client: HookClient, places: Places): Promise
   return Promise.all(files.map(read));
 }
 
-async function findInPlugins(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
+async function findInPlugins(
+  name: string,
+  client: HookClient,
+  places: Places,
+  lookups: Lookups,
+): Promise<ClientSkill[]> {
   const { takesBareNames } = hookSupport(client).skills;
   const [, plugin, partName = name] = /^([^:]+):(.+)$/.exec(name) ?? [];
   if (plugin === undefined && !takesBareNames) return [];
   const read = (part: FoundPart): Promise<ClientSkill> => readPart(part, places);
-  const parts = findPluginParts(plugin, client, places).filter(({ kind }) => kind !== 'subagent');
+  const key = `${client} ${plugin ?? ''}`;
+  const parts = lookups.once(`parts ${key}`, () =>
+    findPluginParts(plugin, client, places).filter(({ kind }) => kind !== 'subagent'),
+  );
   const byPath = parts.filter((part) => part.name === partName);
   if (byPath.length > 0) return Promise.all(byPath.map(read));
-  const skills = await Promise.all(parts.filter(({ kind }) => kind === 'skill').map(read));
+  const skills = await lookups.once(`skills ${key}`, () =>
+    Promise.all(parts.filter(({ kind }) => kind === 'skill').map(read)),
+  );
   return skills.filter(({ restriction }) => restriction.name.replace(/^[^:]+:/, '') === partName);
 }
 
@@ -203,15 +225,22 @@ function findOwnPlugins(client: HookClient, places: Places): PluginFolder[] {
   });
 }
 
-async function findInSubfolders(name: string, client: HookClient, places: Places): Promise<ClientSkill[]> {
+async function findInSubfolders(
+  name: string,
+  client: HookClient,
+  places: Places,
+  lookups: Lookups,
+): Promise<ClientSkill[]> {
   const { roots, searchesSubfolders } = hookSupport(client).skills;
   const [, subfolder, bareName = name] = /^(.+):([^:]+)$/.exec(name) ?? [];
   const found: string[] = [];
   for (const folder of searchesSubfolders ? projectFoldersIn(roots) : []) {
-    const bases = subfolder ? [subfolder] : await findSubfoldersWith(folder, places);
+    const bases = subfolder
+      ? [subfolder]
+      : await lookups.once(`subfolders ${folder}`, () => findSubfoldersWith(folder, places));
     found.push(...bases.map((base) => join(places.cwd, base, folder)));
   }
-  return findInRoots(found, bareName, client, places);
+  return findInRoots(found, bareName, client, places, lookups);
 }
 
 /** Git lists them faster than a walk would, and leaves out ignored folders, as the client does. */

@@ -10,22 +10,28 @@ import { SKILL_FILE } from '../../format/skill.js';
 import type { Places } from '../../project/places.js';
 import type { ClientSkill } from './read-skill.js';
 
-/** By root, the files of each name. A pasted script can mention thousands of names, so a search reads a root once. */
-export type RootIndexes = Map<string, Map<string, string[]>>;
+/** What one search has read. A pasted script or a setting can give thousands of names, and each needs the same. */
+export class Lookups {
+  readonly #known = new Map<string, unknown>();
+
+  once<Value>(key: string, read: () => Value): Value {
+    if (!this.#known.has(key)) this.#known.set(key, read());
+    return this.#known.get(key) as Value;
+  }
+}
 
 export async function findInRoot(
   root: string,
   name: string,
   client: HookClient,
   places: Places,
-  indexes: RootIndexes = new Map(),
+  lookups: Lookups = new Lookups(),
 ): Promise<ClientSkill[]> {
   const usual = join(root, name, SKILL_FILE);
   const skill = !looksLikePath(name) && existsSync(usual) ? await readClientSkill(usual, places) : undefined;
   if (skill && (hookSupport(client).skills.matchesFolderName || skill.restriction.name === name))
     return [skill];
-  const index = indexes.get(root) ?? (await indexByName(root, places));
-  indexes.set(root, index);
+  const index = await lookups.once(`root ${root}`, () => indexByName(root, places));
   return Promise.all((index.get(name.toLowerCase()) ?? []).map((path) => readClientSkill(path, places)));
 }
 

@@ -8,6 +8,7 @@ import { type ChangeOptions, changeSettings, type Outcome } from '../../manager/
 import { list } from '../../manager/commands/list.js';
 import type { ScopeOptions } from '../../manager/installed/layout.js';
 import { findPlaces } from '../../project/places.js';
+import { Lookups } from '../hook/skill-roots.js';
 import { someClientHas } from '../unmatched-restrict.js';
 import { findMainRoot, readUsage, sumUsage, type Usage } from './record.js';
 
@@ -107,10 +108,11 @@ async function readUsedSkills(options: Where): Promise<UsedSkill[]> {
       used: totals.length > 0 ? totals.reduce(sumUsage) : undefined,
     };
   });
+  const [listedNames, lookups] = [new Set(listed.map(({ name }) => name)), new Lookups()];
   // Clients also load command files, and the skills of plugins that they installed themselves.
   for (const used of options.global ? [] : record.filter((each) => each.repository === repository)) {
     const { name } = used;
-    if (listed.some((skill) => skill.name === name) || !(await someClientHas(name, places))) continue;
+    if (listedNames.has(name) || !(await someClientHas(name, places, lookups))) continue;
     skills.push({ name, names: { declared: name }, tokens: 0, used });
   }
   return skills;
