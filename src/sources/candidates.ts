@@ -7,6 +7,7 @@ import { isFolderKind } from '../items/kinds.js';
 import { fileListing, splitPath } from '../items/listing.js';
 import { listedAt, plainPath } from './item-files.js';
 import { followLinks } from './links.js';
+import { oncePerSnapshot } from './per-snapshot.js';
 import type { ListedFile, Snapshot } from './source.js';
 
 /** A place in a snapshot that, by its path alone, holds an item. */
@@ -26,7 +27,10 @@ export function askedPath({ origin }: Snapshot): string {
   return isSkillFileName(name) ? folder : path;
 }
 
-export function findCandidates(snapshot: Snapshot, kind: ItemKind): Candidate[] {
+export const findCandidates: (snapshot: Snapshot, kind: ItemKind) => readonly Candidate[] =
+  oncePerSnapshot(listCandidates);
+
+function listCandidates(snapshot: Snapshot, kind: ItemKind): Candidate[] {
   const asked = askedPath(snapshot);
   const files = listedAt(snapshot, asked);
   const [only] = files;
@@ -60,7 +64,7 @@ export function findCandidates(snapshot: Snapshot, kind: ItemKind): Candidate[] 
 }
 
 /** The candidates in a folder, with what is incidental judged from there. */
-export function findCandidatesIn(snapshot: Snapshot, kind: ItemKind, folder: string): Candidate[] {
+export function findCandidatesIn(snapshot: Snapshot, kind: ItemKind, folder: string): readonly Candidate[] {
   return findCandidates({ ...snapshot, origin: { ...snapshot.origin, path: folder } }, kind);
 }
 

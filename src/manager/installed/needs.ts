@@ -42,11 +42,15 @@ export const STATE_LABELS: Readonly<Record<Need['state'], string>> = {
 /** Judges needs against a scope as it will be once `added` is installed. */
 export class NeedJudge {
   readonly #installed: InstalledScope;
-  readonly #added: ReadonlyMap<string, Dependent>;
+  readonly #added: Map<string, Dependent>;
 
   constructor(installed: InstalledScope, added: readonly Dependent[] = []) {
     this.#installed = installed;
     this.#added = new Map(added.map((item) => [qualifiedName(item), item]));
+  }
+
+  add(item: Dependent): void {
+    this.#added.set(qualifiedName(item), item);
   }
 
   judge(dependent: Dependent, needs: readonly FoundNeed[]): Need[] {

@@ -58,8 +58,9 @@ export async function fetchNeeded(
   const installed = new InstalledScope(layout);
   const all = new Map(chosen.map((each) => [qualifiedName(asDependent(each)), each]));
   const tried = new Set<string>();
+  const judge = new NeedJudge(installed);
   for (let level = chosen; level.length > 0; ) {
-    const judge = new NeedJudge(installed, [...all.values()].map(asDependent));
+    for (const fetched of level) judge.add(asDependent(fetched));
     const wanted = level.flatMap((fetched) => {
       const { origin, ...neededBy } = asDependent(fetched);
       return judge.judge({ ...neededBy, origin }, fetched.needs).flatMap((need) => {
