@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/lists.js';
 import { canonicalJson } from '../../format/json.js';
 import { parseRule } from '../../format/rules.js';
 import { findBringer } from '../../project/inherited-settings.js';
@@ -45,32 +46,38 @@ interface CarvedRule {
 function carvedRules(list: readonly string[] = []): CarvedRule[] {
   const isException = (text: string): boolean => /^!\S/.test(parseRule(text).specifier?.trim() ?? '');
   const hasPath = (text: string): boolean => /^(?!Bash|PowerShell|WebFetch).*\(/.test(text);
-  return list.flatMap((text, at) =>
-    isException(text) ? [] : { text, exceptions: hasPath(text) ? list.slice(at).filter(isException) : [] },
-  );
+  const rules: CarvedRule[] = [];
+  let following: readonly string[] = [];
+  for (const text of list.toReversed()) {
+    if (isException(text)) following = [text, ...following];
+    else rules.push({ text, exceptions: hasPath(text) ? following : [] });
+  }
+  return rules.reverse();
 }
 
 function loosenedPolicy({ policy }: BaseRules, next: readonly BaseRules[]): string[] {
   const rulesOf = (side: 'ask' | 'deny'): CarvedRule[] =>
     next.flatMap((each) => carvedRules(each.policy?.[side]));
-  const holding = { deny: rulesOf('deny'), ask: [...rulesOf('ask'), ...rulesOf('deny')] };
+  const byText = (rules: CarvedRule[]): Map<string, CarvedRule[]> => groupBy(rules, ({ text }) => text);
+  const holding = { deny: byText(rulesOf('deny')), ask: byText([...rulesOf('ask'), ...rulesOf('deny')]) };
   return (['deny', 'ask'] as const).flatMap((side) =>
     carvedRules(policy?.[side]).flatMap(({ text, exceptions }) => {
-      const gains = holding[side]
-        .filter((rule) => rule.text === text)
-        .map((rule) => without(rule.exceptions, exceptions));
+      const gains = (holding[side].get(text) ?? []).map((rule) => without(rule.exceptions, exceptions));
       if (gains.some((gained) => gained.length === 0)) return [];
       if (gains[0]) return `${side} ${text} gets the exception ${gains[0].join(', ')}`;
-      return `${side} ${text} ${holding.ask.some((rule) => rule.text === text) ? 'becomes an ask' : 'is dropped'}`;
+      return `${side} ${text} ${holding.ask.has(text) ? 'becomes an ask' : 'is dropped'}`;
     }),
   );
 }
 
 function loosenedRestrict({ restrict = {} }: BaseRules, next: readonly BaseRules[]): string[] {
-  const entries = next.flatMap((each) => Object.entries(each.restrict ?? {}));
+  const entries = groupBy(
+    next.flatMap((each) => Object.entries(each.restrict ?? {})),
+    ([name]) => name,
+  );
   return Object.entries(restrict).flatMap(([name, written]) => {
     const { tools, disallowedTools = [], permissions } = parseLimits(written);
-    const now = entries.filter(([each]) => each === name).map(([, limits]) => parseLimits(limits));
+    const now = (entries.get(name) ?? []).map(([, limits]) => parseLimits(limits));
     const holds = {
       tools: !tools || now.some((each) => each.tools && without(each.tools, tools).length === 0),
       'disallowed-tools':
