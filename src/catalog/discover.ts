@@ -7,7 +7,7 @@ import { fileStamp } from '../disk/derived-cache.js';
 import { ifExists } from '../disk/files.js';
 import { CODEX_SETTINGS_FILE } from '../format/skill.js';
 import type { Names } from '../items/names.js';
-import { isNamedInSettings } from '../items/names.js';
+import { settingsIndex } from '../items/names.js';
 import { parseSkill } from '../items/parse-skill.js';
 import { readEffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
@@ -136,10 +136,8 @@ function readDisabled(places: Places, diagnostics: Diagnostic[]): (skill: Catalo
   const entries = files.flatMap(
     ({ settings }, at) => settings.disabled?.map((entry) => ({ entry, at })) ?? [],
   );
-  return (skill) =>
-    entries.some(
-      ({ entry, at }) => isNamedInSettings(entry, 'skill', skillNames(skill)) && at <= nearestOwner(skill),
-    );
+  const find = settingsIndex(entries, ({ entry }) => [entry]);
+  return (skill) => find('skill', skillNames(skill)).some(({ at }) => at <= nearestOwner(skill));
 }
 
 export function skillNames({ name, dir, plugin }: Pick<CatalogSkill, 'name' | 'dir' | 'plugin'>): Names {

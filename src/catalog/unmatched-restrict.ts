@@ -2,7 +2,7 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { type Names, parseTypedName } from '../items/names.js';
 import { type RestrictEntry, readEffectiveSettings } from '../project/effective-settings.js';
 import type { Places } from '../project/places.js';
-import { isFor, unmatchedEntry } from '../project/restrict.js';
+import { restrictIndex, unmatchedEntry } from '../project/restrict.js';
 import { COMMANDS_FOLDER, commandName, findCommandFiles } from './find-files.js';
 import type { PluginPlace } from './types.js';
 
@@ -23,8 +23,9 @@ export function findUnmatchedRestrict(skills: readonly Names[], places: Places):
   const disabled = files.flatMap(({ settings }) => settings.disabled ?? []);
   const known = [...skills, ...[...commands, ...disabled].map((declared) => ({ declared }))];
   const names = known.flatMap(({ declared }) => declared ?? []);
+  const matched = new Set(known.flatMap(restrictIndex(restrict)));
   return restrict
-    .filter((entry) => !known.some((each) => isFor(entry, each)))
+    .filter((entry) => !matched.has(entry))
     .map((entry) => ({ entry, warning: unmatchedEntry(entry, names) }));
 }
 

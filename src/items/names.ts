@@ -57,8 +57,42 @@ export function parseTypedName(typed: string): { kind?: ItemKind; name: string }
 
 /** Whether an entry of the setting `disabled` means the item. There, a name without a prefix is a skill's. */
 export function isNamedInSettings(entry: string, kind: ItemKind, names: Names): boolean {
-  const typed = parseTypedName(entry);
-  if (typed.kind ? typed.kind !== kind : KINDS[kind].isPrefixed) return false;
-  const known = allNames(names);
-  return known.includes(typed.name) || known.includes(slugOf(typed.name));
+  const meant = itemsMeant(entry);
+  return allNames(names).some((name) => meant.includes(qualifiedName({ kind, name })));
+}
+
+/** For entries of a setting, gives a function for those that mean an item, in their order. */
+export function settingsIndex<Entry>(
+  entries: readonly Entry[],
+  namesOf: (entry: Entry) => readonly string[],
+): (kind: ItemKind, names: Names) => Entry[] {
+  const places = new Map<string, number[]>();
+  for (const [at, entry] of entries.entries()) {
+    for (const key of namesOf(entry).flatMap(itemsMeant)) places.get(key)?.push(at) ?? places.set(key, [at]);
+  }
+  return (kind, names) => {
+    if (places.size === 0) return [];
+    const found = allNames(names).flatMap((name) => places.get(qualifiedName({ kind, name })) ?? []);
+    return [...new Set(found)].sort((a, b) => a - b).map((at) => entries[at] as Entry);
+  };
+}
+
+/** A list is asked about every item in turn. */
+const indexes = new WeakMap<readonly string[], (kind: ItemKind, names: Names) => string[]>();
+
+/** The entries of a list such as `disabled` that mean the item. */
+export function entriesNaming(list: readonly string[] | undefined, kind: ItemKind, names: Names): string[] {
+  if (!list?.length) return [];
+  const find = indexes.get(list) ?? settingsIndex(list, (entry) => [entry]);
+  indexes.set(list, find);
+  return find(kind, names);
+}
+
+/** The qualified names that an entry of a setting may mean. */
+export function itemsMeant(entry: string): string[] {
+  const { kind, name } = parseTypedName(entry);
+  const kinds = kind ? [kind] : ITEM_KINDS.filter((each) => !KINDS[each].isPrefixed);
+  return kinds.flatMap((each) =>
+    [name, slugOf(name)].map((form) => qualifiedName({ kind: each, name: form })),
+  );
 }

@@ -2,8 +2,7 @@ import { SkillkeepError } from '../core/errors.js';
 import { readTextIfExists } from '../disk/files.js';
 import { parseJson } from '../format/json.js';
 import { checkShape } from '../format/shape.js';
-import { DEFAULT_KIND } from '../items/kinds.js';
-import { isNamedInSettings, parseTypedName } from '../items/names.js';
+import { itemsMeant } from '../items/names.js';
 import {
   allBases,
   BasesSectionSchema,
@@ -37,11 +36,8 @@ export function withBases(scope: Scope, settings: Settings, locked?: LockedBases
 
 /** The base whose item an entry of `disabled` names. Only that base can turn it off. */
 export function findBringer(entry: string, bases: readonly NamedBase[]): NamedBase | undefined {
-  return bases.find(({ items }) =>
-    Object.keys(items)
-      .map(parseTypedName)
-      .some(({ kind = DEFAULT_KIND, name }) => isNamedInSettings(entry, kind, { installed: name })),
-  );
+  const meant = itemsMeant(entry);
+  return bases.find(({ items }) => meant.some((name) => Object.hasOwn(items, name)));
 }
 
 /**

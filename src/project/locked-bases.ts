@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { sha256 } from '../disk/tree.js';
 import { canonicalJson } from '../format/json.js';
 import type { Item } from '../items/kinds.js';
-import { isNamedInSettings, qualifiedName } from '../items/names.js';
+import { entriesNaming, qualifiedName } from '../items/names.js';
 import { type LockEntry, ORIGIN_FIELDS, type Origin, originOf } from './lock-entry.js';
 import { type Settings, SettingsSchema } from './settings.js';
 
@@ -84,7 +84,7 @@ export function findDisabler(
   entry: LockEntry | undefined,
 ): NamedBase | undefined {
   const lists = ({ rules }: LockedBase, name: string): boolean =>
-    !!rules.disabled?.some((listed) => isNamedInSettings(listed, item.kind, { installed: name }));
+    entriesNaming(rules.disabled, item.kind, { installed: name }).length > 0;
   const otherNames = [...(entry?.former_names ?? []), ...(entry?.renamed_from ? [entry.renamed_from] : [])];
   const bringer = otherNames.length > 0 ? baseOf(bases, item) : undefined;
   return (

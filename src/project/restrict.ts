@@ -3,7 +3,7 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import { didYouMean } from '../core/suggest.js';
 import { readTextIfExists } from '../disk/files.js';
 import type { SkillLimits } from '../format/skill.js';
-import { isNamedInSettings, type Names } from '../items/names.js';
+import { type Names, settingsIndex } from '../items/names.js';
 import { type RestrictEntry, readEffectiveSettings } from './effective-settings.js';
 import type { Places } from './places.js';
 
@@ -22,11 +22,12 @@ export function readRestrict(places: Places): Restrict {
     onError: (_, path) => unreadable.push(path),
   });
   const isUnknown = unreadable.some(mayHoldRestrict);
+  const entriesFor = restrictIndex(entries);
   return {
     entries,
     limitsOn(names): ReturnType<Restrict['limitsOn']> {
       if (isUnknown) return { restrict: [NO_TOOLS] };
-      const restrict = entries.filter((entry) => isFor(entry, names)).map(({ limits }) => limits);
+      const restrict = entriesFor(names).map(({ limits }) => limits);
       return restrict.length > 0 ? { restrict } : {};
     },
   };
@@ -40,8 +41,10 @@ function mayHoldRestrict(path: string): boolean {
   }
 }
 
-export function isFor({ name, newNames }: RestrictEntry, names: Names): boolean {
-  return [name, ...newNames].some((each) => isNamedInSettings(each, 'skill', names));
+/** Gives a function for the entries that name a skill. */
+export function restrictIndex(entries: readonly RestrictEntry[]): (names: Names) => RestrictEntry[] {
+  const find = settingsIndex(entries, ({ name, newNames }) => [name, ...newNames]);
+  return (names) => find('skill', names);
 }
 
 /** A misspelt entry restricts nothing. One in the user's own file or a base may be meant for another project's skill. */

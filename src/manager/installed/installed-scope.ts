@@ -16,7 +16,7 @@ import { fileLabel, findFiles, findItems } from '../../items/finder.js';
 import type { Item, ItemKind } from '../../items/kinds.js';
 import { ITEM_KINDS, isFolderKind, KINDS } from '../../items/kinds.js';
 import { DiskListing, splitPath } from '../../items/listing.js';
-import { isNamedInSettings, nameIndex, parseTypedName, qualifiedName, typedName } from '../../items/names.js';
+import { entriesNaming, nameIndex, parseTypedName, qualifiedName, typedName } from '../../items/names.js';
 import { findPluginFolders } from '../../items/plugin.js';
 import { roleByName } from '../../items/roles.js';
 import { isMeantAsItem } from '../../items/subagent-files.js';
@@ -146,23 +146,23 @@ export class InstalledScope {
 
   isDisabledForAll(item: Item): boolean {
     return (
-      this.disabled.some((entry) => this.#means(entry, item)) ||
+      this.#entriesFor(this.disabled, item).length > 0 ||
       (!!this.settings.extends?.length && !!findDisabler(this.lockfile.bases, item, this.entry(item)))
     );
   }
 
   /** The setting `disabled`, less the entries that mean these items. */
   disabledWithout(items: readonly Item[]): string[] {
-    return this.settings.disabled?.filter((entry) => !items.some((item) => this.#means(entry, item))) ?? [];
+    const { disabled = [] } = this.settings;
+    const meant = new Set(items.flatMap((item) => this.#entriesFor(disabled, item)));
+    return disabled.filter((entry) => !meant.has(entry));
   }
 
-  #means(entry: string, item: Item): boolean {
-    if (isNamedInSettings(entry, item.kind, { installed: item.name })) return true;
+  #entriesFor(list: readonly string[], item: Item): string[] {
+    if (list.length === 0) return [];
     // What we install is named for its frontmatter, so only a hand-written item need be asked.
-    return (
-      !entryIn(this.lockfile, item) &&
-      isNamedInSettings(entry, item.kind, { declared: this.declaredName(item) })
-    );
+    const declared = entryIn(this.lockfile, item) ? undefined : this.declaredName(item);
+    return entriesNaming(list, item.kind, { installed: item.name, declared });
   }
 
   /** Where the item is, or else where it belongs. After a pull it may be on the wrong side of `disabled`. */
