@@ -22,6 +22,7 @@ export class HiddenPaths {
   readonly #git: GitView;
   readonly #file: string;
   readonly #markers: readonly [start: string, end: string];
+  readonly #links = new Map<string, ReadonlyMap<string, string>>();
 
   constructor(repository: string, owner: string, git: GitView) {
     const ask = (...args: string[]): string =>
@@ -40,8 +41,8 @@ export class HiddenPaths {
   /** Whether a link is at this path in the index or the last commit. */
   isLinkInGit(path: string): boolean {
     if (this.#findInIndex(path)) return true;
-    const listing = this.#ask('ls-tree', '-z', 'HEAD', '--', `${posix.dirname(path)}/`);
-    return listing.some((line) => line.startsWith(LINK_MODE) && line.endsWith(`\t${path}`));
+    const listing = this.#findLinks('ls-tree', '-z', 'HEAD', '--', `${posix.dirname(path)}/`);
+    return listing.has(path);
   }
 
   /** Whether `paths`, and no others, are hidden in full. A checkout can bring a link back without its mark. */
@@ -67,13 +68,23 @@ export class HiddenPaths {
 
   /** Only a link is ever marked: git would stop seeing the user's edits to a file. */
   #findInIndex(path: string): { isMarked: boolean } | undefined {
-    const listing = this.#ask('ls-files', '-z', '--stage', '-t', '--', posix.dirname(path));
-    const entry = listing.find((line) => line.startsWith(LINK_MODE, 2) && line.endsWith(` 0\t${path}`));
-    return entry === undefined ? undefined : { isMarked: entry.startsWith('S') };
+    const fields = this.#findLinks('ls-files', '-z', '--stage', '-t', '--', posix.dirname(path)).get(path);
+    return fields?.endsWith(' 0') ? { isMarked: fields.startsWith('S') } : undefined;
   }
 
-  #ask(...args: string[]): string[] {
-    return this.#git.ask(this.#repository, '--literal-pathspecs', ...args)?.split('\0') ?? [];
+  /** For each link in one of git's listings, the fields before its path. */
+  #findLinks(...args: string[]): ReadonlyMap<string, string> {
+    const key = args.join('\0');
+    const known = this.#links.get(key);
+    if (known) return known;
+    const links = new Map<string, string>();
+    for (const line of this.#git.ask(this.#repository, '--literal-pathspecs', ...args)?.split('\0') ?? []) {
+      const tab = line.indexOf('\t');
+      const fields = line.slice(0, tab);
+      if (fields.split(' ').includes(LINK_MODE)) links.set(line.slice(tab + 1), fields);
+    }
+    this.#links.set(key, links);
+    return links;
   }
 
   #updateIndex(flag: string, paths: readonly string[]): void {
