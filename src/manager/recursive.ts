@@ -129,10 +129,11 @@ function findShare({ names, source, accept }: Words, where: ScopeOptions): Words
   ];
   const isBase = (typed: string): boolean => findBasesNamed(typed, bases, installed.layout).length > 0;
   const isSource = (typed: string): boolean => isBase(typed) || findBySource(installed, typed).length > 0;
+  const items = installed.items();
   return {
-    names: names?.filter((typed) => installed.find(typed) || isBase(typed)),
+    names: names?.filter((typed) => installed.find(typed, items) || isBase(typed)),
     source: source !== undefined && isSource(source) ? source : undefined,
-    accept: accept?.filter((typed) => installed.find(typed) || isSource(typed)),
+    accept: accept?.filter((typed) => installed.find(typed, items) || isSource(typed)),
   };
 }
 

@@ -55,20 +55,23 @@ function planToggle(
     throw new SkillkeepError('usage', "--local is for a project's checkout.", 'Leave out --local or -g.');
   }
   const installer = new Installer(context);
+  const all = installed.items();
   const items = [
     ...new Map(
-      names.map((name) => itemNamed(installed, name)).map((item) => [typedName(item), item]),
+      names.map((name) => itemNamed(installed, name, all)).map((item) => [typedName(item), item]),
     ).values(),
   ];
   for (const item of items) refuseToggle(installed, item, isDisabled);
-  const actions = items.flatMap((item) => {
+  const moves = items.map((item) => {
     const status = readStatus(installed, item);
-    const own = status.copy
+    const actions = status.copy
       ? installer.install({ item, entry: installed.entry(item), status, whenTaken: 'leave', isDisabled })
       : [];
-    if (isLocal) refuseUnlessLocal(installed, item, isDisabled, own);
-    return own;
+    if (isLocal) refuseUnlessLocal(installed, item, isDisabled, all);
+    return { item, actions };
   });
+  if (isLocal && isDisabled) refuseIfTracked(installed, moves);
+  const actions = moves.flatMap((move) => move.actions);
   const changed = items.filter((item) => {
     if (!isDisabled) return installed.isDisabled(item) || installed.isListedLocally(item);
     return !(isLocal ? installed.isDisabledLocally(item) : installed.isDisabledForAll(item));
@@ -96,49 +99,63 @@ function planToggle(
   };
 }
 
-/** Throws if git would see `actions`, or if they would not do what was asked. */
+function notLocal(item: Item, isDisabled: boolean, reason: string, hint: string): SkillkeepError {
+  const message = `"${typedName(item)}" cannot be turned ${isDisabled ? 'off' : 'on'} for this checkout alone: ${reason}.`;
+  return new SkillkeepError('not-local', message, hint);
+}
+
+/** Throws if this checkout's own list would not do what was asked. */
 function refuseUnlessLocal(
   installed: InstalledScope,
   item: Item,
   isDisabled: boolean,
-  actions: readonly PlanAction[],
+  all: InstalledItem[],
+): void {
+  if (!isDisabled && installed.isDisabledForAll(item)) {
+    const hint = `To turn it on for everyone, run ${installed.layout.command('enable', item)}.`;
+    throw notLocal(item, isDisabled, 'skillkeep.json disables it', hint);
+  }
+  if (isDisabled && !installed.find(typedName(item), all)) {
+    const hint = `To hide it from your own sessions, run "skillkeep disable -g ${item.name}".`;
+    throw notLocal(item, isDisabled, "it is not one of the project's", hint);
+  }
+}
+
+/** Throws if git would see one of the moves. */
+function refuseIfTracked(
+  installed: InstalledScope,
+  moves: readonly { item: Item; actions: PlanAction[] }[],
 ): void {
   const { layout } = installed;
-  const refuse = (reason: string, hint: string): never => {
-    const message = `"${typedName(item)}" cannot be turned ${isDisabled ? 'off' : 'on'} for this checkout alone: ${reason}.`;
-    throw new SkillkeepError('not-local', message, hint);
+  const findTracked = (some: typeof moves): string | undefined => {
+    const add = some.map(({ item }) => item);
+    const actions = [...some.flatMap((move) => move.actions), ...changeLocallyDisabled(installed, { add })];
+    const changed = makePlan(installed, actions).steps.map(({ path }) => path);
+    return [...add.map((item) => layout.itemPath(item, false)), ...changed].find((path) =>
+      layout.git.isTracked(path),
+    );
   };
-  if (!isDisabled) {
-    if (!installed.isDisabledForAll(item)) return;
-    refuse(
-      'skillkeep.json disables it',
-      `To turn it on for everyone, run ${layout.command('enable', item)}.`,
+  // A plan costs as much for one item as for all, so each is planned alone only to name the one at fault.
+  if (findTracked(moves) === undefined) return;
+  for (const move of moves) {
+    const tracked = findTracked([move]);
+    if (tracked === undefined) continue;
+    throw notLocal(
+      move.item,
+      true,
+      `git tracks ${portableRelative(layout.scope.root, tracked)}, and would see that change`,
+      `Turn it off for everyone with ${layout.command('disable', move.item)}, or have git ignore that in place of tracking it.`,
     );
   }
-  if (!installed.find(typedName(item))) {
-    refuse(
-      "it is not one of the project's",
-      `To hide it from your own sessions, run "skillkeep disable -g ${item.name}".`,
-    );
-  }
-  const { steps } = makePlan(installed, [...actions, ...changeLocallyDisabled(installed, { add: [item] })]);
-  const tracked = [layout.itemPath(item, false), ...steps.map(({ path }) => path)].find((path) =>
-    layout.git.isTracked(path),
-  );
-  if (tracked === undefined) return;
-  refuse(
-    `git tracks ${portableRelative(layout.scope.root, tracked)}, and would see that change`,
-    `Turn it off for everyone with ${layout.command('disable', item)}, or have git ignore that in place of tracking it.`,
-  );
 }
 
 /** A bundled skill has no folder to move, and no client sees it. The setting alone hides it from sessions. */
-function itemNamed(installed: InstalledScope, name: string): Item {
+function itemNamed(installed: InstalledScope, name: string, all: InstalledItem[]): Item {
   const withoutFolder = { kind: DEFAULT_KIND, name };
   const isBundled = !installed.layout.scope.isHostFolder && bundledSkillNames().includes(name);
   const isKnown = !name.includes(':') && (isBundled || installed.isDisabled(withoutFolder));
-  if (isKnown && !installed.find(name)) return withoutFolder;
-  const [item] = installed.select([name]) as [InstalledItem];
+  if (isKnown && !installed.find(name, all)) return withoutFolder;
+  const [item] = installed.select([name], all) as [InstalledItem];
   if (!item.strayPath) return item;
   const message = `"${item.name}" is at ${item.strayPath}, where skillkeep cannot turn it off and on.`;
   throw new SkillkeepError(

@@ -229,17 +229,13 @@ export class InstalledScope {
   }
 
   /** The items that the user named, by their installed or declared names, or all of them. */
-  select(names: readonly string[] | undefined): InstalledItem[] {
-    const items = this.items();
+  select(names: readonly string[] | undefined, items: InstalledItem[] = this.items()): InstalledItem[] {
     if (!names?.length) return items;
-    return [...new Set(names.map((typed) => this.#find(typed, items) ?? this.#refuse(typed, items)))];
+    return [...new Set(names.map((typed) => this.find(typed, items) ?? this.#refuse(typed, items)))];
   }
 
-  find(typed: string): InstalledItem | undefined {
-    return this.#find(typed, this.items());
-  }
-
-  #find(typed: string, items: readonly InstalledItem[]): InstalledItem | undefined {
+  /** Whoever asks about many names passes `items`, since listing them reads every folder. */
+  find(typed: string, items: readonly InstalledItem[] = this.items()): InstalledItem | undefined {
     const { kind, name } = parseTypedName(typed);
     const ofKind = items.filter((item) => (kind ?? item.kind) === item.kind);
     const inFolder =

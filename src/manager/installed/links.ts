@@ -23,10 +23,15 @@ export function isAbsoluteLink(path: string): boolean {
 
 /** Whether `path` is a link to `target`, which may be a link itself, or missing. */
 export function isLinkTo(path: string, target: string): boolean {
+  return findTargets(path).includes(target);
+}
+
+/** Where a link points, as written and through its real folder. Empty for anything else. */
+export function findTargets(path: string): string[] {
   const text = linkTarget(path);
-  if (text === undefined) return false;
+  if (text === undefined) return [];
   const pointed = resolve(dirname(path), text);
-  return pointed === target || join(resolveRealPath(dirname(pointed)), basename(pointed)) === target;
+  return [...new Set([pointed, join(resolveRealPath(dirname(pointed)), basename(pointed))])];
 }
 
 /** Where there are no links, git checks a committed one out as a file that holds its target. */

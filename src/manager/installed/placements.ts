@@ -3,6 +3,7 @@ import { clientsNamed } from '../../clients/detect.js';
 import type { ClientId } from '../../clients/names.js';
 import { clientNamed } from '../../clients/names.js';
 import { hasCode } from '../../core/errors.js';
+import { groupBy } from '../../core/lists.js';
 import { isInside } from '../../core/paths.js';
 import { entryAt, folderEntries, readTextIfExists } from '../../disk/files.js';
 import { linkTarget, resolveRealPath } from '../../disk/paths.js';
@@ -23,6 +24,7 @@ import type { InstalledScope } from './installed-scope.js';
 import type { Layout } from './layout.js';
 import type { LinkKind } from './links.js';
 import {
+  findTargets,
   isAbsoluteLink,
   isLinkAsText,
   isLinkTo,
@@ -77,6 +79,7 @@ export class Placements {
   readonly #folders = new Map<string, ReadonlyMap<string, ClientId>>();
   readonly #folderLinks = new Map<ItemKind, readonly ClientPlace[]>();
   readonly #fingerprints = new Map<InstallRecord['placed'], ReadonlySet<string>>();
+  readonly #links = new Map<ItemKind, ReadonlyMap<string, { path: string }[]>>();
   readonly #parts: Parts;
 
   /** What a client is to have in one of its folders. */
@@ -144,12 +147,18 @@ export class Placements {
 
   /** The links, under any name, through which some client reaches `target`. */
   findLinksTo(kind: ItemKind, target: string): string[] {
+    const byTarget = this.#links.get(kind) ?? groupBy(this.#findLinks(kind), (link) => link.target);
+    this.#links.set(kind, byTarget);
+    return byTarget.get(target)?.map(({ path }) => path) ?? [];
+  }
+
+  #findLinks(kind: ItemKind): { path: string; target: string }[] {
     const folders = [this.#layout.itemsFolder(kind, false), ...this.#findExistingFolders(kind).keys()];
     return folders
       .flatMap((folder) =>
         folderEntries(folder).flatMap((entry) => (entry.isSymbolicLink() ? [join(folder, entry.name)] : [])),
       )
-      .filter((link) => isLinkTo(link, target));
+      .flatMap((path) => findTargets(path).map((target) => ({ path, target })));
   }
 
   get canLink(): boolean {

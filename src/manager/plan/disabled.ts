@@ -28,7 +28,8 @@ export function changeLocallyDisabled(installed: InstalledScope, change: ListCha
   const { add = [] } = change;
   const drop = change.drop?.filter((item) => locallyDisabled.includes(typedName(item))) ?? [];
   if (add.length + drop.length === 0) return [];
-  const kept = locallyDisabled.filter((name) => !drop.map(typedName).includes(name));
+  const dropped = new Set(drop.map(typedName));
+  const kept = locallyDisabled.filter((name) => !dropped.has(name));
   const folderOf = ({ kind }: Item): string => layout.itemsFolder(kind, true);
   const fileOf = (item: Item): string => basename(layout.itemPath(item, true));
   return [

@@ -155,8 +155,9 @@ async function planUpdate(
   const { accept = [], source, force, dryRun } = options;
   const ofSource = source === undefined ? [] : selectBySource(installed, source);
   const names = [...(options.names ?? []), ...ofSource.map(qualifiedName)];
+  const all = installed.items();
   const accepted = findAccepted(accept, lockedAcceptables(installed), installed.layout, (typed) =>
-    installed.find(typed),
+    installed.find(typed, all),
   );
   const failed = ({ kind, name }: Item, thrown: unknown): UpdatedItem => {
     const failure = failureOf(thrown, options.signal);
@@ -168,7 +169,7 @@ async function planUpdate(
     return { kind, name, status: 'error', oldHash, message: error.message, renamedTo, error };
   };
   const items = installed
-    .select(names)
+    .select(names, all)
     .filter(({ strayPath }) => names.length > 0 || !strayPath)
     .filter((item) => !settled.has(qualifiedName(item)));
   const choices = { ...options, names: names.length > 0 ? items.map(({ name }) => name) : [] };
