@@ -1,5 +1,7 @@
 import { IndexBuilder } from '../search/build-index.js';
 import { searchTexts } from '../search/fields.js';
+import { Ranker } from '../search/ranker.js';
+import type { Subagent } from '../subagents/subagent.js';
 import { Searcher } from './searcher.js';
 import type { CatalogSkill, SearchableStore, SkillStore } from './types.js';
 
@@ -47,4 +49,11 @@ function storeSearcher(store: SkillStore): Searcher {
     }
     return builder.finish();
   });
+}
+
+/** Ranks subagents as skills are, by their names and descriptions. */
+export function searchSubagents(subagents: readonly Subagent[], query: string, limit: number): Subagent[] {
+  const builder = new IndexBuilder();
+  for (const subagent of subagents) builder.add(null, searchTexts(subagent));
+  return new Ranker(subagents, builder.finish()).rank(query, limit, () => true).map(({ item }) => item);
 }

@@ -1,4 +1,4 @@
-import { withSearch } from '../catalog/store-search.js';
+import { searchSubagents, withSearch } from '../catalog/store-search.js';
 import { SkillkeepError } from '../core/errors.js';
 import { checkOptions, checkValue } from '../core/options.js';
 import { resolveRealPath } from '../disk/paths.js';
@@ -52,6 +52,7 @@ export function createDrySession(options: SessionOptions): Session {
   const mapped = policy.with({ tools, protect });
   return new SkillSession({
     ...options,
+    searchSubagents,
     catalog: visibleSkills(withSearch(catalog), options.filter, mapped),
     policy: workspacePolicy(sessionPolicy(mapped, catalog, protect), catalog, workspace),
   });

@@ -246,7 +246,11 @@ export class SkillSession implements Session {
       guard,
       disclosure: new Disclosure(context),
       loadedSkills: new LoadedSkills(context),
-      delegation: new Delegation(context, guard, (...spawned) => this.#spawn(guard, ...spawned)),
+      delegation: new Delegation(
+        context,
+        (tool) => guard.hides(tool),
+        (...spawned) => this.#spawn(guard, ...spawned),
+      ),
     };
     const loader = new SkillLoader(context, parts);
     return { ...parts, state: context.state, loader, checker: new CallChecker(context, guard, loader) };

@@ -99,6 +99,20 @@ describe.each(FRAMEWORKS)('%s', (_name, start) => {
     expect(model.last.results[0]).toContain('used its 2 turns');
   });
 
+  test('through the tool that many share, a rule asks about one, and its own question is answered', async () => {
+    const crowd = Array.from({ length: 100 }, (_, at) => subagent(`clerk-${at}`));
+    const { chat, build, ran, model } = await start({}, [[ask('', 'Go.', { subagent: 'scribe' })]], {
+      rules: { uncovered: 'allow', ask: ['Agent(scribe)', 'Write'] },
+      subagents: [subagent('scribe', 'model: own'), ...crowd],
+      models: { own: script([write('a')], 'Wrote.') },
+    });
+    expect(await chat.say('hi')).toEqual(['WorkWith']);
+    expect(await chat.answer(true)).toEqual(['Write']);
+    expect(await build()(chat.save()).answer(true)).toEqual([]);
+    expect(ran).toEqual(['Write a']);
+    expect(model.last).toMatchObject({ tools: ['Read', 'Write', 'Bash', 'WorkWith'], results: ['Wrote.'] });
+  });
+
   test('a rule can deny one subagent', async () => {
     const rules = { uncovered: 'allow', deny: ['Agent(scribe)'] };
     const { chat, model } = await start({}, [[ask('Scribe')]], { rules, subagents: [subagent('scribe')] });

@@ -14,7 +14,6 @@ import type {
   SubagentOutcome,
   SubagentRun,
 } from '../types.js';
-import type { Guard } from './guard.js';
 import type { ConversationContext, ConversationState } from './state.js';
 
 /** The parts of a subagent's definition that running it needs. */
@@ -70,12 +69,12 @@ export class Delegation {
   readonly #state: ConversationState;
   readonly #emit: ConversationContext['emit'];
   readonly #spawn: Spawn;
-  readonly #guard: Pick<Guard, 'hides'>;
+  readonly #hides: Session['hides'];
   readonly #queues = new Map<string, Promise<unknown>>();
   #tools: SessionTool[] | undefined;
 
-  constructor({ options, state, emit }: ConversationContext, guard: Pick<Guard, 'hides'>, spawn: Spawn) {
-    this.#guard = guard;
+  constructor({ options, state, emit }: ConversationContext, hides: Session['hides'], spawn: Spawn) {
+    this.#hides = hides;
     this.#emit = emit;
     this.#options = options;
     this.#state = state;
@@ -92,7 +91,7 @@ export class Delegation {
           sharedTool(this.#options, send, {
             // A tool's description must not change as skills load, so only the host's rules shorten it.
             isListed: (tool) => !policy.hides(tool),
-            isOffered: (tool) => !this.#guard.hides(tool),
+            isOffered: (tool) => !this.#hides(tool),
           }),
         ]
       : toolsFor(subagents, send);

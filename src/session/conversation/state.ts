@@ -3,6 +3,7 @@ import { skillsListedIn } from '../prompt/markup.js';
 import { ActiveRestrictions } from '../restrictions.js';
 import type { SessionPolicy } from '../session-policy.js';
 import { canonicalName } from '../skill-names.js';
+import type { SearchSubagents } from '../tools/subagent-tools.js';
 import type {
   LoadRecord,
   PausedRun,
@@ -17,6 +18,7 @@ import type { VisibleSkills } from '../visible-skills.js';
 export interface ConversationContext {
   readonly options: Omit<SessionOptions, 'catalog' | 'policy'> & {
     readonly catalog: VisibleSkills;
+    readonly searchSubagents: SearchSubagents;
     readonly policy: SessionPolicy;
   };
   readonly lineage: Lineage;

@@ -2,9 +2,6 @@
 import { createHash } from 'node:crypto';
 import { estimateTokenCount } from 'tokenx';
 import { SkillkeepError } from '../../core/errors.js';
-import { IndexBuilder } from '../../search/build-index.js';
-import { searchTexts } from '../../search/fields.js';
-import { Ranker } from '../../search/ranker.js';
 import type { Subagent } from '../../subagents/subagent.js';
 import { costUpTo, DEFAULT_BUDGET, DESCRIPTION_LENGTHS } from '../prompt/listing.js';
 import { escapeBody } from '../prompt/markup.js';
@@ -15,6 +12,9 @@ import type { SessionToolInputs } from './skill-tools.js';
 
 type Input = SessionToolInputs['WorkWith'];
 type Options = Pick<SessionOptions, 'subagents' | 'budget'>;
+
+/** The best matches, `limit` at most. */
+export type SearchSubagents = (subagents: readonly Subagent[], query: string, limit: number) => Subagent[];
 
 export type Send = (subagent: Subagent, input: Input, signal?: AbortSignal) => Promise<string>;
 
@@ -83,7 +83,11 @@ export function findChosen(
   return [...byTool].find(([, { name }]) => name === typed);
 }
 
-export function sharedTool(options: Options, send: Send, { isListed, isOffered }: Visibility): SessionTool {
+export function sharedTool(
+  options: Options & { readonly searchSubagents: SearchSubagents },
+  send: Send,
+  { isListed, isOffered }: Visibility,
+): SessionTool {
   const byTool = byToolName(options.subagents);
   const listed = [...byTool].flatMap(([tool, subagent]) => (isListed(tool) ? subagent : []));
   const subagent = {
@@ -103,7 +107,9 @@ export function sharedTool(options: Options, send: Send, { isListed, isOffered }
       const [, chosen] = findChosen(byTool, input.subagent) ?? [];
       if (chosen) return send(chosen, input, signal);
       const offered = [...byTool].flatMap(([tool, each]) => (isOffered(tool) ? each : []));
-      const hits = search(offered, input.subagent ?? '').map((hit) => lineOf(hit, HIT_CHARACTERS));
+      const hits = options
+        .searchSubagents(offered, input.subagent ?? '', MOST_HITS)
+        .map((hit) => lineOf(hit, HIT_CHARACTERS));
       const hint =
         hits.length > 0
           ? `Call again with one of these:\n${hits.join('\n')}`
@@ -140,10 +146,4 @@ function listWithin(budget: number, subagents: readonly Subagent[]): string {
     names.push(name);
   }
   return names.join(', ');
-}
-
-function search(subagents: readonly Subagent[], query: string): Subagent[] {
-  const builder = new IndexBuilder();
-  for (const subagent of subagents) builder.add(null, searchTexts(subagent));
-  return new Ranker(subagents, builder.finish()).rank(query, MOST_HITS, () => true).map(({ item }) => item);
 }
