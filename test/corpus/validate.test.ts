@@ -51,10 +51,11 @@ describe('--target spec', () => {
 });
 
 it('finds every public skill and subagent, and faults few of them', async () => {
-  const { results } = await validate(corpus);
+  const { results, ignored } = await validate(corpus);
+  expect(ignored).toEqual(Array(4).fill(expect.stringContaining('/deprecated/')));
   const count = (kind, valid) =>
     results.filter((result) => result.kind === kind && result.valid === valid).length;
-  expect([count('skill', true), count('skill', false)]).toEqual([1887, 39]);
+  expect([count('skill', true), count('skill', false)]).toEqual([1883, 39]);
   expect([count('subagent', true), count('subagent', false)]).toEqual([761, 17]);
 });
 
