@@ -117,17 +117,15 @@ test('a kill in the middle of a fetch leaves a cache that the next command can u
   const [repo, project] = [skillsRepo('a'), makeProject()];
   let victim = null;
   const { repoUrl } = await serveGit(repo, ({ method }, response) => {
-    if (!victim || method !== 'POST' || ++victim.posts < victim.fatalPost) return false;
+    // The first POST lists the refs, and the second asks for a pack.
+    if (!victim || method !== 'POST' || ++victim.posts < 2) return false;
     victim.child.kill('SIGKILL');
     victim = null;
     return response.destroy();
   });
-  for (const [args, fatalPost] of [
-    [['add', repoUrl], 2],
-    [['update'], 3],
-  ]) {
+  for (const args of [['add', repoUrl], ['update']]) {
     const running = project.run(...args);
-    victim = { child: running.child, posts: 0, fatalPost };
+    victim = { child: running.child, posts: 0 };
     expect((await running).signal).toBe('SIGKILL');
     await project.ok(...args);
     expect(project.files('.agents/skills/a')).toEqual(readFiles(join(repo.dir, 'skills/a')));
