@@ -47,23 +47,39 @@ export async function startWine() {
   await once(spawn('unshare', [IS_ROOT ? '-n' : '-rn', 'sh', '-c', setUp], { env, stdio: 'ignore' }), 'exit');
   let server = await startServer(env);
 
-  async function isolated(...command) {
-    const user = IS_ROOT ? [] : ['--user', '--preserve-credentials'];
-    const pids = `--pid=/proc/${server.pid}/ns/pid_for_children`;
-    const args = ['--target', `${server.pid}`, ...user, '--net', '--mount', pids, ...command];
-    const [code] = await once(spawn('nsenter', args, { env, stdio: 'ignore' }), 'exit');
-    if (code === 0) return;
-    // A crash kills the command a moment before the server's own end is seen.
-    const hasCrashed = await Promise.race([server.ended.then(() => true), sleep(2000, false)]);
-    if (!hasCrashed) throw new Error(`"${command.join(' ')}" exited ${code}.`);
-    server = await startServer(env);
-    throw new Error(SERVER_CRASHED);
-  }
-
   /** A path as Windows spells it. Z: is the whole of Linux. */
   const spell = (path) =>
     (path.startsWith(drive) ? `C:/${relative(drive, path)}` : `Z:${path}`).replaceAll('/', '\\');
   const newFolder = (name) => fs.mkdtempSync(join(drive, name));
+
+  /** Has the launcher run a job under Wine, and gives its results. */
+  async function launch(job) {
+    const file = join(tempDir(), 'job.json');
+    fs.writeFileSync(file, JSON.stringify(job));
+    const user = IS_ROOT ? [] : ['--user', '--preserve-credentials'];
+    const pids = `--pid=/proc/${server.pid}/ns/pid_for_children`;
+    const args = [
+      '--target',
+      `${server.pid}`,
+      ...user,
+      '--net',
+      '--mount',
+      pids,
+      'wine',
+      NODE,
+      spell(LAUNCHER),
+      spell(file),
+    ];
+    const [code] = await once(spawn('nsenter', args, { env, stdio: 'ignore' }), 'exit');
+    // Only the results prove that the launcher ran to its end, whatever its exit code.
+    const { platform, results } = JSON.parse(fs.readFileSync(file, 'utf8') || '{}');
+    if (platform === 'win32') return results;
+    // A crash ends the launcher a moment before the server's own end is seen.
+    const hasCrashed = await Promise.race([server.ended.then(() => true), sleep(10_000, false)]);
+    if (!hasCrashed) throw new Error(`The launcher exited ${code}. Is ${NODE} Node for Windows?`);
+    server = await startServer(env);
+    throw new Error(SERVER_CRASHED);
+  }
 
   /** What `makeProject` gives, but on C: and with the CLI under Windows Node. */
   function makeWindowsProject(files = {}) {
@@ -71,14 +87,9 @@ export async function startWine() {
     const home = spell(project.home);
     const env = { USERPROFILE: home, APPDATA: `${home}\\Roaming`, LOCALAPPDATA: `${home}\\Local` };
     /** `job` may have the launcher's `input` and `hold`. */
-    async function runAtOnce(commands, job = {}) {
-      const file = join(tempDir(), 'job.json');
+    function runAtOnce(commands, job = {}) {
       const all = commands.map((args) => [spell(CLI), ...args]);
-      fs.writeFileSync(file, JSON.stringify({ commands: all, cwd: spell(project.dir), env, ...job }));
-      await isolated('wine', NODE, spell(LAUNCHER), spell(file));
-      const { platform, results } = JSON.parse(fs.readFileSync(file, 'utf8'));
-      if (platform !== 'win32') throw new Error(`${NODE} is not Node for Windows.`);
-      return results;
+      return launch({ commands: all, cwd: spell(project.dir), env, ...job });
     }
     const runWith = async (job, ...args) => (await runAtOnce([args], job))[0];
     return { ...project, ...waysToRun(runWith), runAtOnce };
