@@ -30,7 +30,9 @@ export const run: Suite = async (bench) => {
     env,
     code,
     verify(stdout) {
-      if (!stdout.includes(`${skills.toLocaleString('en-US')} skill`)) throw new Error(stdout.slice(-200));
+      const count = (pattern: RegExp): number => Number(pattern.exec(stdout)?.[1]?.replaceAll(',', '') ?? 0);
+      if (count(/^([\d,]+) skills?:/m) + count(/^Passed over ([\d,]+)/m) !== skills)
+        throw new Error(stdout.slice(-200));
     },
   });
 

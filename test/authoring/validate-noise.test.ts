@@ -46,6 +46,15 @@ it.each([
   expect(await found(faulty)).toEqual([expected]);
 });
 
+it("names a skill's chapter as passed over, and checks it for the specification", async () => {
+  const cwd = writeFiles(tempDir(), beside({ 'kiln/firing/SKILL.md': '# Firing' }));
+  expect(await validate('.', { cwd })).toMatchObject({
+    valid: true,
+    ignored: [expect.stringContaining('firing')],
+  });
+  expect(await validate('.', { cwd, target: 'spec' })).toMatchObject({ valid: false, ignored: [] });
+});
+
 it('takes a respelt key for an error only where a client reads the file', async () => {
   const more = 'max-turns: 3';
   expect(await found(agent('src/agents/scout.md', { more }))).toEqual(['warning misspelt-key']);

@@ -26,6 +26,8 @@ export interface Subject {
   /** For what was found and cannot be read, its path from the searched folder. */
   readonly route?: string;
   readonly isLink?: boolean;
+  /** A SKILL.md without a name inside another skill, which may call its own chapters so. */
+  readonly isChapter?: boolean;
   /** Why it cannot be read. */
   readonly error?: unknown;
 }
@@ -63,20 +65,21 @@ export function findSubjects(root: string, kinds: readonly ItemKind[], seen?: Se
   const counts = (item: FoundItem): boolean =>
     item.kind !== 'plugin' ||
     posix.join(item.path, findManifest(listing.locate(item.path)) ?? '') === item.file;
-  // A page about skills may be called skill.md too, and a skill may call its own chapters SKILL.md.
+  const isNamed = (file: string): boolean => isMeantAsItem('likely', listing.locate(file));
+  // A page about skills may be called skill.md too.
   const isPage = ({ kind, file, path, insideSkill }: FoundItem): boolean => {
-    if (kind !== 'skill' || path === '') return false;
-    const isNamed = (): boolean => isMeantAsItem('likely', listing.locate(file));
-    if (posix.basename(file) === SKILL_FILE) return !!insideSkill && !isNamed();
+    if (kind !== 'skill' || path === '' || posix.basename(file) === SKILL_FILE) return false;
     const isAmongSkills = /(?:^|\/)skills\/[^/]+$/.test(`${basename(root)}/${path}`);
-    return insideSkill !== undefined || !(isAmongSkills || isNamed());
+    return insideSkill !== undefined || !(isAmongSkills || isNamed(file));
   };
   const subjects = found
     .filter((item) => isMeant(item) && counts(item) && !isPage(item))
     .map((item): Subject => {
       const path = listing.locate(item.file);
       const folder = isFolderKind(item.kind) ? listing.locate(item.path) : undefined;
-      return { kind: item.kind, path, folder, found: item, isLink: entryAt(path)?.isSymbolicLink() };
+      const isChapter = item.kind === 'skill' && !!item.insideSkill && !isNamed(item.file);
+      const isLink = entryAt(path)?.isSymbolicLink();
+      return { kind: item.kind, path, folder, found: item, isLink, isChapter };
     });
   const unreadable = failures
     .filter(({ item }) => !item || item.certainty === 'certain')

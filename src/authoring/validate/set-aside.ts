@@ -16,18 +16,26 @@ const TRANSLATED_DOCS = /^docs\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?\/./;
 const TRIAL_PROJECT =
   /(?:^|\/)(?:sandbox(?:es)?|evals?|snapshots?)\/(?:[^/]+\/)*\.[\w-]+\/(?:skills|agents)\//;
 
+interface Candidate {
+  readonly path: string;
+  readonly found?: FoundItem;
+  readonly route?: string;
+  readonly isChapter?: boolean;
+}
+
 function isCopy(path: string): boolean {
   return [ARCHIVE, TRIAL, TRANSLATED_DOCS, TRIAL_PROJECT].some((pattern) => pattern.test(path));
 }
 
 /** A fixture or a template is often wrong on purpose. For the specification, only fixtures are left out. */
 export function isSetAside(
-  { found, path, route = found?.path }: { found?: FoundItem; path: string; route?: string },
+  { found, path, route = found?.path, isChapter }: Candidate,
   target: Target = 'all',
 ): boolean {
   if (route === undefined) return false;
   if (reasonToPassOver({ path: route }) !== undefined) return true;
   if (target === 'spec') return false;
+  if (isChapter) return true;
   if (found?.insideSkill) return SAMPLE_IN_SKILL.test(found.file.slice(found.insideSkill.length));
   // A client loads what is in its own folder, whatever the subfolder is called.
   const folder = clientFolderOf(path);
