@@ -192,7 +192,7 @@ test('an index is refused for a wrong digest or format, and an unknown entry is 
 
 describe('archives', () => {
   const whole = { 'SKILL.md': SKILL, big: randomBytes(50_000) };
-  const flipped = (bytes) => Buffer.from(bytes).fill(7, 20_000, 20_001);
+  const flipped = (bytes) => Buffer.from(bytes).fill(bytes[20_000] ^ 0xff, 20_000, 20_001);
   const claimingSize = (bytes, size) =>
     bytes.writeUInt32LE(size, bytes.lastIndexOf('PK\u0001\u0002') + 24) && bytes;
 
