@@ -52,7 +52,10 @@ describe('--target spec', () => {
 
 it('finds every public skill and subagent, and faults few of them', async () => {
   const { results, ignored } = await validate(corpus);
-  expect(ignored).toEqual(Array(5).fill(expect.stringMatching(/\/(?:deprecated|assets)\//)));
+  expect([...ignored].sort()).toEqual([
+    expect.stringContaining('/assets/sample-skill/'),
+    ...Array(4).fill(expect.stringContaining('/deprecated/')),
+  ]);
   const count = (kind, valid) =>
     results.filter((result) => result.kind === kind && result.valid === valid).length;
   expect([count('skill', true), count('skill', false)]).toEqual([1883, 39]);

@@ -26,7 +26,7 @@ export interface Subject {
   /** For what was found and cannot be read, its path from the searched folder. */
   readonly route?: string;
   readonly isLink?: boolean;
-  /** A SKILL.md without a name inside another skill, which may call its own chapters so. */
+  /** A SKILL.md with no `name`, inside another skill: most likely a part of that skill's text. */
   readonly isChapter?: boolean;
   /** Why it cannot be read. */
   readonly error?: unknown;
